@@ -1,0 +1,1 @@
+export { CipherloomError, type ErrorCode } from './runtime/errors.js'

@@ -1,0 +1,37 @@
+/** Stable names of what can go wrong; docs/errors.md says what to do about each. */
+export type ErrorCode =
+  | 'INVALID_ARGUMENT'
+  | 'NOT_A_NUMBER'
+  | 'OUT_OF_RANGE'
+  | 'INSECURE_PARAMETERS'
+  | 'NOISE_BUDGET_EXCEEDED'
+  | 'KEY_MISMATCH'
+  | 'KEY_MISSING'
+  | 'KEY_RETIRED'
+  | 'PARAMETER_MISMATCH'
+  | 'DAMAGED_DATA'
+  | 'UNSUPPORTED_VERSION'
+  | 'DECRYPTION_FAILED'
+  | 'INVALID_FILE'
+  | 'UNSUPPORTED_MODEL'
+  | 'MODEL_TOO_LARGE'
+  | 'LIMIT_EXCEEDED'
+  | 'NOT_FOUND'
+  | 'SESSION_EXPIRED'
+  | 'SERVER_BUSY'
+  | 'SERVER_ERROR'
+  | 'NETWORK_ERROR'
+  | 'CLOSED'
+  | 'UNSUPPORTED_PLATFORM'
+  | 'OUT_OF_MEMORY'
+
+/** Every error that Cipherloom throws. Messages say what to change and never hold a secret. */
+export class CipherloomError extends Error {
+  override readonly name = 'CipherloomError'
+  readonly code: ErrorCode
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options)
+    this.code = code
+  }
+}

@@ -1,0 +1,26 @@
+/** What a protocol's `compile` returns and `createServer` hosts. */
+export interface Service {
+  /** Parameters, security, sizes and who learns what, as plain JSON data. */
+  readonly plan: { readonly protocol: string }
+  /** The contents of a `.loom` file. It holds the server's private data, such as weights. */
+  toBytes(): Uint8Array
+}
+
+/** The server half of a protocol: all that a server knows about a service. It does no I/O. */
+export interface ServiceHost {
+  readonly plan: Service['plan']
+  /** Tells a client how to make keys and lay out its requests. */
+  readonly manifest: Uint8Array
+  /** The largest valid key upload and request. */
+  readonly limits: { readonly keyBytes: number; readonly requestBytes: number }
+  /** Checks a client's evaluation keys, and throws a CipherloomError if they don't fit. */
+  openSession(keys: Uint8Array): Session
+}
+
+/** Answers one client's requests. It holds only what `openSession` can rebuild from the keys. */
+export interface Session {
+  /** Blocks while it computes, and throws a CipherloomError for a bad request. */
+  respond(request: Uint8Array): Uint8Array
+  /** Gives back the memory of the expanded keys at once. */
+  close(): void
+}
