@@ -1,0 +1,88 @@
+import { CipherloomError, type ErrorCode } from './errors.js'
+import { isServerCode } from './http-status.js'
+
+const MAX_ERROR_BYTES = 16384
+const MAX_MESSAGE_LENGTH = 1000
+
+/** For answers that come from a proxy or from some other server, and so carry no code. */
+const CODE_BY_STATUS: Partial<Record<number, ErrorCode>> = {
+  404: 'NOT_FOUND',
+  413: 'LIMIT_EXCEEDED',
+  429: 'SERVER_BUSY',
+  503: 'SERVER_BUSY',
+}
+
+export interface Transfer {
+  readonly body: Uint8Array
+  readonly headers: Headers
+}
+
+/** One HTTP round trip with a bounded answer. Every failure becomes a CipherloomError. */
+export async function fetchBytes(
+  fetcher: typeof fetch,
+  url: URL,
+  init: RequestInit,
+  maxBytes: number,
+): Promise<Transfer> {
+  try {
+    const response = await fetcher(url.href, init)
+    if (!response.ok) throw await describeRefusal(response, url)
+    return { body: await readBounded(response, maxBytes), headers: response.headers }
+  } catch (cause) {
+    if (cause instanceof CipherloomError) throw cause
+    const advice = 'Check the address, and that the server is running'
+    const cors = 'location' in globalThis ? " and allows this page's origin" : ''
+    const message = `No answer from ${url.origin} (${rootCause(cause)}). ${advice}${cors}.`
+    throw new CipherloomError('NETWORK_ERROR', message, { cause })
+  }
+}
+
+async function readBounded(response: Response, maxBytes: number): Promise<Uint8Array> {
+  const reader = response.body?.getReader()
+  if (!reader) return new Uint8Array()
+  const declared = Number(response.headers.get('content-length'))
+  const chunks: Uint8Array[] = []
+  let length = 0
+  while (!(declared > maxBytes) && length <= maxBytes) {
+    const { done, value } = await reader.read()
+    if (done) return join(chunks, length)
+    chunks.push(value)
+    length += value.length
+  }
+  reader.cancel().catch(() => {})
+  const message = `The server's answer is longer than the ${maxBytes} bytes that a valid one takes.`
+  throw new CipherloomError('LIMIT_EXCEEDED', message)
+}
+
+function join(chunks: readonly Uint8Array[], length: number): Uint8Array {
+  const bytes = new Uint8Array(length)
+  let offset = 0
+  for (const chunk of chunks) {
+    bytes.set(chunk, offset)
+    offset += chunk.length
+  }
+  return bytes
+}
+
+async function describeRefusal(response: Response, url: URL): Promise<CipherloomError> {
+  try {
+    const text = new TextDecoder().decode(await readBounded(response, MAX_ERROR_BYTES))
+    const { code, message } = JSON.parse(text).error
+    if (isServerCode(code) && typeof message === 'string') {
+      // The text ends up in terminals and logs, where control characters are commands.
+      return new CipherloomError(code, message.slice(0, MAX_MESSAGE_LENGTH).replace(/\p{C}/gu, ' '))
+    }
+  } catch {}
+  return new CipherloomError(
+    CODE_BY_STATUS[response.status] ?? 'SERVER_ERROR',
+    `${url.origin} answered with HTTP status ${response.status}. Check the service's address, ` +
+      'and the limits of any proxy in front of it.',
+  )
+}
+
+/** Node's fetch says only "fetch failed", and keeps the reason in `cause`. */
+function rootCause(error: unknown): string {
+  if (!(error instanceof Error)) return String(error)
+  if (error instanceof AggregateError && error.errors.length > 0) return rootCause(error.errors[0])
+  return error.cause instanceof Error ? rootCause(error.cause) : error.message
+}

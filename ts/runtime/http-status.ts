@@ -1,0 +1,31 @@
+import type { ErrorCode } from './errors.js'
+
+/** The errors that a server may report, with the HTTP status of each. */
+export const HTTP_STATUS = {
+  INVALID_ARGUMENT: 400,
+  NOT_A_NUMBER: 400,
+  OUT_OF_RANGE: 400,
+  INSECURE_PARAMETERS: 400,
+  NOISE_BUDGET_EXCEEDED: 400,
+  KEY_MISMATCH: 400,
+  KEY_MISSING: 400,
+  PARAMETER_MISMATCH: 400,
+  DAMAGED_DATA: 400,
+  UNSUPPORTED_VERSION: 400,
+  INVALID_FILE: 400,
+  NOT_FOUND: 404,
+  NETWORK_ERROR: 408,
+  SESSION_EXPIRED: 410,
+  LIMIT_EXCEEDED: 413,
+  SERVER_ERROR: 500,
+  OUT_OF_MEMORY: 500,
+  SERVER_BUSY: 503,
+} as const satisfies Partial<Record<ErrorCode, number>>
+
+/**
+ * Codes that tell of the client's own state, such as KEY_RETIRED, are not in the table, so a
+ * server cannot make a client report them.
+ */
+export function isServerCode(code: unknown): code is keyof typeof HTTP_STATUS {
+  return typeof code === 'string' && Object.hasOwn(HTTP_STATUS, code)
+}
