@@ -1,0 +1,140 @@
+import { CipherloomError } from '../runtime/errors.js'
+import { Affine } from './affine.js'
+import type { Graph, GraphNode, LinearNode } from './graph.js'
+
+/** Matrix entries and vector elements over all the nodes of a graph. */
+export const MAX_GRAPH_ENTRIES = 2 ** 25
+
+/**
+ * Traces a polynomial computation into a Graph. Linear steps stay symbolic, as Affine values, and
+ * become a node only where a product or the output needs one. That is what fuses them.
+ */
+export class GraphBuilder {
+  readonly input: Affine
+  private readonly nodes: GraphNode[] = []
+  private readonly linearNodes = new WeakMap<Affine, number>()
+  private readonly products = new Map<string, Affine>()
+  private readonly names = new WeakMap<Affine, string>()
+  private entries = 0
+
+  constructor(inputSize: number, inputName = 'input') {
+    this.input = Affine.ofNode(0, inputSize)
+    this.append({ kind: 'input', name: inputName, size: inputSize }, 0)
+  }
+
+  /** Names the linear node that `value` may become. The first name given is kept. */
+  label(value: Affine, name: string): void {
+    if (!this.names.has(value)) this.names.set(value, name)
+  }
+
+  /** The elementwise product. Passing the same value twice makes a square. */
+  multiply(left: Affine, right: Affine, name: string): Affine {
+    left.requireSize(right.size)
+    if (right.isConstant) return left.scale(right.bias)
+    if (left.isConstant) return right.scale(left.bias)
+    const [first, second] = [this.nodeOf(left, name), this.nodeOf(right, name)]
+    const key = `${Math.min(first, second)}*${Math.max(first, second)}`
+    let product = this.products.get(key)
+    if (!product) {
+      const { size } = left
+      const node = this.append({ kind: 'product', name, size, left: first, right: second }, 0)
+      product = Affine.ofNode(node, size)
+      this.products.set(key, product)
+    }
+    return product
+  }
+
+  /** A whole power, at the least depth: ceil(log2(exponent)) products in a row. */
+  power(base: Affine, exponent: number, name: string): Affine {
+    if (!Number.isSafeInteger(exponent) || exponent < 0) {
+      const message = `The exponent must be a whole number from 0 up, not ${exponent}.`
+      throw new CipherloomError('INVALID_ARGUMENT', message)
+    }
+    let result: Affine | undefined
+    let square = base
+    // Starting from the lowest bit, the running product is never deeper than the next square.
+    for (let rest = exponent; rest > 0; rest = Math.floor(rest / 2)) {
+      if (rest % 2 === 1) result = result ? this.multiply(result, square, name) : square
+      if (rest > 1) square = this.multiply(square, square, name)
+    }
+    return result ?? Affine.constant(new Float64Array(base.size).fill(1))
+  }
+
+  /** The graph that computes `output`, without the nodes that it doesn't need. */
+  finish(output: Affine, name = 'output'): Graph {
+    if (output.isConstant) {
+      throw new CipherloomError(
+        'UNSUPPORTED_MODEL',
+        "The output doesn't depend on the input, so there is nothing to compute on encrypted data.",
+      )
+    }
+    const nodes = withoutDeadNodes([...this.nodes, this.linearNode(output, name)])
+    for (const node of nodes) if (node.kind === 'linear') requireFinite(node)
+    return { nodes }
+  }
+
+  private nodeOf(value: Affine, productName: string): number {
+    let node = value.node ?? this.linearNodes.get(value)
+    if (node === undefined) {
+      node = this.append(this.linearNode(value, `operand of ${productName}`), value.entries)
+      this.linearNodes.set(value, node)
+    }
+    return node
+  }
+
+  private linearNode(value: Affine, fallbackName: string): LinearNode {
+    const terms = Array.from(value.terms, ([source, matrix]) => ({ source, matrix }))
+    terms.sort((a, b) => a.source - b.source)
+    const name = (value.node === undefined && this.names.get(value)) || fallbackName
+    return { kind: 'linear', name, size: value.size, terms, bias: value.bias }
+  }
+
+  private append(node: GraphNode, matrixEntries: number): number {
+    this.entries += node.size + matrixEntries
+    if (this.entries > MAX_GRAPH_ENTRIES) {
+      throw new CipherloomError(
+        'MODEL_TOO_LARGE',
+        `The computation needs more than ${MAX_GRAPH_ENTRIES} matrix entries and values in all. ` +
+          'Use fewer or smaller layers.',
+      )
+    }
+    return this.nodes.push(node) - 1
+  }
+}
+
+function sourcesOf(node: GraphNode): number[] {
+  if (node.kind === 'linear') return node.terms.map((term) => term.source)
+  return node.kind === 'product' ? [node.left, node.right] : []
+}
+
+function withoutDeadNodes(nodes: readonly GraphNode[]): GraphNode[] {
+  const live = new Set([nodes.length - 1])
+  for (let index = nodes.length - 1; index > 0; index--) {
+    if (live.has(index)) for (const source of sourcesOf(nodes[index])) live.add(source)
+  }
+  const kept: GraphNode[] = []
+  const moved = new Int32Array(nodes.length)
+  nodes.forEach((node, index) => {
+    if (!live.has(index)) return
+    moved[index] = kept.length
+    if (node.kind === 'linear') {
+      const terms = node.terms.map(({ source, matrix }) => ({ source: moved[source], matrix }))
+      kept.push({ ...node, terms })
+    } else if (node.kind === 'product') {
+      kept.push({ ...node, left: moved[node.left], right: moved[node.right] })
+    } else {
+      kept.push(node)
+    }
+  })
+  return kept
+}
+
+function requireFinite(node: LinearNode): void {
+  const arrays = [node.bias, ...node.terms.map((term) => term.matrix.value)]
+  if (!arrays.every((values) => values.every(Number.isFinite))) {
+    throw new CipherloomError(
+      'NOT_A_NUMBER',
+      `The weights of ${node.name} come out as NaN or infinite. Check the constants before it.`,
+    )
+  }
+}

@@ -1,0 +1,18 @@
+// docs/models.md states these limits.
+
+export const MAX_FILE_BYTES = 128 * 2 ** 20
+
+export const MAX_TENSOR_VALUES = 2 ** 24
+
+export const MAX_RANK = 8
+
+/** Nodes, initializers, or the items of any other list in the file that isn't tensor data. */
+export const MAX_LIST_LENGTH = 10_000
+
+/** Values and matrix entries read or made by all nodes together, which bounds the loading time. */
+export const MAX_TOTAL_VALUES = 2 ** 28
+
+export const MAX_EXPONENT = 1024
+
+export const OLDEST_OPSET = 8
+export const NEWEST_OPSET = 21

@@ -1,0 +1,54 @@
+import { Affine } from '../../../compiler/affine.js'
+import { buildMatrix } from '../../../compiler/sparse-matrix.js'
+import { describeShape } from '../../wording.js'
+import { invalid } from '../failures.js'
+import type { Operator } from '../step.js'
+import { checkedSize, product, sameShape } from '../tensor.js'
+import { SlidingWindows } from './windows.js'
+
+export const conv: Operator = (step) => {
+  const { node } = step
+  const input = step.input(0)
+  const weights = step.constant(1)
+  const weightShape = step.input(1).shape
+  const [batch, channels, ...spatial] = input.shape
+  const [filters, groupChannels, ...kernel] = weightShape
+  const groups = node.int('group') ?? 1
+  const fits =
+    weights.length > 0 &&
+    groups >= 1 &&
+    channels === groupChannels * groups &&
+    filters % groups === 0 &&
+    sameShape(node.ints('kernel_shape') ?? kernel, kernel)
+  if (!fits) {
+    throw invalid(
+      `Its weights of shape ${describeShape(weightShape)} don't fit its attributes or an input ` +
+        `of shape ${describeShape(input.shape)}.`,
+    )
+  }
+  const biases = step.inputs[2] ? step.constant(2) : new Float64Array(filters)
+  if (biases.length !== filters)
+    throw invalid(`It has ${filters} filters but ${biases.length} biases.`)
+
+  const windows = new SlidingWindows(node, input.shape, kernel)
+  const shape = [batch, filters, ...windows.outputShape]
+  const size = checkedSize(shape)
+  const [channelSize, kernelSize] = [product(spatial), product(kernel)]
+  const filterOf = (output: number): number => Math.floor(output / windows.count) % filters
+  const entries = size * groupChannels * kernelSize
+  const matrix = buildMatrix(size, input.data.size, entries, (output, put) => {
+    const filter = filterOf(output)
+    const item = Math.floor(output / (windows.count * filters))
+    const firstChannel = item * channels + Math.floor(filter / (filters / groups)) * groupChannels
+    const { taps, positions } = windows.at(output % windows.count)
+    for (let channel = 0; channel < groupChannels; channel++) {
+      const inputStart = (firstChannel + channel) * channelSize
+      const weightStart = (filter * groupChannels + channel) * kernelSize
+      for (let i = 0; i < taps.length; i++) {
+        put(inputStart + positions[i], weights[weightStart + taps[i]])
+      }
+    }
+  })
+  const bias = new Float64Array(size).map((_, output) => biases[filterOf(output)])
+  return { ...input, shape, data: input.data.transform(matrix).add(Affine.constant(bias)) }
+}

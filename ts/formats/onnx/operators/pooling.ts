@@ -1,0 +1,74 @@
+import { buildMatrix } from '../../../compiler/sparse-matrix.js'
+import { describeShape } from '../../wording.js'
+import { invalid, unsupported } from '../failures.js'
+import { missing } from '../node.js'
+import type { Operator, Step } from '../step.js'
+import {
+  checkedSize,
+  flatIndices,
+  product,
+  reshape,
+  resolveAxes,
+  stridesOf,
+  type Tensor,
+} from '../tensor.js'
+import { SlidingWindows } from './windows.js'
+
+export const averagePool: Operator = (step) => {
+  const input = step.input(0)
+  const kernel = step.node.ints('kernel_shape') ?? missing('kernel shape')
+  const windows = new SlidingWindows(step.node, input.shape, kernel)
+  const countsPadding = Boolean(step.node.int('count_include_pad'))
+  const shape = [...input.shape.slice(0, 2), ...windows.outputShape]
+  const size = checkedSize(shape)
+  const channelSize = product(input.shape.slice(2))
+  const matrix = buildMatrix(size, input.data.size, size * product(kernel), (output, put) => {
+    const start = Math.floor(output / windows.count) * channelSize
+    const { positions, paddedCount } = windows.at(output % windows.count)
+    const weight = 1 / (countsPadding ? paddedCount : positions.length)
+    for (const position of positions) put(start + position, weight)
+  })
+  return { ...input, shape, data: input.data.transform(matrix) }
+}
+
+type Reduction = 'sum' | 'mean'
+
+/** Leaves each of `axes` with length 1. */
+function reduce(input: Tensor, axes: readonly number[], reduction: Reduction): Tensor {
+  if (reduction === 'mean' && input.integer) {
+    throw unsupported('The mean of integers is rounded. Cast to float before it.')
+  }
+  const strides = stridesOf(input.shape)
+  const offsetOf = (axis: number, position: number): number => position * strides[axis]
+  const shape = input.shape.map((length, axis) => (axes.includes(axis) ? 1 : length))
+  const block = input.shape.map((length, axis) => (axes.includes(axis) ? length : 1))
+  const [starts, offsets] = [flatIndices(shape, offsetOf), flatIndices(block, offsetOf)]
+  const weight = reduction === 'mean' ? 1 / offsets.length : 1
+  const matrix = buildMatrix(starts.length, input.data.size, input.data.size, (output, put) => {
+    for (const offset of offsets) put(starts[output] + offset, weight)
+  })
+  return { ...input, shape, data: input.data.transform(matrix) }
+}
+
+export const globalAveragePool: Operator = (step) => {
+  const input = step.input(0)
+  if (input.shape.length < 3) {
+    throw invalid(`Its input of shape ${describeShape(input.shape)} has no spatial axes.`)
+  }
+  return reduce(input, [...input.shape.keys()].slice(2), 'mean')
+}
+
+function reduceListedAxes(step: Step, reduction: Reduction): Tensor {
+  const input = step.input(0)
+  const listed = resolveAxes(step.attributeOrList('axes', 1) ?? [], input.shape.length)
+  if (listed.length === 0 && step.node.int('noop_with_empty_axes')) return input
+  const axes = listed.length > 0 ? listed : [...input.shape.keys()]
+  const result = reduce(input, axes, reduction)
+  if (step.node.int('keepdims') !== 0) return result
+  const shape = result.shape.filter((_, axis) => !axes.includes(axis))
+  return reshape(result, shape)
+}
+
+export const reduceMean: Operator = (step) => reduceListedAxes(step, 'mean')
+
+export const reduceSum: Operator = (step) => reduceListedAxes(step, 'sum')

@@ -1,0 +1,95 @@
+import { BinaryReader, WireType } from '@bufbuild/protobuf/wire'
+import { CipherloomError } from '../../runtime/errors.js'
+import { damagedFile, tooLarge } from './failures.js'
+import { MAX_LIST_LENGTH } from './limits.js'
+
+const SCALARS = {
+  int64: { wireType: WireType.Varint, read: (reader: BinaryReader) => Number(reader.int64()) },
+  uint64: { wireType: WireType.Varint, read: (reader: BinaryReader) => Number(reader.uint64()) },
+  float: { wireType: WireType.Bit32, read: (reader: BinaryReader) => reader.float() },
+  double: { wireType: WireType.Bit64, read: (reader: BinaryReader) => reader.double() },
+}
+
+export type ScalarKind = keyof typeof SCALARS
+
+const utf8 = new TextDecoder()
+
+/**
+ * A protobuf message whose fields are read by number, on demand. Nothing is copied or allocated
+ * for a field that isn't asked for, so sizes can be checked first.
+ */
+export class Message {
+  constructor(private readonly encoded: Uint8Array) {}
+
+  bytes(field: number): Uint8Array | undefined {
+    return this.chunks(field).at(-1)
+  }
+
+  string(field: number): string {
+    return this.strings(field).at(-1) ?? ''
+  }
+
+  strings(field: number): string[] {
+    return this.chunks(field).map((chunk) => utf8.decode(chunk))
+  }
+
+  message(field: number): Message | undefined {
+    return this.messages(field).at(-1)
+  }
+
+  messages(field: number): Message[] {
+    return this.chunks(field).map((chunk) => new Message(chunk))
+  }
+
+  number(field: number, kind: ScalarKind = 'int64'): number | undefined {
+    return this.numbers(field, kind).at(-1)
+  }
+
+  numbers(field: number, kind: ScalarKind = 'int64'): number[] {
+    const values: number[] = []
+    this.forEachNumber(field, kind, (value) => append(values, value))
+    return values
+  }
+
+  /** Visits a repeated number field, which a writer may have packed or not. */
+  forEachNumber(field: number, kind: ScalarKind, visit: (value: number) => void): void {
+    const scalar = SCALARS[kind]
+    this.scan(field, (reader, wireType) => {
+      if (wireType === scalar.wireType) return visit(scalar.read(reader))
+      if (wireType !== WireType.LengthDelimited) throw damagedFile()
+      const packed = new BinaryReader(reader.bytes())
+      while (packed.pos < packed.len) visit(scalar.read(packed))
+    })
+  }
+
+  private chunks(field: number): Uint8Array[] {
+    const chunks: Uint8Array[] = []
+    this.scan(field, (reader, wireType) => {
+      if (wireType !== WireType.LengthDelimited) throw damagedFile()
+      append(chunks, reader.bytes())
+    })
+    return chunks
+  }
+
+  private scan(field: number, read: (reader: BinaryReader, wireType: WireType) => void): void {
+    const reader = new BinaryReader(this.encoded)
+    try {
+      while (reader.pos < reader.len) {
+        const [found, wireType] = reader.tag()
+        if (found === field) read(reader, wireType)
+        else reader.skip(wireType, found)
+      }
+    } catch (error) {
+      throw error instanceof CipherloomError ? error : damagedFile(error)
+    }
+  }
+}
+
+function append<Item>(list: Item[], item: Item): void {
+  if (list.push(item) > MAX_LIST_LENGTH) {
+    throw tooLarge(
+      `The model has more than ${MAX_LIST_LENGTH} nodes, initializers or items in one list. ` +
+        'Use a smaller model.',
+    )
+  }
+}

@@ -1,0 +1,42 @@
+import type { GraphBuilder } from '../../compiler/graph-builder.js'
+import { tooLarge, unsupported } from './failures.js'
+import { MAX_LIST_LENGTH } from './limits.js'
+import { missing, type OnnxNode } from './node.js'
+import type { Tensor } from './tensor.js'
+
+/** Computes a node's first output. */
+export type Operator = (step: Step) => Tensor
+
+/** A node with the values of its inputs. */
+export class Step {
+  constructor(
+    readonly node: OnnxNode,
+    readonly inputs: readonly (Tensor | undefined)[],
+    readonly opset: number,
+    readonly builder: GraphBuilder,
+  ) {}
+
+  input(index: number): Tensor {
+    return this.inputs[index] ?? missing(`input ${index + 1}`)
+  }
+
+  /** The values of an input that must be known in the clear. */
+  constant(index: number): Float64Array {
+    const { data } = this.input(index)
+    if (data.isConstant) return data.bias
+    throw unsupported(`Its input ${index + 1} must be a constant.`)
+  }
+
+  /** An optional constant input that lists axes, lengths or the like. */
+  list(index: number): number[] | undefined {
+    if (!this.inputs[index]) return undefined
+    const values = this.constant(index)
+    if (values.length > MAX_LIST_LENGTH) throw tooLarge(`Its input ${index + 1} is too long.`)
+    return Array.from(values, Math.trunc)
+  }
+
+  /** A list that older opsets give as an attribute and newer ones as an input. */
+  attributeOrList(name: string, index: number): number[] | undefined {
+    return this.node.ints(name) ?? this.list(index)
+  }
+}

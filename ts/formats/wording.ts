@@ -1,0 +1,11 @@
+const MAX_QUOTED_LENGTH = 60
+
+/** Text from a user's file, made safe for a one-line message. */
+export function quote(text: string): string {
+  const shown = text.length > MAX_QUOTED_LENGTH ? `${text.slice(0, MAX_QUOTED_LENGTH)}...` : text
+  return `"${shown.replace(/[\p{Cc}\p{Zl}\p{Zp}]/gu, '?')}"`
+}
+
+export function describeShape(shape: readonly number[]): string {
+  return `[${shape.join(', ')}]`
+}
