@@ -1,0 +1,96 @@
+import { CipherloomError } from '../../runtime/errors.js'
+import type { Graph } from '../graph.js'
+import { magnitudeBound, proveRanges } from '../ranges.js'
+import { approximate } from './approximate.js'
+import { calibrate, type NodeCalibration } from './calibrate.js'
+import { scaleDyadic } from './dyadic.js'
+import { generateInputs } from './generate.js'
+import { measurePrecision } from './measure.js'
+import type { IntegerModel, Quantized, QuantizeOptions } from './types.js'
+
+export { encodeInput } from './input.js'
+export type { Quantized, QuantizeOptions } from './types.js'
+
+const CALIBRATION_INPUTS = 256
+
+/** Generated inputs join any samples, so that what the samples never exercise still works. */
+const LEAST_GENERATED = 32
+
+/** Measuring uses other generated inputs than calibration, or the errors would look too small. */
+const MEASURING_INPUTS = 96
+
+/** A larger limit is used only this far, which keeps the squares of all scales within doubles. */
+const LARGEST_LIMIT = 2n ** 400n
+
+/**
+ * Turns a float graph into an integer one whose outputs provably stay within `maxMagnitude`, with
+ * as little error as that allows. Null if nothing fits that is better than answering zero.
+ */
+export function quantize(graph: Graph, options: QuantizeOptions): Quantized | null {
+  const { range, maxMagnitude, samples = [], inputShape = [graph.nodes[0].size] } = options
+  checkArguments(graph, range, inputShape)
+  const limit = roundDown(maxMagnitude < LARGEST_LIMIT ? maxMagnitude : LARGEST_LIMIT)
+  if (limit < 1) return null
+  const tests =
+    samples.length > 0 ? samples : generateInputs(inputShape, range, MEASURING_INPUTS, 1)
+  const measured = (model: IntegerModel | null): Quantized | null => {
+    const result = model && { ...model, ...measurePrecision(graph, model, tests) }
+    return result && result.relativeError < 1 ? result : null
+  }
+
+  const unrounded = measured(scaleDyadic(graph, range, limit))
+  if (unrounded) return unrounded
+  const floatBound = magnitudeBound(proveRanges(graph, range)[graph.nodes.length - 1])
+  if (!Number.isFinite(floatBound)) return null
+  // The floor serves graphs whose outputs are all zero.
+  const outputScale = limit / Math.max(floatBound, 2 ** -100)
+  const calibration = calibrateOn(graph, samples, inputShape, range)
+  return measured(approximate(graph, range, limit, outputScale, calibration))
+}
+
+function calibrateOn(
+  graph: Graph,
+  samples: readonly ArrayLike<number>[],
+  shape: readonly number[],
+  range: QuantizeOptions['range'],
+): NodeCalibration[] {
+  const taken = Math.min(samples.length, CALIBRATION_INPUTS - LEAST_GENERATED)
+  // Samples may be sorted by class, so take them from all over the list.
+  const chosen = Array.from(
+    { length: taken },
+    (_, n) => samples[Math.floor((n * samples.length) / taken)],
+  )
+  const generated = generateInputs(shape, range, CALIBRATION_INPUTS - taken, 2)
+  // The generated inputs together count as much as LEAST_GENERATED samples.
+  const importance = [
+    ...chosen.map(() => 1),
+    ...generated.map(() => LEAST_GENERATED / generated.length),
+  ]
+  return calibrate(graph, [...chosen, ...generated], importance)
+}
+
+/** The value as a double, never larger. */
+function roundDown(value: bigint): number {
+  const spareBits = BigInt(Math.max(0, value.toString(2).length - 53))
+  return Number((value >> spareBits) << spareBits)
+}
+
+function checkArguments(
+  graph: Graph,
+  [low, high]: QuantizeOptions['range'],
+  shape: readonly number[],
+): void {
+  if (!(low <= high && Number.isFinite(high - low))) {
+    throw new CipherloomError(
+      'INVALID_ARGUMENT',
+      `The range must be two finite numbers, the lesser first, not [${low}, ${high}].`,
+    )
+  }
+  const { size } = graph.nodes[0]
+  if (shape.reduce((product, length) => product * length, 1) !== size) {
+    throw new CipherloomError(
+      'INVALID_ARGUMENT',
+      `The shape ${shape.join('x')} doesn't match the model's ${size} input elements.`,
+    )
+  }
+}
