@@ -4,10 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 import onnx
-from digits import SIDE, Floats
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
+
+from digits import SIDE, Floats
 
 CHANNELS = 5
 KERNEL = 5

@@ -11,6 +11,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
 import onnx
+
 from digits import Digits, Distorter, read_training_set
 from network import Network
 
