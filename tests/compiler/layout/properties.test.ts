@@ -1,0 +1,112 @@
+import fc from 'fast-check'
+import { describe, expect, test } from 'vitest'
+import type { Graph } from '../../../ts/compiler/graph.js'
+import {
+  choosePacking,
+  fillPacking,
+  packGraph,
+  spreadGraph,
+} from '../../../ts/compiler/layout/index.js'
+import type { SlotProgram } from '../../../ts/compiler/slot-program.js'
+import {
+  evaluateGraph,
+  operandsOf,
+  runPacked,
+  runSpread,
+  unusedSteps,
+} from '../../support/slot-simulator.js'
+import { countsOf, randomValues, range } from './graphs.js'
+import { graphRecipes } from './random-graphs.js'
+
+const runs = (numRuns: number) => ({ seed: 2019, numRuns })
+const powersOfTwo = (min: number, max: number) => fc.integer({ min, max }).map((bits) => 2 ** bits)
+
+/** The most linear nodes on a path through the graph. */
+function linearDepth({ nodes }: Graph): number {
+  const depths: number[] = []
+  for (const node of nodes) {
+    if (node.kind === 'input') depths.push(0)
+    else if (node.kind === 'product') depths.push(Math.max(depths[node.left], depths[node.right]))
+    else depths.push(1 + Math.max(0, ...node.terms.map(({ source }) => depths[source])))
+  }
+  return depths[depths.length - 1]
+}
+
+/** The most multiplications by plaintext vectors on a path through the program. */
+function plaintextDepth({ steps }: SlotProgram): number {
+  const depths: number[] = []
+  for (const step of steps) {
+    const before = Math.max(0, ...operandsOf(step).map((operand) => depths[operand]))
+    depths.push(before + (step.op === 'dotVectors' ? 1 : 0))
+  }
+  return Math.max(...depths)
+}
+
+/** Everything in a program but the values of weights and biases. */
+function structureOf(program: SlotProgram): string {
+  return JSON.stringify(program, (key, value) =>
+    ['values', 'factors', 'value'].includes(key) ? undefined : value,
+  )
+}
+
+describe('packGraph on random graphs', { timeout: 120_000 }, () => {
+  test.each([
+    { maxSize: 12, slots: powersOfTwo(1, 5), numRuns: 600 },
+    { maxSize: 40, slots: powersOfTwo(3, 9), numRuns: 300 },
+    { maxSize: 150, slots: powersOfTwo(6, 11), numRuns: 40 },
+  ])('computes the graph, for tensors of up to $maxSize', ({ maxSize, slots, numRuns }) => {
+    const property = fc.property(graphRecipes(maxSize), slots, fc.nat(), (recipe, count, seed) => {
+      const graph = recipe()
+      const program = packGraph(graph, count)
+      const input = randomValues(graph.nodes[0].size, seed)
+      expect(runPacked(program, input)).toEqual(evaluateGraph(graph, input))
+      expect(countsOf(program).keys).toBeLessThan(2 * Math.log2(count))
+      expect(plaintextDepth(program)).toBeLessThanOrEqual(linearDepth(graph))
+      expect(unusedSteps(program)).toEqual([])
+    })
+    fc.assert(property, runs(numRuns))
+  })
+
+  test('has the same structure when every weight is zero', () => {
+    const property = fc.property(graphRecipes(20), powersOfTwo(2, 7), (recipe, slots) => {
+      const zeros = recipe(() => 0)
+      expect(structureOf(packGraph(zeros, slots))).toBe(structureOf(packGraph(recipe(), slots)))
+    })
+    fc.assert(property, runs(100))
+  })
+
+  test('fills one packing with other weights, also beyond 2^53', () => {
+    const property = fc.property(graphRecipes(20), powersOfTwo(2, 7), (recipe, slots) => {
+      let count = 0
+      const graph = recipe(() => (-1) ** count * ++count * 2 ** 70)
+      const program = fillPacking(graph, choosePacking(recipe(), slots))
+      const input = randomValues(graph.nodes[0].size, slots)
+      expect(runPacked(program, input)).toEqual(evaluateGraph(graph, input))
+    })
+    fc.assert(property, runs(100))
+  })
+})
+
+describe('spreadGraph on random graphs', { timeout: 120_000 }, () => {
+  test.each([12, 120])('computes the graph in every slot, for tensors of up to %i', (maxSize) => {
+    const property = fc.property(graphRecipes(maxSize), (recipe) => {
+      const graph = recipe()
+      const program = spreadGraph(graph, 4)
+      const images = range(4).map((seed) => randomValues(graph.nodes[0].size, seed))
+      expect(runSpread(program, images)).toEqual(images.map((image) => evaluateGraph(graph, image)))
+      expect(['input', 'dotScalars', 'addScalar', 'multiply']).toEqual(
+        expect.arrayContaining([...new Set(program.steps.map((step) => step.op))]),
+      )
+      expect(unusedSteps(program)).toEqual([])
+    })
+    fc.assert(property, runs(200))
+  })
+
+  test('has the same structure when every weight is zero', () => {
+    const property = fc.property(graphRecipes(50), (recipe) => {
+      const zeros = recipe(() => 0)
+      expect(structureOf(spreadGraph(zeros, 4))).toBe(structureOf(spreadGraph(recipe(), 4)))
+    })
+    fc.assert(property, runs(50))
+  })
+})
