@@ -1,6 +1,7 @@
 import type { Graph } from '../../compiler/graph.js'
 import { GraphBuilder } from '../../compiler/graph-builder.js'
 import { CipherloomError } from '../../runtime/errors.js'
+import { product } from '../shape.js'
 import { describeShape, quote } from '../wording.js'
 import { invalid, tooLarge, unsupported } from './failures.js'
 import { MAX_TOTAL_VALUES } from './limits.js'
@@ -9,7 +10,7 @@ import type { OnnxNode } from './node.js'
 import { OPERATORS } from './operators/index.js'
 import { Step } from './step.js'
 import { checkSupport, finalSoftmax } from './support.js'
-import { checkedSize, product, resolveAxis, type Tensor } from './tensor.js'
+import { checkedSize, resolveAxis, type Tensor } from './tensor.js'
 import { decodeTensor } from './tensor-data.js'
 
 export interface ImportedModel {

@@ -1,9 +1,8 @@
 import { Affine } from '../../compiler/affine.js'
+import { product, type Shape, sameShape, stridesOf } from '../shape.js'
 import { describeShape } from '../wording.js'
 import { invalid, tooLarge } from './failures.js'
 import { MAX_RANK, MAX_TENSOR_VALUES } from './limits.js'
-
-export type Shape = readonly number[]
 
 /** A value in the model, in row-major order: a constant, or an expression of the input. */
 export interface Tensor {
@@ -11,10 +10,6 @@ export interface Tensor {
   readonly data: Affine
   /** Division of integers rounds towards zero. */
   readonly integer: boolean
-}
-
-export function product(shape: Shape): number {
-  return shape.reduce((size, length) => size * length, 1)
 }
 
 /** The number of values in a tensor of this shape. Call it before allocating one. */
@@ -37,14 +32,6 @@ export function checkedSize(shape: Shape): number {
 
 export function constantTensor(shape: Shape, values: Float64Array, integer: boolean): Tensor {
   return { shape, data: Affine.constant(values), integer }
-}
-
-export function sameShape(left: Shape, right: Shape): boolean {
-  return left.length === right.length && left.every((length, axis) => length === right[axis])
-}
-
-export function stridesOf(shape: Shape): number[] {
-  return shape.map((_, axis) => product(shape.slice(axis + 1)))
 }
 
 /** Resolves an axis that may count from the end. */

@@ -1,9 +1,10 @@
 import { Affine } from '../../../compiler/affine.js'
+import { product } from '../../shape.js'
 import { describeShape } from '../../wording.js'
 import { invalid, unsupported } from '../failures.js'
 import { MAX_EXPONENT } from '../limits.js'
 import type { Operator, Step } from '../step.js'
-import { broadcast, broadcastShapes, constantTensor, product, type Tensor } from '../tensor.js'
+import { broadcast, broadcastShapes, constantTensor, type Tensor } from '../tensor.js'
 
 function elementwise(step: Step, combine: (left: Affine, right: Affine) => Affine): Tensor {
   const [left, right] = [step.input(0), step.input(1)]

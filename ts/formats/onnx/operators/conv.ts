@@ -1,9 +1,10 @@
 import { Affine } from '../../../compiler/affine.js'
 import { buildMatrix } from '../../../compiler/sparse-matrix.js'
+import { product, sameShape } from '../../shape.js'
 import { describeShape } from '../../wording.js'
 import { invalid } from '../failures.js'
 import type { Operator } from '../step.js'
-import { checkedSize, product, sameShape } from '../tensor.js'
+import { checkedSize } from '../tensor.js'
 import { SlidingWindows } from './windows.js'
 
 export const conv: Operator = (step) => {

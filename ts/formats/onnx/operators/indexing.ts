@@ -1,19 +1,10 @@
 import { Affine } from '../../../compiler/affine.js'
+import { product, sameShape, stridesOf } from '../../shape.js'
 import { describeShape } from '../../wording.js'
 import { invalid } from '../failures.js'
 import { missing } from '../node.js'
 import type { Operator } from '../step.js'
-import {
-  checkedSize,
-  product,
-  rearrange,
-  reshape,
-  resolveAxes,
-  resolveAxis,
-  sameShape,
-  stridesOf,
-  transpose,
-} from '../tensor.js'
+import { checkedSize, rearrange, reshape, resolveAxes, resolveAxis, transpose } from '../tensor.js'
 
 export const permute: Operator = (step) => {
   const input = step.input(0)

@@ -1,8 +1,9 @@
+import { stridesOf } from '../../shape.js'
 import { quote } from '../../wording.js'
 import { invalid } from '../failures.js'
 import { missing } from '../node.js'
 import type { Operator } from '../step.js'
-import { rearrange, resolveAxes, stridesOf } from '../tensor.js'
+import { rearrange, resolveAxes } from '../tensor.js'
 
 /** The position inside an axis that a position beyond its ends copies; -1 for the constant. */
 type Extension = (position: number, length: number) => number

@@ -1,17 +1,10 @@
 import { buildMatrix } from '../../../compiler/sparse-matrix.js'
+import { product, stridesOf } from '../../shape.js'
 import { describeShape } from '../../wording.js'
 import { invalid, unsupported } from '../failures.js'
 import { missing } from '../node.js'
 import type { Operator, Step } from '../step.js'
-import {
-  checkedSize,
-  flatIndices,
-  product,
-  reshape,
-  resolveAxes,
-  stridesOf,
-  type Tensor,
-} from '../tensor.js'
+import { checkedSize, flatIndices, reshape, resolveAxes, type Tensor } from '../tensor.js'
 import { SlidingWindows } from './windows.js'
 
 export const averagePool: Operator = (step) => {

@@ -1,8 +1,9 @@
+import { product } from '../../shape.js'
 import { describeShape } from '../../wording.js'
 import { invalid, unsupported } from '../failures.js'
 import { missing } from '../node.js'
 import type { Operator } from '../step.js'
-import { product, reshape, resolveAxes, resolveAxis } from '../tensor.js'
+import { reshape, resolveAxes, resolveAxis } from '../tensor.js'
 
 export const identity: Operator = (step) => step.input(0)
 

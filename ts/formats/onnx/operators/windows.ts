@@ -1,7 +1,8 @@
+import { product, type Shape } from '../../shape.js'
 import { describeShape, quote } from '../../wording.js'
 import { invalid } from '../failures.js'
 import type { OnnxNode } from '../node.js'
-import { checkedSize, product, type Shape } from '../tensor.js'
+import { checkedSize } from '../tensor.js'
 
 interface WindowAxis {
   readonly length: number

@@ -1,0 +1,69 @@
+import { CipherloomError } from '../runtime/errors.js'
+import { imageToInput } from './images/image-input.js'
+import { decodeJpeg } from './images/jpeg.js'
+import { decodePng } from './images/png.js'
+import { checkFileSize } from './input-limits.js'
+import type { FileInputs, InputTarget } from './input-target.js'
+import { readCsv } from './tables/csv.js'
+import { readJson } from './tables/json.js'
+import { readNpy } from './tables/npy.js'
+import { type Table, tableToInputs } from './tables/table.js'
+
+export { MAX_INPUT_FILE_BYTES } from './input-limits.js'
+export type { FileInputs, InputTarget } from './input-target.js'
+
+export interface ReadOptions {
+  /** Swaps light and dark in an image. */
+  invert?: boolean
+}
+
+/** Formats that people may try, by how their files start, with what to do instead. */
+const OTHER_FORMATS: readonly (readonly [RegExp, string])[] = [
+  [/^PK\cC\cD/, 'a spreadsheet, .npz or zip archive. Save the numbers as CSV or .npy'],
+  [/^\xd0\xcf\cQ\xe0/, 'an Excel workbook. Save the sheet as CSV'],
+  [/^.\x8b\cH/s, 'compressed with gzip. Unpack it first'],
+  [/^%PDF/, 'a PDF document. Save the picture as PNG or JPEG'],
+  [
+    /^(GIF8[79]a|BM.{4}\0{4}|II\*\0|MM\0\*|RIFF.{4}WEBP|.{4}ftyp|<svg|<\?xml)/s,
+    'in an image format that is not supported. Save it as PNG or JPEG',
+  ],
+]
+
+/** Reads a model's inputs from a PNG, JPEG, JSON, CSV or .npy file, in Node. */
+export async function readInputs(
+  bytes: Uint8Array,
+  fileName: string,
+  target: InputTarget,
+  options: ReadOptions = {},
+): Promise<FileInputs> {
+  try {
+    checkFileSize(bytes.length)
+    // The contents decide the format, because files get renamed.
+    const start = String.fromCharCode(...bytes.subarray(0, 16))
+    const invert = options.invert ?? false
+    if (start.startsWith('\x89PNG')) return imageToInput(await decodePng(bytes), target, invert)
+    if (start.startsWith('\xff\xd8')) return imageToInput(await decodeJpeg(bytes), target, invert)
+    const result = tableToInputs(readTable(bytes, start, fileName, target), target)
+    if (invert) result.notes.push('--invert applies to images only; the numbers are unchanged.')
+    return result
+  } catch (error) {
+    if (!(error instanceof CipherloomError)) throw error
+    throw new CipherloomError(error.code, `${fileName}: ${error.message}`, { cause: error })
+  }
+}
+
+function readTable(bytes: Uint8Array, start: string, name: string, target: InputTarget): Table {
+  if (start.startsWith('\x93NUMPY')) return readNpy(bytes, target)
+  const other = OTHER_FORMATS.find(([pattern]) => pattern.test(start))
+  if (other) throw new CipherloomError('INVALID_FILE', `The file is ${other[1]}.`)
+  const encoding = { '\xff\xfe': 'utf-16le', '\xfe\xff': 'utf-16be' }[start.slice(0, 2)] ?? 'utf-8'
+  const text = new TextDecoder(encoding).decode(bytes)
+  if (text.trim() === '') throw new CipherloomError('INVALID_FILE', 'The file is empty.')
+  if (text.includes('\0') || /\.(png|jpe?g|npy)$/i.test(name)) {
+    throw new CipherloomError(
+      'INVALID_FILE',
+      'The file is not PNG, JPEG or .npy, nor JSON or CSV saved as UTF-8. Save it as one of these.',
+    )
+  }
+  return /\.json$/i.test(name) || /^\s*[[{]/.test(text) ? readJson(text) : readCsv(text, target)
+}

@@ -1,0 +1,79 @@
+import { CipherloomError } from '../../runtime/errors.js'
+import { checkInputCount } from '../input-limits.js'
+import { type FileInputs, flattenedImageSide, type InputTarget } from '../input-target.js'
+import { product, type Shape, sameShape, withoutUnitAxes } from '../shape.js'
+import { describeShape } from '../wording.js'
+
+/** The numbers in a file, in row-major order. */
+export interface Table {
+  readonly shape: Shape
+  readonly values: Float64Array
+  readonly notes: readonly string[]
+  /** Where the value at a flat index is in the file, to start a sentence with. */
+  locate(index: number): string
+}
+
+/** Whether a table of this shape is one input or a list of them, in the model's own order. */
+export function fitsModel(shape: Shape, modelShape: Shape): boolean {
+  const side = flattenedImageSide(modelShape)
+  const forms = [modelShape, [product(modelShape)], ...(side ? [[side, side]] : [])]
+  const axes = withoutUnitAxes(shape)
+  return forms
+    .map(withoutUnitAxes)
+    .some((form) => sameShape(axes, form) || sameShape(axes.slice(1), form))
+}
+
+/** Checks the numbers and cuts them into inputs. It never changes one. */
+export function tableToInputs(table: Table, target: InputTarget): FileInputs {
+  const { shape, values } = table
+  if (values.length === 0) throw new CipherloomError('INVALID_FILE', 'The file holds no numbers.')
+  if (!fitsModel(shape, target.shape)) throw wrongShape(shape, target.shape)
+  const size = product(target.shape)
+  checkInputCount(values.length / size)
+  checkValues(table, target)
+  const inputs = Array.from({ length: values.length / size }, (_, i) =>
+    values.slice(i * size, (i + 1) * size),
+  )
+  return { inputs, notes: [...table.notes] }
+}
+
+function wrongShape(shape: Shape, modelShape: Shape): CipherloomError {
+  const size = product(modelShape)
+  const axes = withoutUnitAxes(shape)
+  const found =
+    axes.length <= 1
+      ? `${product(shape)} value${product(shape) === 1 ? '' : 's'}`
+      : axes.length === 2
+        ? `${axes[0]} rows of ${axes[1]} values`
+        : `an array of shape ${describeShape(shape)}`
+  let fix = `Give ${size} values for each input, flat or in that shape.`
+  if (axes.at(-1) === size + 1) fix = 'If one column is a label or an index, remove it.'
+  else if (axes.length > 1 && (product(axes) === size || product(axes.slice(1)) === size)) {
+    fix = "Put the axes in the model's order, or flatten each input in that order."
+  }
+  return new CipherloomError(
+    'INVALID_FILE',
+    `The file holds ${found}, but the model takes ${size} values of shape ` +
+      `${describeShape(modelShape)}. ${fix}`,
+  )
+}
+
+function checkValues({ values, locate }: Table, { range: [low, high] }: InputTarget): void {
+  const index = values.findIndex((value) => !(value >= low && value <= high))
+  if (index < 0) return
+  const found = `${locate(index)} is ${values[index]}`
+  if (!Number.isFinite(values[index])) {
+    throw new CipherloomError('NOT_A_NUMBER', `${found}. Put a finite number there.`)
+  }
+  const looksLikePixels =
+    values.every((value) => Number.isInteger(value) && value >= 0 && value <= 255) &&
+    low === 0 &&
+    high === 1
+  throw new CipherloomError(
+    'OUT_OF_RANGE',
+    `${found}, outside the model's range of ${low} to ${high}. ` +
+      (looksLikePixels
+        ? 'If these are pixels from 0 to 255, divide them by 255.'
+        : 'Scale the numbers as in training, or build the model with a wider range.'),
+  )
+}
