@@ -1,0 +1,133 @@
+import { statSync } from 'node:fs'
+import { availableParallelism } from 'node:os'
+import { resolve } from 'node:path'
+import { CipherloomError } from '../runtime/errors.js'
+import type { Service } from '../runtime/service.js'
+
+export interface ServerOptions {
+  /** Each is served at `/name`: a compiled service, or the bytes of a `.loom` file. */
+  readonly services: Readonly<Record<string, Service | Uint8Array>>
+  /** Threads for ordinary requests. By default one a core, but at most 2, to bound memory. */
+  readonly workers?: number | undefined
+  /** A folder of pages to serve beside the services. */
+  readonly static?: string | undefined
+  /** Origins whose pages may call the server, such as `https://example.com`, or `*` for all. */
+  readonly cors?: readonly string[] | undefined
+  readonly limits?: Partial<ServerLimits> | undefined
+  /** Told of the server's own faults, whose details clients don't get. By default they're logged. */
+  readonly onError?: ((error: unknown) => void) | undefined
+}
+
+export interface ServerLimits {
+  /** Memory for all clients' keys. The least recently used are dropped first. */
+  readonly storedKeyBytes: number
+  /** Keys that go unused for this long are dropped. */
+  readonly sessionIdleMs: number
+  /** Ordinary uploads are read only while their total size stays within this. */
+  readonly inFlightBytes: number
+  /** Longer requests run one at a time, in a worker that is stopped afterwards. */
+  readonly largeRequestBytes: number
+  /** How many uploads may wait their turn. More are refused with status 503. */
+  readonly queueLength: number
+  /** An upload that sends nothing for this long is dropped. */
+  readonly uploadStallMs: number
+}
+
+export interface Settings {
+  readonly serviceFiles: ReadonlyMap<string, Uint8Array>
+  readonly workers: number
+  readonly staticFolder: string | undefined
+  readonly corsOrigins: readonly string[]
+  readonly limits: ServerLimits
+  readonly onError: (error: unknown) => void
+}
+
+const MIB = 2 ** 20
+const MAX_DEFAULT_WORKERS = 2
+const MAX_WORKERS = 256
+const MAX_TIMER_MS = 2 ** 31 - 1
+
+const DEFAULT_LIMITS: ServerLimits = {
+  storedKeyBytes: 128 * MIB,
+  sessionIdleMs: 30 * 60_000,
+  inFlightBytes: 48 * MIB,
+  largeRequestBytes: 16 * MIB,
+  queueLength: 64,
+  uploadStallMs: 30_000,
+}
+
+/** Checks the options and fills in the defaults. */
+export function readOptions(options: ServerOptions): Settings {
+  const serviceFiles = readServices(options?.services)
+  const workers = options.workers ?? Math.min(availableParallelism(), MAX_DEFAULT_WORKERS)
+  const cors = options.cors ?? []
+  if (!Array.isArray(cors)) throw invalid('cors must be an array of origins.')
+  return {
+    serviceFiles,
+    workers: checkInteger('workers', workers, 1, MAX_WORKERS),
+    staticFolder: options.static === undefined ? undefined : checkFolder(options.static),
+    corsOrigins: cors.map(checkOrigin),
+    limits: readLimits(options.limits ?? {}),
+    onError: options.onError ?? console.error,
+  }
+}
+
+export function checkInteger(name: string, value: number, min: number, max: number): number {
+  if (Number.isInteger(value) && value >= min && value <= max) return value
+  throw invalid(`${name} must be an integer from ${min} to ${max}, not ${String(value)}.`)
+}
+
+function readServices(services: ServerOptions['services']): Map<string, Uint8Array> {
+  const entries = Array.isArray(services) ? [] : Object.entries(services ?? {})
+  if (entries.length === 0) {
+    throw invalid('Name at least one service, as in createServer({ services: { digits } }).')
+  }
+  return new Map(entries.map(([name, service]) => [checkName(name), toFile(name, service)]))
+}
+
+function checkName(name: string): string {
+  if (/^[a-z0-9][\w.-]{0,63}$/i.test(name)) return name
+  throw invalid(
+    `${JSON.stringify(name)} cannot be a service's name. Use up to 64 ASCII letters, digits, ` +
+      'dots, hyphens and underscores, starting with a letter or digit.',
+  )
+}
+
+function toFile(name: string, service: Service | Uint8Array): Uint8Array {
+  // Workers start at any later time, so they get a copy that the caller cannot change.
+  if (service instanceof Uint8Array) return new Uint8Array(service)
+  if (typeof service?.toBytes === 'function') return service.toBytes()
+  throw invalid(`Service ${name} must be the awaited result of compile, or a .loom file's bytes.`)
+}
+
+function checkFolder(folder: string): string {
+  if (typeof folder === 'string' && statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    return resolve(folder)
+  }
+  throw invalid(`There is no folder ${JSON.stringify(folder)} to serve static files from.`)
+}
+
+function checkOrigin(origin: string): string {
+  if (origin === '*') return origin
+  const url = URL.canParse(origin) ? new URL(origin) : undefined
+  if (url && url.href === `${url.origin}/`) return url.origin
+  throw invalid(`${JSON.stringify(origin)} is not an origin. Write it as https://example.com.`)
+}
+
+function readLimits(chosen: Partial<ServerLimits>): ServerLimits {
+  const limits = { ...DEFAULT_LIMITS }
+  for (const [name, value] of Object.entries(chosen)) {
+    if (!Object.hasOwn(limits, name)) {
+      throw invalid(`There is no limit ${name}. Choose from ${Object.keys(limits).join(', ')}.`)
+    }
+    if (value === undefined) continue
+    const min = name === 'queueLength' ? 0 : 1
+    const max = name.endsWith('Ms') ? MAX_TIMER_MS : Number.MAX_SAFE_INTEGER
+    limits[name as keyof ServerLimits] = checkInteger(`limits.${name}`, value, min, max)
+  }
+  return limits
+}
+
+function invalid(message: string): CipherloomError {
+  return new CipherloomError('INVALID_ARGUMENT', message)
+}

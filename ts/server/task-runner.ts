@@ -1,0 +1,92 @@
+import { LRUCache } from 'lru-cache'
+import { move, transferableSymbol, valueSymbol } from 'piscina'
+import { CipherloomError } from '../runtime/errors.js'
+import type { ServiceHost, Session } from '../runtime/service.js'
+import { cacheKey, type SessionName } from './key-store.js'
+import type { Outcome, Results, Task, WorkerData } from './tasks.js'
+
+type HostLoader = (serviceFile: Uint8Array) => Promise<ServiceHost>
+type Result = Results[Task['kind']]
+
+/** The function that a worker thread exports to the pool. */
+export function createTaskHandler(loadHost: HostLoader, data: WorkerData) {
+  const runner = new TaskRunner(loadHost, data)
+  return async (task: Task): Promise<unknown> => {
+    try {
+      const result = await runner.run(task)
+      return result && 'unanswered' in result
+        ? withTransfer({ result }, result.unanswered.buffer)
+        : { result }
+    } catch (error) {
+      if (!(error instanceof CipherloomError)) return crash(error)
+      return { refusal: { code: error.code, message: error.message } } satisfies Outcome<Result>
+    }
+  }
+}
+
+class TaskRunner {
+  readonly #loadHost: HostLoader
+  readonly #serviceFiles: WorkerData['serviceFiles']
+  readonly #hosts = new Map<string, ServiceHost>()
+  readonly #sessions: LRUCache<string, Session>
+
+  constructor(loadHost: HostLoader, { serviceFiles, openSessions }: WorkerData) {
+    this.#loadHost = loadHost
+    this.#serviceFiles = serviceFiles
+    this.#sessions = new LRUCache({ max: openSessions, dispose: (session) => session.close() })
+  }
+
+  async run(task: Task): Promise<Result> {
+    switch (task.kind) {
+      case 'describe': {
+        const { plan, manifest, limits } = await this.#host(task.service)
+        return { plan, manifest, limits }
+      }
+      case 'open':
+        await this.#open(task.session, task.keys)
+        return null
+      case 'respond': {
+        const session =
+          this.#sessions.get(cacheKey(task.session)) ??
+          (task.keys && (await this.#open(task.session, task.keys)))
+        if (!session) return { unanswered: task.request }
+        const started = performance.now()
+        const reply = session.respond(task.request)
+        return { reply, computeMs: performance.now() - started }
+      }
+    }
+  }
+
+  async #host(service: string): Promise<ServiceHost> {
+    const file = this.#serviceFiles.get(service)
+    if (!file) throw new Error(`This worker has no service ${service}`)
+    const host = this.#hosts.get(service) ?? (await this.#loadHost(file))
+    this.#hosts.set(service, host)
+    return host
+  }
+
+  async #open(name: SessionName, keys: Uint8Array): Promise<Session> {
+    const host = await this.#host(name.service)
+    // Making room first lowers the peak, and WebAssembly memory never shrinks from its peak.
+    if (this.#sessions.size === this.#sessions.max) this.#sessions.pop()
+    const session = host.openSession(keys)
+    this.#sessions.set(cacheKey(name), session)
+    return session
+  }
+}
+
+function withTransfer(outcome: Outcome<Result>, buffer: ArrayBuffer): unknown {
+  return move({ [transferableSymbol]: [buffer], [valueSymbol]: outcome } as never)
+}
+
+/**
+ * After an unforeseen error, such as a trap, the core's memory cannot be trusted. Left uncaught,
+ * the error ends this thread; the pool then fails the task with it and starts another thread.
+ */
+function crash(error: unknown): Promise<never> {
+  return new Promise(() => {
+    setImmediate(() => {
+      throw error
+    })
+  })
+}
