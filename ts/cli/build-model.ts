@@ -1,0 +1,65 @@
+import { parse, resolve } from 'node:path'
+import type { Command } from 'commander'
+import { CipherloomError } from '../runtime/errors.js'
+import { collect, parsePositive, parseRange } from './arguments.js'
+import { readUserFile, readUserFiles, writeUserFile } from './files.js'
+import { formatBytes, jsonOption, type OutputOptions, printResult } from './output.js'
+import { describePlan } from './plan-text.js'
+import { withProgress } from './progress.js'
+
+interface Options extends OutputOptions {
+  readonly range: [number, number]
+  readonly output?: string
+  readonly samples?: string[]
+  readonly tolerance?: number
+  readonly exact?: boolean
+}
+
+export function addBuildModel(build: Command): void {
+  build
+    .command('model')
+    .description('compile an ONNX network for encrypted inference, and print its plan')
+    .argument('<model>', 'an ONNX file')
+    .requiredOption('--range <min,max>', 'the least and greatest input value', parseRange)
+    .option('-o, --output <file>', "where to write (default: the model's name with .loom, here)")
+    .option('--samples <file>', 'typical inputs, to tune precision; may be repeated', collect)
+    .option('--tolerance <error>', 'the largest absolute error of an output', parsePositive)
+    .option('--exact', 'quantize the model and evaluate it exactly (the default)')
+    .addOption(jsonOption())
+    .addHelpText(
+      'after',
+      '\nExample:\n  cipherloom build model net.onnx --range 0,1 -o digits.loom',
+    )
+    .action(buildModel)
+}
+
+async function buildModel(modelPath: string, options: Options): Promise<void> {
+  const { range, tolerance, exact, output: file = `${parse(modelPath).name}.loom` } = options
+  if ([modelPath, ...(options.samples ?? [])].some((path) => resolve(path) === resolve(file))) {
+    const message = `Writing ${file} would replace an input. Choose another file with --output.`
+    throw new CipherloomError('INVALID_ARGUMENT', message)
+  }
+  const model = await readUserFile(modelPath)
+  const samples = options.samples && (await readSamples(options.samples, model.bytes, range))
+  const { plan, bytes } = await withProgress(async (report) => {
+    report('Quantizing and planning', 0)
+    const { compile } = await import('../protocols/inference/index.js')
+    const service = await compile(model.bytes, { range, samples, tolerance, exact })
+    report('Writing the service', 0.9)
+    const bytes = service.toBytes()
+    await writeUserFile(file, bytes)
+    return { plan: service.plan, bytes: bytes.length }
+  })
+  printResult(options, { file, bytes, plan }, () => [
+    `Wrote ${file} (${formatBytes(bytes)})`,
+    ...describePlan(plan),
+  ])
+}
+
+async function readSamples(paths: string[], model: Uint8Array, range: Options['range']) {
+  const { readModel } = await import('../formats/onnx/index.js')
+  const { decodeInputs } = await import('./model-inputs.js')
+  const { inputShape } = await readModel(model)
+  const samples = await decodeInputs(await readUserFiles(paths), { shape: inputShape, range })
+  return samples.map(({ values }) => values)
+}

@@ -1,0 +1,106 @@
+import type { Command } from 'commander'
+import type { Client, Cost, SetupCost } from '../protocols/inference/types.js'
+import { readUserFiles } from './files.js'
+import type { ModelInput } from './model-inputs.js'
+import {
+  formatBytes,
+  formatMs,
+  formatNumber,
+  jsonOption,
+  type OutputOptions,
+  printResult,
+  table,
+} from './output.js'
+import { withProgress } from './progress.js'
+
+interface Options extends OutputOptions {
+  readonly invert?: boolean
+}
+
+interface Result {
+  readonly file: string
+  readonly index: number
+  /** The position of the largest output; null for a model with one output. */
+  readonly class: number | null
+  readonly output: readonly number[]
+}
+
+export function addInfer(program: Command): void {
+  program
+    .command('infer')
+    .description('run a served model on inputs that the server never sees')
+    .argument('<url>', "the service's address")
+    .argument('<files...>', 'PNG, JPEG, JSON, CSV or .npy files')
+    .option('--invert', 'swap dark and light in images, as MNIST models need for ink on paper')
+    .addOption(jsonOption())
+    .addHelpText('after', '\nExample:\n  cipherloom infer http://localhost:8080/digits seven.png')
+    .action(infer)
+}
+
+async function infer(url: string, paths: string[], options: Options): Promise<void> {
+  const files = await readUserFiles(paths)
+  const { connect } = await import('../protocols/inference/index.js')
+  const { decodeInputs } = await import('./model-inputs.js')
+  const client = await withProgress((report) => {
+    report('Making and uploading keys', 0)
+    return connect(url)
+  })
+  try {
+    const inputs = await decodeInputs(files, client.plan.input, { invert: options.invert })
+    const { outputs, cost } = await runAll(client, inputs)
+    const results = inputs.map(({ file, index }, at): Result => {
+      const output = outputs[at]
+      return { file, index, class: classOf(output), output }
+    })
+    const { setupCost } = client
+    printResult(options, { results, cost, setupCost }, () => [
+      ...describeResults(results),
+      '',
+      ...describeCost(cost, setupCost),
+    ])
+  } finally {
+    await client.close()
+  }
+}
+
+function runAll(client: Client, inputs: readonly ModelInput[]) {
+  return withProgress(async (report) => {
+    const values = inputs.map((input) => input.values)
+    const step = `Running ${values.length} encrypted input${values.length === 1 ? '' : 's'}`
+    report(step, 0)
+    if (values.length > 1) {
+      return client.runBatch(values, { onProgress: (share) => report(step, share) })
+    }
+    const { output, cost } = await client.run(values[0])
+    return { outputs: [output], cost }
+  })
+}
+
+function classOf(output: readonly number[]): number | null {
+  if (output.length < 2) return null
+  return output.reduce((best, score, at) => (score > output[best] ? at : best), 0)
+}
+
+function describeResults(results: readonly Result[]): string[] {
+  const holdingSeveral = new Set(results.filter(({ index }) => index > 0).map(({ file }) => file))
+  return results.flatMap(({ file, index, class: winner, output }) => {
+    const name = holdingSeveral.has(file) ? `${file}[${index}]` : file
+    if (winner === null) return [`${name}: ${formatNumber(output[0], 6)}`]
+    const scores = output.map((score) => formatNumber(score, 4)).join('  ')
+    return [`${name}: class ${winner}`, `  scores  ${scores}`]
+  })
+}
+
+function describeCost(cost: Cost, setup: SetupCost): string[] {
+  const keyTimes = `made in ${formatMs(setup.generateMs)}, sent in ${formatMs(setup.uploadMs)}`
+  return [
+    'Cost',
+    ...table([
+      ['Keys', `${formatBytes(setup.keyBytes)}, ${keyTimes}`],
+      ['Encrypt', `${formatMs(cost.encryptMs)}, ${formatBytes(cost.uploadBytes)} up`],
+      ['Server', formatMs(cost.serverMs)],
+      ['Network', formatMs(cost.networkMs)],
+      ['Decrypt', `${formatMs(cost.decryptMs)}, ${formatBytes(cost.downloadBytes)} down`],
+    ]),
+  ]
+}

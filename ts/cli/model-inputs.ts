@@ -1,0 +1,31 @@
+import { readInputs } from '../formats/inputs.js'
+import type { Plan } from '../protocols/inference/types.js'
+import { CipherloomError } from '../runtime/errors.js'
+import type { NamedBytes } from './files.js'
+import { printNote } from './output.js'
+
+export interface ModelInput {
+  readonly file: string
+  /** The position in the file, from 0; a table or an array may hold many inputs. */
+  readonly index: number
+  readonly values: Float64Array
+}
+
+/** Decodes the files for a model, and tells the user of every conversion that was made. */
+export async function decodeInputs(
+  files: readonly NamedBytes[],
+  target: Plan['input'],
+  options: { invert?: boolean } = {},
+): Promise<ModelInput[]> {
+  const all: ModelInput[][] = []
+  for (const { path, bytes } of files) {
+    const naming = (text: string) => (text.includes(path) ? text : `${path}: ${text}`)
+    const { inputs, notes } = await readInputs(bytes, path, target, options).catch((cause) => {
+      if (!(cause instanceof CipherloomError)) throw cause
+      throw new CipherloomError(cause.code, naming(cause.message), { cause })
+    })
+    for (const note of notes) printNote(naming(note))
+    all.push(inputs.map((values, index) => ({ file: path, index, values })))
+  }
+  return all.flat()
+}

@@ -1,0 +1,51 @@
+import { Option } from 'commander'
+
+export interface OutputOptions {
+  readonly json?: boolean
+}
+
+export function jsonOption(): Option {
+  return new Option('--json', 'print one JSON value instead of text')
+}
+
+/** Standard output gets the result and nothing else. */
+export function printResult(options: OutputOptions, value: unknown, lines: () => string[]): void {
+  const text = options.json ? JSON.stringify(value) : lines().map(printable).join('\n')
+  process.stdout.write(`${text}\n`)
+}
+
+export function printNote(note: string): void {
+  process.stderr.write(`note: ${oneLine(note)}\n`)
+}
+
+export function printFailure(cause: string): void {
+  process.stderr.write(`error: ${oneLine(cause)}\n`)
+}
+
+/** Lines up rows of a label and a text. */
+export function table(rows: readonly (readonly [string, string])[]): string[] {
+  const width = Math.max(...rows.map(([label]) => label.length))
+  return rows.map(([label, text]) => `  ${label.padEnd(width)}  ${text}`)
+}
+
+export function formatBytes(bytes: number): string {
+  if (bytes < 1e3) return `${bytes} B`
+  return bytes < 999_500 ? `${formatNumber(bytes / 1e3)} kB` : `${formatNumber(bytes / 1e6)} MB`
+}
+
+export function formatMs(ms: number): string {
+  return ms < 999.5 ? `${formatNumber(ms)} ms` : `${formatNumber(ms / 1e3)} s`
+}
+
+export function formatNumber(value: number, digits = 3): string {
+  return String(Number(value.toPrecision(digits)))
+}
+
+function oneLine(text: string): string {
+  return printable(text.trim().replace(/\s*\n\s*/g, ' '))
+}
+
+/** File names, model nodes and servers supply text, and a terminal obeys control characters. */
+function printable(text: string): string {
+  return text.replace(/\p{Cc}/gu, '\ufffd')
+}
