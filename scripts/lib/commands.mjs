@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process'
-import { accessSync, constants, realpathSync, statSync } from 'node:fs'
+import { accessSync, constants, readFileSync, realpathSync, statSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
 import { basename, delimiter, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -22,6 +22,32 @@ export function run(program, args, options = {}) {
       else reject(new Error(`${basename(program)} failed (${signal ?? `exit status ${status}`})`))
     })
   })
+}
+
+/**
+ * Runs a command of an installed package.
+ * @param {string} name the package
+ * @param {string} command
+ * @param {readonly string[]} args
+ * @param {import('node:child_process').SpawnOptions} [options]
+ */
+export async function runTool(name, command, args, options) {
+  const folder = join(root, 'node_modules', name)
+  const { bin } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'))
+  await run(process.execPath, [join(folder, bin[command]), ...args], options).catch((cause) => {
+    throw new Error(`${command} failed`, { cause })
+  })
+}
+
+/**
+ * Runs the npm that started this script if there is one, since Windows needs a shell to find npm.
+ * @param {readonly string[]} args
+ * @param {import('node:child_process').SpawnOptions} [options]
+ */
+export function runNpm(args, options) {
+  const cli = process.env.npm_execpath
+  if (cli?.endsWith('npm-cli.js')) return run(process.execPath, [cli, ...args], options)
+  return run('npm', args, options)
 }
 
 /**

@@ -5,6 +5,7 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
+  rmSync,
   writeFileSync,
 } from 'node:fs'
 import { dirname, join, relative, resolve, sep } from 'node:path'
@@ -66,4 +67,19 @@ export function writeIfChanged(file, content) {
   const draft = `${path}.${process.pid}.tmp`
   writeFileSync(draft, content)
   renameSync(draft, path)
+}
+
+/**
+ * Makes `target` a copy of `source` file by file, so that it stays usable all the while.
+ * @param {string} source
+ * @param {string} target
+ */
+export function syncFolder(source, target) {
+  const files = new Set(listFiles('.', resolve(root, source)))
+  for (const file of files) {
+    writeIfChanged(join(target, file), readFileSync(resolve(root, source, file)))
+  }
+  for (const file of listFiles('.', resolve(root, target))) {
+    if (!files.has(file)) rmSync(resolve(root, target, file))
+  }
 }

@@ -1,0 +1,74 @@
+// Runs the static checks: all of them, or those named as arguments.
+import { execFileSync } from 'node:child_process'
+import { dirname, join } from 'node:path'
+import { LANGUAGE_FLAGS } from './build-core.mjs'
+import { findProgram, inParallel, run, runAsScript, runTool } from './lib/commands.mjs'
+import { listFiles } from './lib/files.mjs'
+import { setUp } from './setup.mjs'
+import { findToolchain } from './toolchain.mjs'
+
+/** @type {Record<string, () => Promise<void>>} */
+const CHECKS = {
+  biome: () => runTool('@biomejs/biome', 'biome', ['ci', '--error-on-warnings']),
+  types: () =>
+    inParallel(['.', 'web', 'scripts'], (project) =>
+      runTool('typescript', 'tsc', ['--noEmit', '--project', project]),
+    ),
+  layers: () => run(process.execPath, ['scripts/check-layers.mjs']),
+  'clang-format': () =>
+    run(need('clang-format-19', 'clang-format'), ['--dry-run', '--Werror', ...cppFiles()]),
+  'clang-tidy': clangTidy,
+  async ruff() {
+    await run(need('ruff'), ['check', '--no-cache', 'scripts/train'])
+    await run(need('ruff'), ['format', '--no-cache', '--check', 'scripts/train'])
+  },
+}
+
+/** Checks the sources as they are built: for WebAssembly, against Emscripten's headers. */
+async function clangTidy() {
+  const tidy = need('clang-tidy-19', 'clang-tidy')
+  const { compiler, env } = await findToolchain()
+  await run(join(dirname(compiler), 'embuilder'), ['build', 'sysroot'], { env, stdio: 'ignore' })
+  const cache = execFileSync(join(dirname(compiler), 'em-config'), ['CACHE'], { env })
+  const sysroot = join(cache.toString().trim(), 'sysroot')
+  const target = ['--target=wasm32-unknown-emscripten', `--sysroot=${sysroot}`]
+  const compat = ['-isystem', join(sysroot, 'include/compat')]
+  const sources = cppFiles().filter((file) => file.startsWith('cpp/') && file.endsWith('.cpp'))
+  await inParallel(sources, async (source) => {
+    const simd = source.endsWith('_portable.cpp') ? [] : ['-msimd128']
+    // Without carets, Clang doesn't print its count of the warnings hidden in system headers.
+    const flags = [...LANGUAGE_FLAGS, ...target, ...compat, ...simd, '-fno-caret-diagnostics']
+    await run(tidy, ['--quiet', source, '--', ...flags])
+  })
+}
+
+function cppFiles() {
+  return [...listFiles('cpp'), ...listFiles('tests/cpp')].filter((file) =>
+    /\.(cpp|h|hpp)$/.test(file),
+  )
+}
+
+/** @param {...string} names */
+function need(...names) {
+  const program = findProgram(...names)
+  if (!program) throw new Error(`Install ${names[0]} and put it on PATH`)
+  return program
+}
+
+await runAsScript(import.meta.url, async () => {
+  const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(CHECKS)
+  const unknown = names.find((name) => !Object.hasOwn(CHECKS, name))
+  if (unknown) throw new Error(`No check ${unknown}; there are ${Object.keys(CHECKS).join(', ')}`)
+  await setUp()
+  const failed = []
+  for (const name of names) {
+    console.error(`Checking: ${name}`)
+    try {
+      await CHECKS[name]()
+    } catch (error) {
+      console.error(/** @type {Error} */ (error).message)
+      failed.push(name)
+    }
+  }
+  if (failed.length > 0) throw new Error(`Failed checks: ${failed.join(', ')}`)
+})

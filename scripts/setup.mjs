@@ -1,0 +1,54 @@
+// Brings a checkout up to date: dependencies, the core and dist/. Nothing here may import a
+// dependency, because it runs before they are installed.
+import { chmodSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { buildCore } from './build-core.mjs'
+import { runAsScript, runNpm, runTool } from './lib/commands.mjs'
+import { listFiles, readIfPresent, root, syncFolder } from './lib/files.mjs'
+import { withLock } from './lib/lock.mjs'
+import { makeIfStale } from './lib/stamps.mjs'
+
+/** @param {{ tests?: boolean }} [options] `tests` also builds the kernel tests' modules */
+export async function setUp({ tests = false } = {}) {
+  await withLock(join(root, 'build/setup.lock'), async () => {
+    await installDependencies()
+    await buildCore({ tests })
+    await buildTypeScript()
+  })
+}
+
+async function installDependencies() {
+  const wanted = lockedPackages('package-lock.json')
+  const installed = lockedPackages('node_modules/.package-lock.json')
+  const isMet = Object.entries(wanted).every(
+    ([path, { version, optional }]) => !path || optional || installed[path]?.version === version,
+  )
+  if (isMet && 'node_modules/typescript' in installed) return
+  console.error('Installing dependencies')
+  // Without --ignore-scripts, npm would run this file again as the `prepare` script.
+  const flags = ['--include=dev', '--ignore-scripts', '--no-save', '--no-audit', '--no-fund']
+  await runNpm(['install', ...flags])
+}
+
+/**
+ * @param {string} file
+ * @returns {Record<string, { version: string, optional?: boolean }>}
+ */
+function lockedPackages(file) {
+  return JSON.parse(readIfPresent(file)?.toString() ?? '{}').packages ?? {}
+}
+
+function buildTypeScript() {
+  const inputs = [...listFiles('ts'), 'tsconfig.json', 'package-lock.json']
+  return makeIfStale('dist', { inputs }, async () => {
+    console.error('Compiling TypeScript')
+    const draft = 'build/dist-draft'
+    rmSync(join(root, draft), { recursive: true, force: true })
+    // `npm run check` checks the types; leaving that out here halves the wait.
+    await runTool('typescript', 'tsc', ['--noCheck', '--outDir', draft])
+    syncFolder(draft, 'dist')
+    chmodSync(join(root, 'dist/cli/main.js'), 0o755)
+  })
+}
+
+await runAsScript(import.meta.url, setUp)

@@ -1,0 +1,12 @@
+import { defineConfig } from 'vitest/config'
+
+export default defineConfig({
+  test: {
+    include: ['tests/**/*.test.ts'],
+    // These only catch hangs: key generation and evaluation are slow on a busy machine.
+    testTimeout: 180_000,
+    hookTimeout: 300_000,
+    // Tests of the public API load dist/ as users do, untransformed.
+    server: { deps: { external: [/\/dist\//] } },
+  },
+})
