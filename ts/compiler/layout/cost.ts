@@ -12,8 +12,8 @@ export const PRICE = {
   /** 0.06 of time; the rest stands for the 0.8 MB that the prepared vector occupies. */
   vector: 0.15,
   add: 0.03,
-  /** 1.3 MB of upload, but only once for each client. */
-  key: 2,
+  /** 1.3 MB of upload, but only once: spread over some forty requests. */
+  key: 1,
   /** 740 kB of upload on every request. */
   inputCiphertext: 24,
   /** 250 kB of download on every request. */
@@ -24,7 +24,7 @@ export const PRICE = {
 /** A fresh ciphertext has less noise than a key switch adds, so rotating it first costs bits. */
 export const FRESH_ROTATION_BITS = 6
 
-/** The share of the full price that work costs after `depth` products, when primes are dropped. */
+/** What rotations and products cost after `depth` products, when primes have been dropped. */
 export function workShare(depth: number): number {
   return depth === 0 ? 1 : 0.5
 }

@@ -28,6 +28,12 @@ function lookupKey(at: number, distance: number, period: number, foldMask: numbe
   return (at & -period) | (distance & ~foldMask)
 }
 
+/**
+ * A prime above any number of rows in a ciphertext. Neighbouring rows share most diagonals, so
+ * visiting them in these steps meets the limit after a small part of a poor candidate.
+ */
+const SCATTER = 1_000_003
+
 /** The diagonals that aren't empty, or undefined as soon as there are more than `limit`. */
 export function findDiagonals(
   { layout, foldMask }: Placement,
@@ -44,7 +50,9 @@ export function findDiagonals(
     const { period, position } = from
     const lastOutput = new Int16Array(from.ciphertexts * period).fill(-1)
     for (let output = 0; output < rowsByOutput.length; output++) {
-      for (const row of rowsByOutput[output]) {
+      const rows = rowsByOutput[output]
+      for (let turn = 0; turn < rows.length; turn++) {
+        const row = rows[(turn * SCATTER) % rows.length]
         const home = layout.position[row] & (layout.period - 1)
         for (let entry = rowStart[row], end = rowStart[row + 1]; entry < end; entry++) {
           const at = position[column[entry]]

@@ -7,11 +7,13 @@ import type { LinearPlan } from './linear-plan.js'
 import { ProgramBuilder } from './program-builder.js'
 import { prune } from './prune.js'
 import type { Packing } from './search.js'
+import { sameStructure } from './structure.js'
 
-function decided<Decision>(decisions: ReadonlyMap<number, Decision>, node: number): Decision {
-  const decision = decisions.get(node)
-  if (decision !== undefined) return decision
-  throw new CipherloomError('INVALID_ARGUMENT', 'The packing was chosen for another graph.')
+function mismatch(): never {
+  throw new CipherloomError(
+    'INVALID_ARGUMENT',
+    'The packing was chosen for a graph with other nodes or sparsity patterns. Choose one anew.',
+  )
 }
 
 /** An output's summands: its home, which has the bias, and the slots that its products land in. */
@@ -33,20 +35,21 @@ function mapOutputs(plan: LinearPlan, slots: number): Int32Array[] {
  * sparsity patterns that the packing was chosen for.
  */
 export function fillPacking(graph: Graph, packing: Packing): PackedProgram {
-  const { slots } = packing
+  if (!sameStructure(graph, packing.graph)) mismatch()
+  const { slots, layouts, plans } = packing
   const builder = new ProgramBuilder(slots)
   const tensors: number[][] = []
 
   graph.nodes.forEach((node, index) => {
     if (node.kind === 'linear') {
-      const plan = decided(packing.plans, index)
+      const plan = plans.get(index) ?? mismatch()
       const sources = plan.operands.flatMap(({ term, layout, gathered }) =>
         gathered ? builder.input(layout, gathered) : tensors[node.terms[term].source],
       )
       tensors[index] = emitLinear(builder, node, plan, sources)
     } else if (node.kind === 'product') {
       const [left, right] = [node.left, node.right].map((factor) =>
-        factor === 0 ? builder.input(decided(packing.layouts, index)) : tensors[factor],
+        factor === 0 ? builder.input(layouts.get(index) ?? mismatch()) : tensors[factor],
       )
       tensors[index] = left.map((_, part) =>
         builder.step({ op: 'multiply', left: left[part], right: right[part] }),
@@ -55,7 +58,7 @@ export function fillPacking(graph: Graph, packing: Packing): PackedProgram {
   })
 
   const last = graph.nodes.length - 1
-  const outputMap = mapOutputs(decided(packing.plans, last), slots)
+  const outputMap = mapOutputs(plans.get(last) ?? mismatch(), slots)
   const { steps, vectors, inputMap } = builder
   return prune({ slots, steps, vectors, outputs: tensors[last], inputMap, outputMap })
 }

@@ -66,3 +66,11 @@ export function elementsByCiphertext(layout: Layout): Int32Array[] {
   const ciphertextOf = layout.position.map((position) => position >> periodBits)
   return groupIndexes(ciphertextOf, layout.ciphertexts)
 }
+
+export function sameNumbers(left: Int32Array, right: Int32Array): boolean {
+  if (left.length !== right.length) return false
+  for (let index = 0; index < left.length; index++) {
+    if (left[index] !== right[index]) return false
+  }
+  return true
+}

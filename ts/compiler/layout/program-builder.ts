@@ -1,5 +1,5 @@
 import type { SlotVector, Step } from '../slot-program.js'
-import type { Layout } from './layout.js'
+import { type Layout, sameNumbers } from './layout.js'
 
 /** Collects the steps, plaintext vectors and input ciphertexts of a packed program. */
 export class ProgramBuilder {
@@ -67,7 +67,7 @@ export class ProgramBuilder {
 
   /** Uses that want the same arrangement of the input share one ciphertext. */
   private upload(map: Int32Array): number {
-    const known = this.inputMap.findIndex((other) => other.every((at, slot) => at === map[slot]))
+    const known = this.inputMap.findIndex((other) => sameNumbers(other, map))
     if (known >= 0) return this.inputSteps[known]
     const step = this.step({ op: 'input', index: this.inputMap.push(map) - 1 })
     this.inputSteps.push(step)

@@ -15,6 +15,8 @@ import { findSupports, type Supports } from './supports.js'
 
 /** Every layout decision for a graph. It holds for any graph with the same sparsity patterns. */
 export interface Packing {
+  /** The graph that it was chosen for. */
+  readonly graph: Graph
   readonly slots: number
   /** By node index, for every node but the input. */
   readonly layouts: ReadonlyMap<number, Layout>
@@ -103,7 +105,7 @@ function extendBeam(
       const plan = planLinear(candidate, circumstances, shortlist.ceiling(shape) - before.price)
       if (plan === undefined) continue
       shortlist.add(shape, {
-        slots,
+        ...before,
         layouts: new Map(layouts).set(index, plan.placement.layout),
         plans: new Map(before.plans).set(index, plan),
         keys: plan.schedule.keys,
@@ -126,7 +128,7 @@ export function choosePacking(graph: Graph, slots: number): Packing {
 
   const families = findFamilies(graph)
   let beam: Packing[] = [
-    { slots, layouts: new Map(), plans: new Map(), keys: new Set(), diagonals: 0, price: 0 },
+    { graph, slots, layouts: new Map(), plans: new Map(), keys: new Set(), diagonals: 0, price: 0 },
   ]
   graph.nodes.forEach((node, index) => {
     if (node.kind === 'product') {

@@ -1,4 +1,4 @@
-import type { Layout, Pattern } from './layout.js'
+import { type Layout, type Pattern, sameNumbers } from './layout.js'
 
 /**
  * The rows of a matrix, classed by the set of columns that they read. A convolution has one class
@@ -17,14 +17,6 @@ function columnsOf(pattern: Pattern, row: number): Int32Array {
   return pattern.column.subarray(pattern.rowStart[row], pattern.rowStart[row + 1])
 }
 
-function sameColumns(left: Int32Array, right: Int32Array): boolean {
-  if (left.length !== right.length) return false
-  for (let index = 0; index < left.length; index++) {
-    if (left[index] !== right[index]) return false
-  }
-  return true
-}
-
 function hashColumns(columns: Int32Array): number {
   let hash = columns.length
   for (const column of columns) hash = Math.imul(hash ^ (hash >>> 15), 0x9e3779b1) + column
@@ -39,7 +31,7 @@ export function findSupports(pattern: Pattern): Supports {
     const columns = columnsOf(pattern, row)
     const hash = hashColumns(columns)
     const classes = classesByHash.get(hash) ?? []
-    let found = classes.find((known) => sameColumns(columns, columnsOf(pattern, firstRow[known])))
+    let found = classes.find((known) => sameNumbers(columns, columnsOf(pattern, firstRow[known])))
     if (found === undefined) {
       found = firstRow.push(row) - 1
       classesByHash.set(hash, [...classes, found])
