@@ -1,5 +1,6 @@
 import { CipherloomError } from '../runtime/errors.js'
 import type { Graph, LinearNode, SparseMatrix } from './graph.js'
+import { addProduct, largestMagnitude, multiplyElements } from './vectors.js'
 
 /** The graph's outputs in double precision. */
 export function evaluateFloat(graph: Graph, input: ArrayLike<number>): Float64Array {
@@ -17,36 +18,17 @@ export function evaluateNodes(graph: Graph, input: ArrayLike<number>): Float64Ar
     } else if (node.kind === 'product') {
       values.push(multiplyElements(values[node.left], values[node.right]))
     } else {
-      const sums = node.bias.slice()
-      for (const { source, matrix } of node.terms) addProduct(sums, matrix, values[source])
-      values.push(sums)
+      values.push(applyLinear(node, (source) => values[source]))
     }
   }
   return values
 }
 
-/** Adds matrix * vector to `sums`. */
-export function addProduct(sums: Float64Array, matrix: SparseMatrix, vector: Float64Array): void {
-  const { rows, rowStart, column, value } = matrix
-  for (let row = 0; row < rows; row++) {
-    let sum = 0
-    for (let entry = rowStart[row], end = rowStart[row + 1]; entry < end; entry++) {
-      sum += value[entry] * vector[column[entry]]
-    }
-    sums[row] += sum
-  }
-}
-
-export function multiplyElements(left: Float64Array, right: Float64Array): Float64Array {
-  const product = new Float64Array(left.length)
-  for (let i = 0; i < product.length; i++) product[i] = left[i] * right[i]
-  return product
-}
-
-export function largestMagnitude(values: ArrayLike<number>): number {
-  let largest = 0
-  for (let i = 0; i < values.length; i++) largest = Math.max(largest, Math.abs(values[i]))
-  return largest
+/** A linear node's value in double precision, given those of the earlier nodes. */
+export function applyLinear(node: LinearNode, of: (source: number) => Float64Array): Float64Array {
+  const sums = node.bias.slice()
+  for (const { source, matrix } of node.terms) addProduct(sums, matrix, of(source))
+  return sums
 }
 
 /** Whole numbers: doubles where that is exact, since they are many times faster. */
@@ -85,13 +67,7 @@ function exactLinear(node: LinearNode, values: readonly Integers[]): Integers {
     const vector = values[source]
     reach += vector instanceof Float64Array ? rowNorm(matrix) * largestMagnitude(vector) : Infinity
   }
-  if (reach <= 2 ** EXACT_BITS) {
-    const sums = node.bias.slice()
-    for (const { source, matrix } of node.terms) {
-      addProduct(sums, matrix, values[source] as Float64Array)
-    }
-    return sums
-  }
+  if (reach <= 2 ** EXACT_BITS) return applyLinear(node, (source) => values[source] as Float64Array)
   const sums = toBigInts(node.bias)
   for (const { source, matrix } of node.terms) {
     const limbBits = EXACT_BITS - Math.ceil(Math.log2(rowNorm(matrix) + 1))

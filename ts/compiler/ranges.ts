@@ -1,4 +1,5 @@
 import type { Graph, GraphNode, LinearNode, ProductNode } from './graph.js'
+import { addRow } from './vectors.js'
 
 /** Proved bounds on each element of a node. They are infinite where doubles overflow. */
 export interface NodeRange {
@@ -165,13 +166,7 @@ function relax(
         constant += slope * (slope > 0 ? high[i] : low[i])
       } else if (node.kind === 'linear') {
         constant += slope * node.bias[i]
-        for (const { source, matrix } of node.terms) {
-          const { rowStart, column, value } = matrix
-          const into = slopes[source]
-          for (let entry = rowStart[i], end = rowStart[i + 1]; entry < end; entry++) {
-            into[column[entry]] += slope * value[entry]
-          }
-        }
+        for (const { source, matrix } of node.terms) addRow(slopes[source], matrix, i, slope)
       } else {
         const x = ranges[node.left]
         const y = ranges[node.right]

@@ -1,28 +1,11 @@
-import { multiplyElements } from '../evaluate.js'
 import type { Graph } from '../graph.js'
-import { joinSources, type RowGroup } from './rows.js'
+import { multiplyElements, sum } from '../vectors.js'
+import type { ErrorModel, LayerModel } from './error-model.js'
+import { joinSources } from './rows.js'
 
-/**
- * What rounding costs, in squared relative error of the outputs. An element with scale t holds
- * the integer t * value. Rounding a row with scale t that reads elements with scales s costs
- * sensitivity * (1 + the sum of variance * s^2) / (12 t^2); the 1 is for the bias.
- */
-export interface ErrorModel {
-  /** Rounding the input at scale s costs this / s^2. */
-  readonly input: number
-  /** For each linear node, by its index. */
-  readonly layers: ReadonlyMap<number, LayerModel>
-}
-
-export interface LayerModel {
-  readonly sensitivity: Float64Array
-  readonly groups: readonly RowGroup[]
-  /** For each group and column, the variance that carries a weight's rounding error. */
-  readonly variances: readonly Float64Array[]
-}
-
-/** Each sweep shrinks the distance from the optimum by a constant factor. */
-const SWEEPS = 40
+/** Balancing stops once no scale's logarithm moves by more than this. */
+const SETTLED = 0.002
+const MOST_SWEEPS = 300
 
 /**
  * Shares the bits among the input and the rows. The output's scale is fixed, so a finer row
@@ -36,6 +19,8 @@ export class Allocation {
   readonly burdens: Float64Array[]
   /** The highest power with which each node's scales enter a later linear node. */
   readonly powers: number[]
+  /** The most factors of any product that each node is one of. */
+  readonly #factors: number[]
   readonly #graph: Graph
   readonly #model: ErrorModel
 
@@ -45,50 +30,63 @@ export class Allocation {
     this.scales = graph.nodes.map((node) => new Float64Array(node.size).fill(1))
     this.scales[graph.nodes.length - 1].fill(outputScale)
     this.burdens = graph.nodes.map((node) => new Float64Array(node.size))
-    this.powers = graph.nodes.map((_, index) => highestPower(graph, index))
+    const all = countFactors(graph, () => true)
+    const own = graph.nodes.map((_, index) => countFactors(graph, (other) => other === index))
+    this.powers = own.map((powers) => Math.max(...powers))
+    this.#factors = own.map((powers) => Math.max(0, ...all.filter((_, at) => powers[at] > 0)))
   }
 
   /** Optimizes the scales from node `first` on; the earlier ones are settled. */
   balance(first: number): void {
     const { nodes } = this.#graph
-    for (let sweep = 0; sweep < SWEEPS; sweep++) {
+    for (let sweep = 0, moved = Infinity; sweep < MOST_SWEEPS && moved > SETTLED; sweep++) {
       this.#updateBurdens()
+      moved = 0
       for (let index = first; index < nodes.length - 1; index++) {
         const node = nodes[index]
         if (node.kind === 'product') {
           this.scales[index] = multiplyElements(this.scales[node.left], this.scales[node.right])
         } else {
-          this.#step(index)
+          moved = Math.max(moved, this.#step(index))
         }
       }
     }
     this.#updateBurdens()
   }
 
-  /** Moves each scale t to where own / t^2 meets burden * t^(2 * power). */
-  #step(index: number): void {
-    const scales = this.scales[index]
-    const exponent = 1 / (2 + 2 * this.powers[index])
-    const step = (scale: number, error: number, burden: number): number =>
-      burden > 0 ? (scale * (error / scale ** 2) ** exponent) / burden ** exponent : 0
+  /**
+   * Moves the node's scales towards equal error and burden, and returns the largest move. The error
+   * falls as t^-2 and the burden grows at most as t^(2 * factors), even if all factors move at once.
+   */
+  #step(index: number): number {
     const node = this.#graph.nodes[index]
     const layer = this.#model.layers.get(index)
+    const scales = this.scales[index]
+    const burdens = this.burdens[index]
+    let moved = 0
+    const next = (scale: number, error: number, burden: number): number => {
+      if (!(scale > 0 && error > 0 && burden > 0)) return 0
+      const move =
+        (Math.log(error / scale ** 2) - Math.log(burden)) / (2 + 2 * this.#factors[index])
+      moved = Math.max(moved, Math.abs(move))
+      return scale * Math.exp(move)
+    }
     if (node.kind !== 'linear' || !layer) {
-      const burden = this.burdens[index].reduce((sum, part) => sum + part, 0)
-      scales.fill(step(scales[0], this.#model.input, burden) || 1)
-      return
+      scales.fill(next(scales[0], this.#model.input, sum(burdens)) || 1)
+      return moved
     }
     const sourceScales = joinSources(node, (source) => this.scales[source])
     layer.groups.forEach(({ rows, columns }, group) => {
       const variances = layer.variances[group]
       let variance = 1
-      for (let j = 0; j < columns.length; j++)
+      for (let j = 0; j < columns.length; j++) {
         variance += variances[j] * sourceScales[columns[j]] ** 2
+      }
       for (const row of rows) {
-        const error = (layer.sensitivity[row] * variance) / 12
-        scales[row] = step(scales[row], error, this.burdens[index][row])
+        scales[row] = next(scales[row], (layer.sensitivity[row] * variance) / 12, burdens[row])
       }
     })
+    return moved
   }
 
   #updateBurdens(): void {
@@ -140,11 +138,13 @@ export class Allocation {
   }
 }
 
-function highestPower({ nodes }: Graph, index: number): number {
-  const powers: number[] = []
-  nodes.forEach((node, at) => {
-    powers.push(node.kind === 'product' && at > index ? powers[node.left] + powers[node.right] : 0)
-    if (at === index) powers[at] = 1
+/** How often each node has, among its factors, one of the input and linear nodes that `counts`. */
+function countFactors({ nodes }: Graph, counts: (index: number) => boolean): number[] {
+  const factors: number[] = []
+  nodes.forEach((node, index) => {
+    factors.push(
+      node.kind === 'product' ? factors[node.left] + factors[node.right] : Number(counts(index)),
+    )
   })
-  return Math.max(...powers)
+  return factors
 }

@@ -1,5 +1,6 @@
-import { evaluateNodes, largestMagnitude } from '../evaluate.js'
+import { evaluateNodes } from '../evaluate.js'
 import type { Graph } from '../graph.js'
+import { addRow, largestMagnitude, sum } from '../vectors.js'
 import { median } from './measure.js'
 import { type Random, seededRandom } from './random.js'
 
@@ -44,7 +45,7 @@ export function calibrate(
     })
   })
   for (const { weights } of calibration) {
-    const total = weights.reduce((sum, weight) => sum + weight, 0)
+    const total = sum(weights)
     weights.set(weights.map((weight) => (total > 0 ? weight / total : 1 / weights.length)))
   }
   return calibration
@@ -70,14 +71,7 @@ function gradients(
       }
     } else if (node.kind === 'linear') {
       for (const { source, matrix } of node.terms) {
-        const { rowStart, column, value } = matrix
-        const into = slopes[source]
-        for (let row = 0; row < node.size; row++) {
-          const factor = slope[row]
-          for (let entry = rowStart[row], end = rowStart[row + 1]; entry < end; entry++) {
-            into[column[entry]] += factor * value[entry]
-          }
-        }
+        for (let row = 0; row < node.size; row++) addRow(slopes[source], matrix, row, slope[row])
       }
     }
   }

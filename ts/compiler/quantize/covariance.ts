@@ -1,3 +1,4 @@
+import { dot } from '../vectors.js'
 import type { RowGroup } from './rows.js'
 
 /**
@@ -12,8 +13,12 @@ export interface Covariance {
   readonly lower: readonly Float64Array[]
 }
 
-/** Added to each variance, as a share of it, since few inputs overstate the correlations. */
+/**
+ * Each variance is raised by a share of itself, so that rounding doesn't lean on correlations that
+ * real inputs may lack. The share grows with the columns per input, as chance correlations do.
+ */
 const DAMPING = 0.02
+const DAMPING_PER_COLUMN_PER_INPUT = 0.2
 
 /**
  * Factors each group's covariance over the weighted `vectors`, in blocks as wide as about `work`
@@ -27,13 +32,14 @@ export function factorCovariances(
 ): Covariance[] {
   const { means, deviations } = centre(vectors, weights)
   const columnCount = groups.reduce((sum, { columns }) => sum + columns.length, 0)
-  const widest = Math.max(1, Math.min((2 * work) / (columnCount * vectors.length), 512))
+  const widest = Math.max(1, Math.min((2 * work) / (columnCount * vectors.length), vectors.length))
   return groups.map(({ columns }) => {
-    const width = Math.ceil(columns.length / Math.ceil(columns.length / widest))
-    const damping = DAMPING + (0.2 * width) / vectors.length
+    const blocks = Math.max(1, Math.ceil(columns.length / widest))
+    const width = Math.ceil(columns.length / blocks)
+    const damping = DAMPING + (DAMPING_PER_COLUMN_PER_INPUT * width) / vectors.length
     const residual = new Float64Array(columns.length)
     const lower: Float64Array[] = []
-    const scaled = new Float64Array(width || 0)
+    const scaled = new Float64Array(width)
     for (let j = 0; j < columns.length; j++) {
       const first = j - (j % width)
       const own = deviations[columns[j]]
@@ -74,21 +80,4 @@ function centre(
     return deviation
   })
   return { means, deviations }
-}
-
-/** Over the length of `left`. Four sums let the processor overlap the additions. */
-export function dot(left: Float64Array, right: Float64Array): number {
-  let a = 0
-  let b = 0
-  let c = 0
-  let d = 0
-  let i = 0
-  for (; i + 3 < left.length; i += 4) {
-    a += left[i] * right[i]
-    b += left[i + 1] * right[i + 1]
-    c += left[i + 2] * right[i + 2]
-    d += left[i + 3] * right[i + 3]
-  }
-  for (; i < left.length; i++) a += left[i] * right[i]
-  return a + b + c + d
 }

@@ -1,6 +1,6 @@
-import { largestMagnitude } from '../evaluate.js'
 import type { Graph, GraphNode } from '../graph.js'
 import { magnitudeBound, proveRanges } from '../ranges.js'
+import { largestMagnitude } from '../vectors.js'
 import { commonDenominator, encodeRange, LARGEST_INPUT } from './input.js'
 import type { IntegerModel, Range } from './types.js'
 

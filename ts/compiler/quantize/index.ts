@@ -11,20 +11,23 @@ import type { IntegerModel, Quantized, QuantizeOptions } from './types.js'
 export { encodeInput } from './input.js'
 export type { Quantized, QuantizeOptions } from './types.js'
 
-const CALIBRATION_INPUTS = 256
+const CALIBRATION_INPUTS = 192
 
 /** Generated inputs join any samples, so that what the samples never exercise still works. */
-const LEAST_GENERATED = 32
+const LEAST_GENERATED = 24
 
 /** Measuring uses other generated inputs than calibration, or the errors would look too small. */
-const MEASURING_INPUTS = 96
+const MEASURING_INPUTS = 72
+
+/** With this relative error, not even the outputs' first bit is right. */
+const MEANINGLESS_ERROR = 0.5
 
 /** A larger limit is used only this far, which keeps the squares of all scales within doubles. */
 const LARGEST_LIMIT = 2n ** 400n
 
 /**
  * Turns a float graph into an integer one whose outputs provably stay within `maxMagnitude`, with
- * as little error as that allows. Null if nothing fits that is better than answering zero.
+ * as little error as that allows. Null if nothing meaningful fits.
  */
 export function quantize(graph: Graph, options: QuantizeOptions): Quantized | null {
   const { range, maxMagnitude, samples = [], inputShape = [graph.nodes[0].size] } = options
@@ -35,7 +38,7 @@ export function quantize(graph: Graph, options: QuantizeOptions): Quantized | nu
     samples.length > 0 ? samples : generateInputs(inputShape, range, MEASURING_INPUTS, 1)
   const measured = (model: IntegerModel | null): Quantized | null => {
     const result = model && { ...model, ...measurePrecision(graph, model, tests) }
-    return result && result.relativeError < 1 ? result : null
+    return result && result.relativeError < MEANINGLESS_ERROR ? result : null
   }
 
   const unrounded = measured(scaleDyadic(graph, range, limit))

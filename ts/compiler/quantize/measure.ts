@@ -1,5 +1,6 @@
-import { evaluateExact, evaluateFloat, largestMagnitude } from '../evaluate.js'
+import { evaluateExact, evaluateFloat } from '../evaluate.js'
 import type { Graph } from '../graph.js'
+import { largestMagnitude } from '../vectors.js'
 import { encodeInput } from './input.js'
 import type { IntegerModel, Precision } from './types.js'
 

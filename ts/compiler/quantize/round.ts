@@ -1,7 +1,9 @@
-import { largestMagnitude } from '../evaluate.js'
-import { type Covariance, dot } from './covariance.js'
+import { addMultiple, dot, largestMagnitude } from '../vectors.js'
+import type { Covariance } from './covariance.js'
 
+/** Scales are tried within a factor e^(SPREAD / 2) of the plan; a few tries stay closer. */
 const SPREAD = 0.5
+const TRIES_FOR_FULL_SPREAD = 32
 
 /** A float row, as a function of the integers that it reads. */
 export interface RowTarget {
@@ -43,8 +45,7 @@ export function roundRow(
 
 /** Adds amount * row j of L to the vector. */
 function carry(vector: Float64Array, j: number, amount: number, lower: Float64Array): void {
-  const first = j - lower.length
-  for (let k = 0; k < lower.length; k++) vector[first + k] += amount * lower[k]
+  addMultiple(vector, j - lower.length, lower, amount)
   vector[j] += amount
 }
 
@@ -67,12 +68,8 @@ export function searchRow(
   const whitened = new Float64Array(size + 1)
   for (let j = 0; j < size; j++) carry(whitened, j, weights[j], covariance.lower[j])
   whitened[size] = target.mean
-  const variances = Float64Array.of(...covariance.residual, 1)
-  const inner = (left: Float64Array, right: Float64Array): number => {
-    let sum = 0
-    for (let j = 0; j <= size; j++) sum += variances[j] * left[j] * right[j]
-    return sum
-  }
+  const inner = (left: Float64Array, right: Float64Array): number =>
+    weightedDot(covariance.residual, left, right) + left[size] * right[size]
   const energy = inner(whitened, whitened)
   const misses = new Float64Array(size + 1)
   let leastCost = cost(energy, 0)
@@ -92,8 +89,14 @@ export function searchRow(
   return best
 }
 
+function weightedDot(weights: Float64Array, left: Float64Array, right: Float64Array): number {
+  let sum = 0
+  for (let j = 0; j < weights.length; j++) sum += weights[j] * left[j] * right[j]
+  return sum
+}
+
 function scalesToTry(weights: Float64Array, planned: number, tries: number): number[] {
-  const step = SPREAD / Math.max(tries, 32)
+  const step = SPREAD / Math.max(tries, TRIES_FOR_FULL_SPREAD)
   const scales = Array.from(
     { length: tries },
     (_, i) => planned * Math.exp(step * (i - (tries - 1) / 2)),
