@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace cipherloom {
+
+// The canonical embedding: a polynomial's values at the complex roots of x^n + 1.
+class Embedding {
+ public:
+  explicit Embedding(size_t degree);
+
+  // The greatest magnitude among those values, which bounds how much multiplying by the
+  // polynomial can enlarge any noise.
+  [[nodiscard]] double norm(const int32_t* coefficients) const;
+
+ private:
+  struct Complex {
+    double real;
+    double imaginary;
+  };
+
+  // In the order of Ntt::Twiddles, for the half of the tree below x^(n/2) = i. The other half
+  // gives the conjugate values.
+  std::vector<Complex> twiddles_;
+};
+
+}  // namespace cipherloom

@@ -1,0 +1,43 @@
+#include "math/modulus.h"
+
+#include <bit>
+#include <utility>
+
+namespace cipherloom {
+
+Modulus::Modulus(uint32_t value) : value_(value), word_inverse_(value) {
+  // An odd p is its own inverse modulo 8, and each Newton step doubles the correct bits.
+  for (int step = 0; step < 4; ++step) word_inverse_ *= 2 - value * word_inverse_;
+}
+
+unsigned Modulus::bits() const { return static_cast<unsigned>(std::bit_width(value_ - 1)); }
+
+uint32_t Modulus::reduce(int64_t x) const {
+  const int64_t remainder = x % value_;
+  return static_cast<uint32_t>(remainder < 0 ? remainder + value_ : remainder);
+}
+
+uint32_t Modulus::power(uint32_t base, uint32_t exponent) const {
+  uint32_t result = 1;
+  for (; exponent != 0; exponent >>= 1) {
+    if ((exponent & 1) != 0) result = multiply(result, base);
+    base = multiply(base, base);
+  }
+  return result;
+}
+
+uint32_t Modulus::invert(uint32_t x) const {
+  // Euclid's algorithm, keeping remainder = coefficient * x (mod p).
+  auto remainder = static_cast<int32_t>(value_);
+  auto next_remainder = static_cast<int32_t>(x % value_);
+  int32_t coefficient = 0;
+  int32_t next_coefficient = 1;
+  while (next_remainder != 0) {
+    const int32_t quotient = remainder / next_remainder;
+    remainder = std::exchange(next_remainder, remainder - quotient * next_remainder);
+    coefficient = std::exchange(next_coefficient, coefficient - quotient * next_coefficient);
+  }
+  return reduce(coefficient);
+}
+
+}  // namespace cipherloom

@@ -1,0 +1,64 @@
+#include "random/samplers.h"
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+#include "math/words.h"
+
+namespace cipherloom {
+namespace {
+
+// Maps each pair of random words to one sample.
+template <typename Map>
+void sample_from_pairs(int32_t* out, size_t n, Generator& generator, Map map) {
+  constexpr size_t kPairs = Generator::kBatchWords / 2;
+  for (size_t start = 0; start < n; start += kPairs) {
+    const Generator::Batch& batch = generator.next();
+    for (size_t i = 0; i < kPairs; ++i) out[start + i] = map(batch[2 * i], batch[2 * i + 1]);
+  }
+}
+
+}  // namespace
+
+void sample_ternary(int32_t* out, size_t n, Generator& generator) {
+  sample_from_pairs(out, n, generator, [](uint64_t low, uint64_t high) {
+    // floor(3x / 2^64) for the 64-bit x.
+    return static_cast<int32_t>((3 * high + ((3 * low) >> 32)) >> 32) - 1;
+  });
+}
+
+void sample_error(int32_t* out, size_t n, Generator& generator) {
+  sample_from_pairs(out, n, generator, [](uint64_t low, uint64_t high) {
+    // The heads among 42 coins.
+    return std::popcount((low | (high << 32)) >> 22) - 21;
+  });
+}
+
+void sample_uniform(uint32_t* out, size_t n, const Modulus& p, Generator& generator) {
+  const uint32_t bound = p.value();
+  const uint32_t mask = (1U << p.bits()) - 1;
+  for (size_t filled = 0; filled < n;) {
+    for (const uint32_t word : generator.next()) {
+      out[filled] = word & mask;
+      filled += static_cast<size_t>((word & mask) < bound);
+      if (filled == n) break;
+    }
+  }
+}
+
+void sample_shares_of_zero(uint32_t* out, const int32_t* groups, size_t n, const Modulus& p,
+                           Generator& generator) {
+  sample_uniform(out, n, p, generator);
+  // The first value of each group becomes minus the sum of the others.
+  const auto group_count = static_cast<size_t>(*std::max_element(groups, groups + n)) + 1;
+  std::vector<uint32_t*> first_of_group(group_count);
+  for (size_t i = 0; i < n; ++i) {
+    if (groups[i] < 0) continue;
+    uint32_t*& first = first_of_group[static_cast<size_t>(groups[i])];
+    if (first == nullptr) first = &out[i];
+    *first = words::lift_negative(*first - out[i], p.value());
+  }
+}
+
+}  // namespace cipherloom

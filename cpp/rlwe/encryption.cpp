@@ -1,0 +1,81 @@
+#include "rlwe/encryption.h"
+
+#include <array>
+
+#include "random/samplers.h"
+#include "rlwe/arithmetic.h"
+
+namespace cipherloom {
+namespace {
+
+// Row i of error + message, transformed.
+void transform_noisy(uint32_t* out, const int32_t* error, ScaledMessage message, Base base,
+                     size_t i) {
+  const bool is_zero = message.coefficients == nullptr;
+  const std::array<ScaledRow, 2> terms{
+      {{error, 1}, {message.coefficients, is_zero ? 0 : message.factors[i]}}};
+  sum_scaled_rows(out, {terms.data(), is_zero ? 1U : 2U}, base[i].degree(), base[i].modulus());
+  base[i].forward(out);
+}
+
+}  // namespace
+
+SecretKey::SecretKey(const Ring& ring, const int32_t* coefficients)
+    : rows_(ring.all_primes().size(), ring.degree(), Secrecy::kSecret) {
+  prepare_multiplicand(rows_.rows(), ring.all_primes(), coefficients);
+}
+
+void expand_uniform(Rows out, Base base, const uint8_t* seed, uint32_t number) {
+  for (size_t i = 0; i < base.size(); ++i) {
+    Generator generator(seed, (uint64_t{number} << 32) | i);
+    sample_uniform(out[i], out.degree, base[i].modulus(), generator);
+  }
+}
+
+void encrypt_body(Rows body, ConstRows mask, ConstRows secret, Base base, ScaledMessage message,
+                  Generator& randomness) {
+  const size_t n = body.degree;
+  RowBuffer scratch(2, n, Secrecy::kSecret);
+  int32_t* error = as_signed(scratch[0]);
+  uint32_t* product = scratch[1];
+  sample_error(error, n, randomness);
+  for (size_t i = 0; i < base.size(); ++i) {
+    transform_noisy(body[i], error, message, base, i);
+    multiply_rows(product, mask[i], secret[i], nullptr, n, base[i].modulus());
+    subtract_rows(body[i], body[i], product, n, base[i].modulus());
+  }
+}
+
+void encrypt_with_secret(Ciphertext out, const Ring& ring, const SecretKey& key,
+                         ScaledMessage message, const uint8_t* mask_seed, Generator& randomness) {
+  const Base base = ring.primes_at(out.level);
+  expand_uniform(out[1], base, mask_seed, 0);
+  encrypt_body(out[0], out[1], key.rows(), base, message, randomness);
+}
+
+void encrypt_with_public(Ciphertext out, const Ring& ring, ConstCiphertext public_key,
+                         ScaledMessage message, Generator& randomness) {
+  const size_t n = ring.degree();
+  const Base base = ring.primes_at(out.level);
+  RowBuffer scratch(4, n, Secrecy::kSecret);
+  const std::array<int32_t*, 2> errors{as_signed(scratch[0]), as_signed(scratch[1])};
+  int32_t* ephemeral = as_signed(scratch[2]);
+  uint32_t* transformed = scratch[3];
+  sample_ternary(ephemeral, n, randomness);
+  for (int32_t* error : errors) sample_error(error, n, randomness);
+  for (size_t i = 0; i < base.size(); ++i) {
+    prepare_multiplicand({transformed, n}, base.subspan(i, 1), ephemeral);
+    for (size_t k = 0; k < 2; ++k) {
+      transform_noisy(out[k][i], errors[k], k == 0 ? message : ScaledMessage{}, base, i);
+      multiply_rows(out[k][i], public_key[k][i], transformed, out[k][i], n, base[i].modulus());
+    }
+  }
+}
+
+void compute_phase(uint32_t* out, const Ring& ring, const SecretKey& key, ConstCiphertext x,
+                   size_t i) {
+  multiply_rows(out, x[1][i], key.rows()[i], x[0][i], ring.degree(),
+                ring.all_primes()[i].modulus());
+}
+
+}  // namespace cipherloom

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "math/buffer.h"
+#include "math/rows.h"
+#include "random/generator.h"
+#include "rlwe/ring.h"
+
+namespace cipherloom {
+
+// A ternary secret s, transformed and in Montgomery form modulo every prime.
+class SecretKey {
+ public:
+  SecretKey(const Ring& ring, const int32_t* coefficients);
+
+  [[nodiscard]] ConstRows rows() const { return rows_.rows(); }
+
+ private:
+  RowBuffer rows_;
+};
+
+// A message for encryption: modulo prime i, it is coefficients * factors[i]. Without coefficients
+// it is zero.
+struct ScaledMessage {
+  const int32_t* coefficients = nullptr;
+  const uint32_t* factors = nullptr;
+};
+
+// The uniform, transformed polynomial that a public seed stands for. Row i of polynomial `number`
+// comes from stream number * 2^32 + i, so a lower level is a prefix.
+void expand_uniform(Rows out, Base base, const uint8_t* seed, uint32_t number);
+
+// body = message + error - mask * secret, with the secret's rows in Montgomery form.
+void encrypt_body(Rows body, ConstRows mask, ConstRows secret, Base base, ScaledMessage message,
+                  Generator& randomness);
+
+// c1 is the expansion of mask_seed, which must be fresh. A public key is such an encryption of
+// zero.
+void encrypt_with_secret(Ciphertext out, const Ring& ring, const SecretKey& key,
+                         ScaledMessage message, const uint8_t* mask_seed, Generator& randomness);
+
+// (pk0 * u + e0 + message, pk1 * u + e1), for a fresh ternary u.
+void encrypt_with_public(Ciphertext out, const Ring& ring, ConstCiphertext public_key,
+                         ScaledMessage message, Generator& randomness);
+
+// Row i of c0 + c1 * s, transformed.
+void compute_phase(uint32_t* out, const Ring& ring, const SecretKey& key, ConstCiphertext x,
+                   size_t i);
+
+}  // namespace cipherloom

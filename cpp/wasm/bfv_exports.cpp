@@ -1,0 +1,112 @@
+#include <vector>
+
+#include "math/embedding.h"
+#include "program/bfv_machine.h"
+#include "rlwe/arithmetic.h"
+#include "schemes/bfv/decryption.h"
+#include "schemes/bfv/multiplication.h"
+#include "schemes/bfv/plain_space.h"
+#include "wasm/boundary.h"
+
+namespace cipherloom {
+
+using SpaceHandle = const Handle<bfv::PlainSpace>*;
+
+CIPHERLOOM_EXPORT(bfv_space_create)
+Object* bfv_space_create(uint32_t modulus, size_t degree, bool slots) {
+  return new Handle<bfv::PlainSpace>(modulus, degree,
+                                     slots ? bfv::Encoding::kSlots : bfv::Encoding::kCoefficients);
+}
+
+// Values to coefficients, in place.
+CIPHERLOOM_EXPORT(bfv_encode) void bfv_encode(int32_t* values, SpaceHandle space) {
+  space->value.encode(values, values);
+}
+
+CIPHERLOOM_EXPORT(embedding_create) Object* embedding_create(size_t degree) {
+  return new Handle<Embedding>(degree);
+}
+
+CIPHERLOOM_EXPORT(embedding_norm)
+double embedding_norm(const Handle<Embedding>* embedding, const int32_t* coefficients) {
+  return embedding->value.norm(coefficients);
+}
+
+CIPHERLOOM_EXPORT(bfv_encrypt_secret)
+void bfv_encrypt_secret(uint32_t* out, RingHandle ring, size_t level, SpaceHandle space,
+                        const int32_t* plaintext, const Handle<SecretKey>* secret,
+                        const uint8_t* mask_seed, const uint8_t* noise_seed) {
+  const bfv::ScaledPlaintext scaled(space->value, ring->value.primes_at(level), plaintext);
+  Generator randomness(noise_seed);
+  encrypt_with_secret(view(out, ring, level), ring->value, secret->value, scaled.message(),
+                      mask_seed, randomness);
+}
+
+CIPHERLOOM_EXPORT(bfv_encrypt_public)
+void bfv_encrypt_public(uint32_t* out, RingHandle ring, size_t level, SpaceHandle space,
+                        const int32_t* plaintext, const uint32_t* public_key,
+                        const uint8_t* noise_seed) {
+  const bfv::ScaledPlaintext scaled(space->value, ring->value.primes_at(level), plaintext);
+  Generator randomness(noise_seed);
+  encrypt_with_public(view(out, ring, level), ring->value,
+                      view(public_key, ring, ring->value.top_level()), scaled.message(),
+                      randomness);
+}
+
+CIPHERLOOM_EXPORT(bfv_decrypt)
+bool bfv_decrypt(int32_t* values, RingHandle ring, size_t level, SpaceHandle space,
+                 const uint32_t* x, const Handle<SecretKey>* secret) {
+  return bfv::decrypt(values, ring->value, space->value, secret->value, view(x, ring, level));
+}
+
+CIPHERLOOM_EXPORT(bfv_measure_noise)
+double bfv_measure_noise(RingHandle ring, size_t level, SpaceHandle space, const uint32_t* x,
+                         const Handle<SecretKey>* secret) {
+  return bfv::measure_noise(ring->value, space->value, secret->value, view(x, ring, level));
+}
+
+// In place.
+CIPHERLOOM_EXPORT(bfv_add_plain)
+void bfv_add_plain(uint32_t* x, RingHandle ring, size_t level, SpaceHandle space,
+                   const int32_t* plaintext) {
+  RowBuffer addend(level, ring->value.degree(), Secrecy::kSecret);
+  bfv::ScaledPlaintext(space->value, ring->value.primes_at(level), plaintext)
+      .transform(addend.rows());
+  add_to_phase(view(x, ring, level), ring->value, view(x, ring, level), addend.rows());
+}
+
+CIPHERLOOM_EXPORT(bfv_multiply_plain)
+void bfv_multiply_plain(uint32_t* out, RingHandle ring, size_t level, const uint32_t* x,
+                        const int32_t* plaintext) {
+  RowBuffer multiplicand(level, ring->value.degree(), Secrecy::kSecret);
+  prepare_multiplicand(multiplicand.rows(), ring->value.primes_at(level), plaintext);
+  const PolynomialTerm term{view(x, ring, level), multiplicand.rows()};
+  sum_polynomial_terms(view(out, ring, level), ring->value, {&term, 1});
+}
+
+CIPHERLOOM_EXPORT(bfv_multiply)
+void bfv_multiply(uint32_t* out, RingHandle ring, size_t level, SpaceHandle space,
+                  RingHandle auxiliary, const uint32_t* x, const uint32_t* y,
+                  const Handle<SwitchingKey>* key) {
+  bfv::multiply(view(out, ring, level), ring->value, auxiliary->value.all_primes(), space->value,
+                view(x, ring, level), view(y, ring, level), key->value);
+}
+
+CIPHERLOOM_EXPORT(program_create) Object* program_create(const int32_t* code, size_t spare_bytes) {
+  return new Handle<PreparedProgram>(code, spare_bytes);
+}
+
+CIPHERLOOM_EXPORT(bfv_run_program)
+bool bfv_run_program(uint8_t* outputs, Handle<PreparedProgram>* program, RingHandle ring,
+                     SpaceHandle space, RingHandle auxiliary,
+                     const Handle<SwitchingKey>* const* key_handles, size_t key_count,
+                     const uint8_t* inputs, const uint8_t* seed) {
+  std::vector<const SwitchingKey*> keys(key_count);
+  for (size_t k = 0; k < key_count; ++k) keys[k] = &key_handles[k]->value;
+  Generator randomness(seed);
+  return run_bfv_program(outputs, program->value,
+                         {ring->value, auxiliary->value.all_primes(), space->value, keys}, inputs,
+                         randomness);
+}
+
+}  // namespace cipherloom

@@ -1,0 +1,23 @@
+#include <cstdlib>
+
+#include "math/buffer.h"
+#include "math/checksum.h"
+#include "wasm/boundary.h"
+
+namespace cipherloom {
+
+CIPHERLOOM_EXPORT(memory_allocate) void* memory_allocate(size_t bytes) { return allocate(bytes); }
+
+CIPHERLOOM_EXPORT(memory_free) void memory_free(void* memory, size_t secret_bytes) {
+  wipe(memory, secret_bytes);
+  std::free(memory);
+}
+
+CIPHERLOOM_EXPORT(destroy) void destroy(Object* object) { delete object; }
+
+CIPHERLOOM_EXPORT(checksum)
+uint32_t checksum(uint32_t previous, const uint8_t* bytes, size_t length, bool secret) {
+  return secret ? crc32_of_secret(previous, {bytes, length}) : crc32(previous, {bytes, length});
+}
+
+}  // namespace cipherloom

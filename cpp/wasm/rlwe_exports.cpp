@@ -1,0 +1,93 @@
+#include <optional>
+#include <vector>
+
+#include "random/samplers.h"
+#include "rlwe/arithmetic.h"
+#include "rlwe/encryption.h"
+#include "rlwe/key_switching.h"
+#include "rlwe/serialization.h"
+#include "wasm/boundary.h"
+
+namespace cipherloom {
+
+CIPHERLOOM_EXPORT(ring_create)
+Object* ring_create(size_t degree, const uint32_t* primes, size_t prime_count, size_t top_level,
+                    size_t primes_per_group, size_t digits_per_group) {
+  return new Handle<Ring>(degree, std::span(primes, prime_count), top_level,
+                          DigitShape{primes_per_group, digits_per_group});
+}
+
+CIPHERLOOM_EXPORT(secret_key_create)
+Object* secret_key_create(RingHandle ring, const uint8_t* seed) {
+  RowBuffer coefficients(1, ring->value.degree(), Secrecy::kSecret);
+  Generator generator(seed);
+  sample_ternary(as_signed(coefficients[0]), ring->value.degree(), generator);
+  return new Handle<SecretKey>(ring->value, as_signed(coefficients[0]));
+}
+
+CIPHERLOOM_EXPORT(public_key_generate)
+void public_key_generate(uint32_t* out, RingHandle ring, const Handle<SecretKey>* secret,
+                         const uint8_t* mask_seed, const uint8_t* noise_seed) {
+  Generator randomness(noise_seed);
+  encrypt_with_secret(view(out, ring, ring->value.top_level()), ring->value, secret->value, {},
+                      mask_seed, randomness);
+}
+
+CIPHERLOOM_EXPORT(switching_key_generate)
+void switching_key_generate(uint8_t* out, RingHandle ring, const Handle<SecretKey>* secret,
+                            uint32_t element, const uint8_t* mask_seed, const uint8_t* noise_seed) {
+  Generator randomness(noise_seed);
+  generate_switching_key(out, ring->value, secret->value, element, mask_seed, randomness);
+}
+
+// Null if the bytes are malformed.
+CIPHERLOOM_EXPORT(switching_key_create)
+Object* switching_key_create(RingHandle ring, uint32_t element, const uint8_t* bytes) {
+  std::optional<SwitchingKey> key = SwitchingKey::unpack(ring->value, element, bytes);
+  return key ? new Handle<SwitchingKey>(std::move(*key)) : nullptr;
+}
+
+CIPHERLOOM_EXPORT(ciphertext_pack)
+void ciphertext_pack(uint8_t* out, RingHandle ring, size_t level, const uint32_t* x,
+                     const uint8_t* mask_seed) {
+  pack_ciphertext(out, ring->value, view(x, ring, level), mask_seed);
+}
+
+CIPHERLOOM_EXPORT(ciphertext_unpack)
+bool ciphertext_unpack(uint32_t* out, RingHandle ring, size_t level, const uint8_t* bytes,
+                       bool seeded) {
+  return unpack_ciphertext(view(out, ring, level), ring->value, bytes, seeded);
+}
+
+// In place.
+CIPHERLOOM_EXPORT(ciphertext_add)
+void ciphertext_add(uint32_t* x, RingHandle ring, size_t level, const uint32_t* y, bool subtracts) {
+  const Ciphertext out = view(x, ring, level);
+  (subtracts ? subtract : add)(out, ring->value, out, view(y, ring, level));
+}
+
+CIPHERLOOM_EXPORT(ciphertext_scale)
+void ciphertext_scale(uint32_t* out, RingHandle ring, size_t level, const uint32_t* x,
+                      int32_t factor) {
+  const ScalarTerm term{view(x, ring, level), factor};
+  sum_scalar_terms(view(out, ring, level), ring->value, {&term, 1});
+}
+
+CIPHERLOOM_EXPORT(ciphertext_switch_modulus)
+void ciphertext_switch_modulus(uint32_t* out, RingHandle ring, size_t level, const uint32_t* x,
+                               size_t new_level) {
+  switch_modulus(view(out, ring, new_level), ring->value, view(x, ring, level));
+}
+
+// Writes one ciphertext for each key, one after another.
+CIPHERLOOM_EXPORT(ciphertext_rotate)
+void ciphertext_rotate(uint32_t* out, RingHandle ring, size_t level, const uint32_t* x,
+                       const Handle<SwitchingKey>* const* keys, size_t count) {
+  std::vector<Rotation> rotations(count);
+  for (size_t k = 0; k < count; ++k) {
+    rotations[k] = {&keys[k]->value, view(out + k * 2 * level * ring->value.degree(), ring, level)};
+  }
+  rotate(ring->value, view(x, ring, level), rotations);
+}
+
+}  // namespace cipherloom

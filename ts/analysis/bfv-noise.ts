@@ -1,0 +1,207 @@
+// Predicts BFV's invariant noise: t * phase / Q minus the plaintext. docs/noise.md gives the
+// formulas and their assumptions.
+import { type NoiseShape, tailFactor } from './noise-tail.js'
+import { productOf } from './primes.js'
+import { auxiliaryPrimesOf, type RingParameters } from './ring-parameters.js'
+
+export interface NoiseTerm extends NoiseShape {
+  /** Of a coefficient, as if all the factors were independent. */
+  readonly deviation: number
+}
+
+/** A sum of terms that may be correlated in any way. */
+export interface Noise {
+  readonly terms: readonly NoiseTerm[]
+  /** The longest chain of ciphertext products behind it. */
+  readonly depth: number
+}
+
+export const MAX_NOISE_TERMS = 4
+/** Decryption is right up to 1/2, and refuses above 1/4 so that it notices wrapped noise. */
+export const NOISE_LIMIT = 0.25
+
+const ERROR_VARIANCE = 10.5
+const SECRET_VARIANCE = 2 / 3
+const ROUNDING_VARIANCE = 1 / 12
+/** Covers the product of the two operands' noises, which is below 1% of the other terms. */
+const SECOND_ORDER_MARGIN = 1.01
+
+function term(deviation: number, secretPower: number, factors: number): NoiseTerm {
+  return { deviation, secretPower, factors, repeats: 0 }
+}
+
+function sameShape(left: NoiseShape, right: NoiseShape): boolean {
+  return (
+    left.secretPower === right.secretPower &&
+    left.factors === right.factors &&
+    left.repeats === right.repeats
+  )
+}
+
+type Join = (left: number, right: number) => number
+/** Holds for any correlation. */
+const addDeviations: Join = (left, right) => left + right
+
+function include(terms: NoiseTerm[], added: NoiseTerm, join: Join): void {
+  const index = terms.findIndex((known) => sameShape(known, added))
+  if (index >= 0)
+    terms[index] = { ...added, deviation: join(terms[index].deviation, added.deviation) }
+  else if (added.deviation > 0) terms.push(added)
+}
+
+export class BfvNoiseModel {
+  readonly #ring: RingParameters
+  readonly #plainModulus: number
+  readonly #failureBits: number
+  /** The variance of a + b * s, for a and b with independent coefficients of variance 1. */
+  readonly #phaseVariance: number
+
+  constructor(ring: RingParameters, plainModulus: number, failureBits: number) {
+    this.#ring = ring
+    this.#plainModulus = plainModulus
+    this.#failureBits = failureBits
+    this.#phaseVariance = 1 + ring.degree * SECRET_VARIANCE
+  }
+
+  /** Bits by which the noise may still grow; negative if decryption isn't safe. */
+  budget(noise: Noise): number {
+    const bound = noise.terms.reduce((sum, each) => sum + this.#bound(each), 0)
+    // A ciphertext such as x * 0 has no noise, but no more room than its modulus gives.
+    return Math.log2(NOISE_LIMIT / Math.max(bound, 1 / productOf(this.#ring.primes)))
+  }
+
+  /** The error, and the rounding of Q * m / t. */
+  secretEncryption(level: number): Noise {
+    const deviation = Math.sqrt(ERROR_VARIANCE + 1 / 4)
+    return { terms: [term(deviation * this.#unit(level), 0, 1)], depth: 0 }
+  }
+
+  /** e * u + e0 + e1 * s. The last has the heaviest tail, so it stands for all three. */
+  publicEncryption(level: number): Noise {
+    const deviation = Math.sqrt(ERROR_VARIANCE * (2 * this.#phaseVariance - 1) + 1 / 4)
+    return { terms: [term(deviation * this.#unit(level), 1, 1)], depth: 0 }
+  }
+
+  add(x: Noise, y: Noise): Noise {
+    return this.#collect([...x.terms, ...y.terms], Math.max(x.depth, y.depth))
+  }
+
+  addPlain(x: Noise, level: number): Noise {
+    return this.#collect([...x.terms, term(this.#unit(level) / 2, 0, 1)], x.depth)
+  }
+
+  /** The sum of sources[i] times a plaintext whose canonical norm is norms[i]. */
+  weightedSum(sources: readonly Noise[], norms: ArrayLike<number>): Noise {
+    const terms: NoiseTerm[] = []
+    sources.forEach((source, i) => {
+      for (const each of source.terms) {
+        include(terms, { ...each, deviation: each.deviation * norms[i] }, addDeviations)
+      }
+    })
+    return this.#collect(terms, deepest(sources))
+  }
+
+  /** The sum of the sources, each times its own plaintext with coefficients uniform modulo t. */
+  randomlyWeightedSum(sources: readonly Noise[]): Noise {
+    const growth = this.#plainModulus * Math.sqrt(this.#ring.degree * ROUNDING_VARIANCE)
+    const terms: NoiseTerm[] = []
+    for (const each of sources.flatMap((source) => source.terms)) {
+      const deviation = each.deviation * growth
+      include(terms, { ...each, deviation, factors: each.factors + 1 }, Math.hypot)
+    }
+    return this.#collect(terms, deepest(sources))
+  }
+
+  /** With relinearization. Each operand's noise is multiplied by t / Q times the other's phase. */
+  multiply(x: Noise, y: Noise, level: number): Noise {
+    const t = this.#plainModulus
+    const n = this.#ring.degree
+    const growth = SECOND_ORDER_MARGIN * t * Math.sqrt(n * ROUNDING_VARIANCE * this.#phaseVariance)
+    const grow = (terms: readonly NoiseTerm[], own: Noise, other: Noise): NoiseTerm[] => {
+      // A shallower operand may be one that this noise was multiplied by before, as in y = y * x.
+      const repeats = Number(other.depth < own.depth)
+      return terms.map((each) => ({
+        deviation: each.deviation * growth,
+        secretPower: each.secretPower + 1,
+        factors: each.factors + 1 - repeats,
+        repeats: each.repeats + repeats,
+      }))
+    }
+    const auxiliaryUnit = t / productOf(auxiliaryPrimesOf(this.#ring).slice(0, level))
+    const switchedY = [...y.terms, this.#rounding(auxiliaryUnit, 1)]
+    // Dividing by B rounds three components, with an error from each of its primes.
+    const division = Math.sqrt(level * ROUNDING_VARIANCE) * this.#phaseVariance * this.#unit(level)
+    return this.#collect(
+      [
+        ...grow(x.terms, x, y),
+        ...grow(switchedY, y, x),
+        term(division, 2, 1),
+        ...this.#keySwitching(level),
+      ],
+      Math.max(x.depth, y.depth) + 1,
+    )
+  }
+
+  rotate(x: Noise, level: number): Noise {
+    return this.#collect([...x.terms, ...this.#keySwitching(level)], x.depth)
+  }
+
+  switchModulus(x: Noise, newLevel: number): Noise {
+    return this.#collect([...x.terms, this.#rounding(this.#unit(newLevel), 1)], x.depth)
+  }
+
+  /** The invariant noise of an error of 1. */
+  #unit(level: number): number {
+    return this.#plainModulus / productOf(this.#ring.primes.slice(0, level))
+  }
+
+  /** r0 + r1 * s, where each r is the sum of `count` rounding errors. */
+  #rounding(unit: number, count: number): NoiseTerm {
+    return term(Math.sqrt(count * ROUNDING_VARIANCE * this.#phaseVariance) * unit, 1, 1)
+  }
+
+  /** The digits times the key's errors, over P, and the rounding of that division. */
+  #keySwitching(level: number): NoiseTerm[] {
+    const { degree, primes, specialPrimes, primesPerGroup, digitsPerGroup } = this.#ring
+    const special = productOf(specialPrimes)
+    let digitsNorm = 0
+    for (let first = 0; first < level; first += primesPerGroup) {
+      const group = primes.slice(first, Math.min(first + primesPerGroup, level))
+      const width = digitsPerGroup > 1 ? 2 ** Math.ceil(30 / digitsPerGroup) : productOf(group)
+      digitsNorm = Math.hypot(
+        digitsNorm,
+        (width / special) * Math.sqrt(group.length * digitsPerGroup),
+      )
+    }
+    const deviation = digitsNorm * Math.sqrt(ROUNDING_VARIANCE * degree * ERROR_VARIANCE)
+    const unit = this.#unit(level)
+    return [term(deviation * unit, 0, 2), this.#rounding(unit, specialPrimes.length)]
+  }
+
+  #bound(each: NoiseTerm): number {
+    const bits = this.#failureBits + Math.log2(MAX_NOISE_TERMS)
+    return each.deviation * tailFactor(each, this.#ring.degree, bits)
+  }
+
+  /** Joins terms of one shape, and then the two smallest under a shape that covers both. */
+  #collect(all: readonly NoiseTerm[], depth: number): Noise {
+    const terms: NoiseTerm[] = []
+    for (const each of all) include(terms, each, addDeviations)
+    while (terms.length > MAX_NOISE_TERMS) {
+      terms.sort((left, right) => this.#bound(right) - this.#bound(left))
+      const [x, y] = terms.splice(-2)
+      const covering = {
+        deviation: x.deviation + y.deviation,
+        secretPower: Math.max(x.secretPower, y.secretPower),
+        factors: Math.max(x.factors, y.factors),
+        repeats: Math.max(x.repeats, y.repeats),
+      }
+      include(terms, covering, addDeviations)
+    }
+    return { terms, depth }
+  }
+}
+
+function deepest(sources: readonly Noise[]): number {
+  return sources.reduce((depth, source) => Math.max(depth, source.depth), 0)
+}

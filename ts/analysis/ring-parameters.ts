@@ -1,0 +1,100 @@
+import { MODULUS_LIMIT, nttPrimesBelow, takePrimes } from './primes.js'
+
+/** All that keys depend on. A ciphertext at level l uses the first l primes. */
+export interface RingParameters {
+  readonly degree: number
+  readonly primes: readonly number[]
+  /** Only keys use these; dividing by them shrinks the noise of key switching. */
+  readonly specialPrimes: readonly number[]
+  /** Key switching splits a polynomial into groups of this many primes. */
+  readonly primesPerGroup: number
+  /** Above 1, each group is one prime, and its residue is cut into this many bit fields. */
+  readonly digitsPerGroup: number
+}
+
+export interface RingShape {
+  readonly degree: number
+  /** The product of all primes stays below 2^modulusBits. */
+  readonly modulusBits: number
+  /** Special primes included. */
+  readonly primeCount: number
+  readonly specialCount: number
+  readonly primesPerGroup: number
+  readonly digitsPerGroup: number
+}
+
+const WIDEST_PRIME_BITS = 30
+const NARROWEST_PRIME_BITS = 26.5
+/** One more prime is worth its cost only if it adds more than this to the modulus. */
+const NEGLIGIBLE_BITS = 10
+
+/** How many primes make good use of a modulus of this length. */
+export function primeCountFor(modulusBits: number): number {
+  const wide = Math.floor(modulusBits / WIDEST_PRIME_BITS)
+  const unused = modulusBits - wide * WIDEST_PRIME_BITS
+  const fitsNarrower = modulusBits / (wide + 1) >= NARROWEST_PRIME_BITS
+  return Math.max(1, unused > NEGLIGIBLE_BITS && fitsNarrower ? wide + 1 : wide)
+}
+
+/**
+ * A shape for general use, in which a key switch adds about as much noise as one product leaves.
+ * Short moduli have no prime to spare for key switching, and use smaller digits instead.
+ */
+export function balancedShape(degree: number, modulusBits: number, primeCount: number): RingShape {
+  const specialCount = primeCount <= 4 ? 0 : Math.round(primeCount / 6)
+  const digitsPerGroup = Math.max(1, 4 - primeCount)
+  return {
+    degree,
+    modulusBits,
+    primeCount,
+    specialCount,
+    primesPerGroup: specialCount + 1,
+    digitsPerGroup,
+  }
+}
+
+/** The widest primes that fit the shape and divide none of the plaintext moduli. */
+export function chooseRing(shape: RingShape, plainModuli: readonly number[]): RingParameters {
+  const { degree, primeCount, primesPerGroup, digitsPerGroup } = shape
+  const limit = Math.min(MODULUS_LIMIT, 2 ** (shape.modulusBits / primeCount))
+  const all = takePrimes(nttPrimesBelow(limit, degree), primeCount, (prime) =>
+    plainModuli.every((modulus) => modulus % prime !== 0),
+  )
+  const level = primeCount - shape.specialCount
+  return {
+    degree,
+    primes: all.slice(0, level),
+    specialPrimes: all.slice(level),
+    primesPerGroup,
+    digitsPerGroup,
+  }
+}
+
+/** The length of the product of these primes. */
+export function bitLengthOf(primes: readonly number[]): number {
+  return primes.reduce((product, prime) => product * BigInt(prime), 1n).toString(2).length
+}
+
+/** The length of the whole modulus, on which security depends. */
+export function modulusBitsOf(ring: RingParameters): number {
+  return bitLengthOf([...ring.primes, ...ring.specialPrimes])
+}
+
+export function digitCountAt(ring: RingParameters, level: number): number {
+  return Math.ceil(level / ring.primesPerGroup) * ring.digitsPerGroup
+}
+
+const auxiliaryCache = new WeakMap<RingParameters, readonly number[]>()
+
+/** A second base, as long as the first, for the intermediate values of a BFV product. */
+export function auxiliaryPrimesOf(ring: RingParameters): readonly number[] {
+  const primes =
+    auxiliaryCache.get(ring) ??
+    takePrimes(
+      nttPrimesBelow(MODULUS_LIMIT, ring.degree),
+      ring.primes.length,
+      (prime) => !ring.primes.includes(prime),
+    )
+  auxiliaryCache.set(ring, primes)
+  return primes
+}

@@ -1,0 +1,125 @@
+/** An address in the module's memory; 0 is null. */
+export type Pointer = number
+/** The address of an object that `destroy` frees. */
+export type Handle = number
+/** 0 or 1. */
+export type Flag = number
+
+/** The C boundary of cpp/wasm, where each function is described. */
+export interface CoreExports {
+  readonly memory: WebAssembly.Memory
+  _initialize(): void
+  memory_allocate(bytes: number): Pointer
+  memory_free(memory: Pointer, secretBytes: number): void
+  destroy(object: Handle): void
+  checksum(previous: number, bytes: Pointer, length: number, secret: Flag): number
+
+  ring_create(
+    degree: number,
+    primes: Pointer,
+    primeCount: number,
+    topLevel: number,
+    primesPerGroup: number,
+    digitsPerGroup: number,
+  ): Handle
+  secret_key_create(ring: Handle, seed: Pointer): Handle
+  public_key_generate(
+    out: Pointer,
+    ring: Handle,
+    secret: Handle,
+    maskSeed: Pointer,
+    noiseSeed: Pointer,
+  ): void
+  switching_key_generate(
+    out: Pointer,
+    ring: Handle,
+    secret: Handle,
+    element: number,
+    maskSeed: Pointer,
+    noiseSeed: Pointer,
+  ): void
+  switching_key_create(ring: Handle, element: number, bytes: Pointer): Handle
+  ciphertext_pack(out: Pointer, ring: Handle, level: number, x: Pointer, maskSeed: Pointer): void
+  ciphertext_unpack(out: Pointer, ring: Handle, level: number, bytes: Pointer, seeded: Flag): Flag
+  ciphertext_add(x: Pointer, ring: Handle, level: number, y: Pointer, subtracts: Flag): void
+  ciphertext_scale(out: Pointer, ring: Handle, level: number, x: Pointer, factor: number): void
+  ciphertext_switch_modulus(
+    out: Pointer,
+    ring: Handle,
+    level: number,
+    x: Pointer,
+    newLevel: number,
+  ): void
+  ciphertext_rotate(
+    out: Pointer,
+    ring: Handle,
+    level: number,
+    x: Pointer,
+    keys: Pointer,
+    count: number,
+  ): void
+  embedding_create(degree: number): Handle
+  embedding_norm(embedding: Handle, coefficients: Pointer): number
+
+  bfv_space_create(modulus: number, degree: number, slots: Flag): Handle
+  bfv_encode(values: Pointer, space: Handle): void
+  bfv_encrypt_secret(
+    out: Pointer,
+    ring: Handle,
+    level: number,
+    space: Handle,
+    plaintext: Pointer,
+    secret: Handle,
+    maskSeed: Pointer,
+    noiseSeed: Pointer,
+  ): void
+  bfv_encrypt_public(
+    out: Pointer,
+    ring: Handle,
+    level: number,
+    space: Handle,
+    plaintext: Pointer,
+    publicKey: Pointer,
+    noiseSeed: Pointer,
+  ): void
+  bfv_decrypt(
+    values: Pointer,
+    ring: Handle,
+    level: number,
+    space: Handle,
+    x: Pointer,
+    secret: Handle,
+  ): Flag
+  bfv_measure_noise(ring: Handle, level: number, space: Handle, x: Pointer, secret: Handle): number
+  bfv_add_plain(x: Pointer, ring: Handle, level: number, space: Handle, plaintext: Pointer): void
+  bfv_multiply_plain(
+    out: Pointer,
+    ring: Handle,
+    level: number,
+    x: Pointer,
+    plaintext: Pointer,
+  ): void
+  bfv_multiply(
+    out: Pointer,
+    ring: Handle,
+    level: number,
+    space: Handle,
+    auxiliary: Handle,
+    x: Pointer,
+    y: Pointer,
+    key: Handle,
+  ): void
+
+  program_create(code: Pointer, spareBytes: number): Handle
+  bfv_run_program(
+    outputs: Pointer,
+    program: Handle,
+    ring: Handle,
+    space: Handle,
+    auxiliary: Handle,
+    keys: Pointer,
+    keyCount: number,
+    inputs: Pointer,
+    seed: Pointer,
+  ): Flag
+}

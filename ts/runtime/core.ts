@@ -1,0 +1,166 @@
+import type { CoreExports, Handle, Pointer } from './core-exports.js'
+import { CipherloomError } from './errors.js'
+import { randomBytes, SEED_BYTES } from './random.js'
+
+/** Objects that no running call uses are dropped, oldest first, to keep the cache below this. */
+const CACHE_BYTES = 192 * 2 ** 20
+
+/**
+ * An object that is worth keeping inside the module, such as an expanded key. JavaScript owns what
+ * it is made from, so the core may drop it at any time and make it again.
+ */
+export interface Resident {
+  /** Roughly its size in the module. */
+  readonly bytes: number
+  create(frame: Frame): Handle
+}
+
+interface CacheEntry {
+  readonly handle: Handle
+  readonly bytes: number
+}
+
+export type Secrecy = 'public' | 'secret'
+
+/** One call into the module. All that it allocates is freed, and secrets wiped, when it ends. */
+export class Frame {
+  readonly wasm: CoreExports
+  /** The handle of a resident, which stays valid until the call ends. */
+  readonly use: (resident: Resident) => Handle
+  readonly #allocations: { pointer: Pointer; secretBytes: number }[] = []
+
+  constructor(wasm: CoreExports, use: (resident: Resident) => Handle) {
+    this.wasm = wasm
+    this.use = use
+  }
+
+  allocate(bytes: number, secrecy: Secrecy = 'public'): Pointer {
+    const pointer = this.wasm.memory_allocate(bytes) >>> 0
+    this.#allocations.push({ pointer, secretBytes: secrecy === 'secret' ? bytes : 0 })
+    return pointer
+  }
+
+  copyIn(data: ArrayBufferView, secrecy: Secrecy = 'public'): Pointer {
+    const pointer = this.allocate(data.byteLength, secrecy)
+    this.bytes(pointer, data.byteLength).set(
+      new Uint8Array(data.buffer, data.byteOffset, data.byteLength),
+    )
+    return pointer
+  }
+
+  /** A fresh secret seed for the core's generator. */
+  freshSeed(): Pointer {
+    const seed = randomBytes(SEED_BYTES)
+    const pointer = this.copyIn(seed, 'secret')
+    seed.fill(0)
+    return pointer
+  }
+
+  /** A view of the module's memory, valid until the module is next called. */
+  bytes(pointer: Pointer, length: number): Uint8Array {
+    return new Uint8Array(this.wasm.memory.buffer, pointer, length)
+  }
+
+  /** Like `bytes`. */
+  words(pointer: Pointer, length: number): Int32Array {
+    return new Int32Array(this.wasm.memory.buffer, pointer, length)
+  }
+
+  release(): void {
+    for (const { pointer, secretBytes } of this.#allocations.splice(0)) {
+      this.wasm.memory_free(pointer, secretBytes)
+    }
+  }
+}
+
+/** The WebAssembly module and its cache of residents. */
+export class Core {
+  readonly #module: WebAssembly.Module
+  readonly #capacity: number
+  #wasm: CoreExports
+  /** In the order of last use. */
+  readonly #cache = new Set<CacheEntry>()
+  readonly #entries = new WeakMap<Resident, CacheEntry>()
+  readonly #collected = new FinalizationRegistry<CacheEntry>((entry) => this.#destroy(entry))
+  readonly #inUse = new Set<CacheEntry>()
+  #cachedBytes = 0
+  #depth = 0
+
+  constructor(module: WebAssembly.Module, capacity: number = CACHE_BYTES) {
+    this.#module = module
+    this.#capacity = capacity
+    this.#wasm = instantiate(module)
+  }
+
+  get memoryBytes(): number {
+    return this.#wasm.memory.buffer.byteLength
+  }
+
+  call<Result>(body: (frame: Frame) => Result): Result {
+    const frame = new Frame(this.#wasm, (resident) => this.#use(resident))
+    this.#depth++
+    try {
+      return body(frame)
+    } catch (cause) {
+      if (!(cause instanceof WebAssembly.RuntimeError)) throw cause
+      this.#restart()
+      throw new CipherloomError(
+        'OUT_OF_MEMORY',
+        'The WebAssembly core ran out of memory. Use fewer keys, a lower degree or a smaller model.',
+        { cause },
+      )
+    } finally {
+      if (frame.wasm === this.#wasm) frame.release()
+      if (--this.#depth === 0) this.#inUse.clear()
+    }
+  }
+
+  /** Drops the resident's copy now, wiping it if it is secret. */
+  evict(resident: Resident): void {
+    const entry = this.#entries.get(resident)
+    if (entry) this.#destroy(entry)
+  }
+
+  #use(resident: Resident): Handle {
+    let entry = this.#entries.get(resident)
+    if (!entry || !this.#cache.delete(entry)) {
+      if (entry) this.#collected.unregister(entry)
+      this.#makeRoom(resident.bytes)
+      entry = { handle: this.call((frame) => resident.create(frame)), bytes: resident.bytes }
+      this.#cachedBytes += entry.bytes
+      this.#entries.set(resident, entry)
+      this.#collected.register(resident, entry, entry)
+    }
+    this.#cache.add(entry)
+    this.#inUse.add(entry)
+    return entry.handle
+  }
+
+  #makeRoom(bytes: number): void {
+    for (const entry of this.#cache) {
+      if (this.#cachedBytes + bytes <= this.#capacity) return
+      if (!this.#inUse.has(entry)) this.#destroy(entry)
+    }
+  }
+
+  #destroy(entry: CacheEntry): void {
+    if (!this.#cache.delete(entry)) return
+    this.#cachedBytes -= entry.bytes
+    this.#wasm.destroy(entry.handle)
+  }
+
+  /** A trap leaves the heap in an unknown state, with secrets in it that nothing will wipe. */
+  #restart(): void {
+    new Uint8Array(this.#wasm.memory.buffer).fill(0)
+    this.#cache.clear()
+    this.#cachedBytes = 0
+    this.#wasm = instantiate(this.#module)
+  }
+}
+
+function instantiate(module: WebAssembly.Module): CoreExports {
+  const imports = { env: { emscripten_notify_memory_growth: (): void => {} } }
+  const wasm = new WebAssembly.Instance(module, imports).exports as unknown as CoreExports
+  wasm._initialize()
+  return wasm
+}

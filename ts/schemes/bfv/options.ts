@@ -1,0 +1,155 @@
+// From a user's options to secure parameters.
+import { BfvNoiseModel, type Noise } from '../../analysis/bfv-noise.js'
+import { isNttPrime, MODULUS_LIMIT, nttPrimesAbove, takePrimes } from '../../analysis/primes.js'
+import {
+  balancedShape,
+  chooseRing,
+  primeCountFor,
+  type RingParameters,
+} from '../../analysis/ring-parameters.js'
+import {
+  DEFAULT_FAILURE_BITS,
+  DEGREES,
+  LEAST_FAILURE_BITS,
+  largestModulusBits,
+  MOST_FAILURE_BITS,
+  SECURITY_LEVELS,
+  type SecurityBits,
+} from '../../analysis/security.js'
+import {
+  checkChoice,
+  checkInteger,
+  checkOptions,
+  invalidArgument,
+} from '../../runtime/arguments.js'
+import { CipherloomError } from '../../runtime/errors.js'
+import { MAX_PRIMES } from '../rlwe/ring-identity.js'
+import { ENCODINGS, type Encoding } from './scheme.js'
+
+/** Give `degree` or `depth`, and `plainModulus` or `plainBits`. */
+export interface ContextOptions {
+  /** A power of two from 2048 to 32768, and the number of values in a ciphertext. */
+  readonly degree?: number
+  /** The longest chain of products to come. The smallest parameters that allow it are chosen. */
+  readonly depth?: number
+  /** Arithmetic is modulo this, below 2^30. Slots need a prime that is 1 modulo 2 * degree. */
+  readonly plainModulus?: number | bigint
+  /** Picks a plaintext modulus that holds every signed integer of this many bits, up to 29. */
+  readonly plainBits?: number
+  /** 'slots', the default, multiplies value by value; 'coefficients' multiplies polynomials. */
+  readonly encoding?: Encoding
+  /** 128 by default. */
+  readonly securityBits?: SecurityBits
+  /** Decryption is predicted to fail with probability at most 2^-failureBits; 128 by default. */
+  readonly failureBits?: number
+  /** A limit on the whole modulus; by default the largest that is secure at the degree. */
+  readonly modulusBits?: number
+  /** Allows a `modulusBits` above the secure limit, for experiments. */
+  readonly insecure?: boolean
+}
+
+export interface Parameters {
+  readonly ring: RingParameters
+  readonly plainModulus: number
+  readonly encoding: Encoding
+  readonly failureBits: number
+}
+
+const OPTIONS = [
+  'degree',
+  'depth',
+  'plainModulus',
+  'plainBits',
+  'encoding',
+  'securityBits',
+  'failureBits',
+  'modulusBits',
+  'insecure',
+]
+
+/** `depth` leaves room, around every product, for a rotation and a sum of this many terms. */
+const SPARE_TERMS = 16
+
+export function chooseParameters(options: ContextOptions): Parameters {
+  checkOptions(options, OPTIONS, 'createContext')
+  if (
+    options.degree === undefined &&
+    (options.depth === undefined || options.modulusBits !== undefined)
+  ) {
+    throw invalidArgument('createContext needs a degree, or else a depth and no modulusBits.')
+  }
+  if ((options.plainModulus === undefined) === (options.plainBits === undefined)) {
+    throw invalidArgument('createContext needs either plainModulus or plainBits.')
+  }
+  const encoding = checkChoice(options.encoding ?? 'slots', 'encoding', ENCODINGS)
+  const failureBits = checkInteger(
+    options.failureBits ?? DEFAULT_FAILURE_BITS,
+    'failureBits',
+    LEAST_FAILURE_BITS,
+    MOST_FAILURE_BITS,
+  )
+  const depth =
+    options.depth === undefined ? undefined : checkInteger(options.depth, 'depth', 0, 1000)
+  const degrees =
+    options.degree === undefined ? DEGREES : [checkChoice(options.degree, 'degree', DEGREES)]
+
+  for (const degree of degrees) {
+    const plainModulus = choosePlainModulus(options, degree, encoding)
+    const modulusBits = chooseModulusBits(options, degree)
+    const most = primeCountFor(modulusBits)
+    for (let count = depth === undefined ? most : 1; count <= most; count++) {
+      const ring = chooseRing(balancedShape(degree, modulusBits, count), [plainModulus])
+      const parameters = { ring, plainModulus, encoding, failureBits }
+      if (allows(parameters, depth)) return parameters
+    }
+  }
+  const need = depth === undefined ? 'to encrypt' : `for depth ${depth}`
+  throw new CipherloomError(
+    'NOISE_BUDGET_EXCEEDED',
+    `Degree ${degrees.at(-1)} leaves no room ${need} with this plaintext modulus. Use a smaller plaintext modulus, less depth or a higher degree.`,
+  )
+}
+
+function choosePlainModulus(options: ContextOptions, degree: number, encoding: Encoding): number {
+  if (options.plainModulus === undefined) {
+    const bits = checkInteger(options.plainBits, 'plainBits', 1, 29)
+    return encoding === 'slots' ? takePrimes(nttPrimesAbove(2 ** bits, degree), 1)[0] : 2 ** bits
+  }
+  const modulus = checkInteger(options.plainModulus, 'plainModulus', 2, MODULUS_LIMIT - 1)
+  if (encoding === 'coefficients' || isNttPrime(modulus, degree)) return modulus
+  const [example] = takePrimes(nttPrimesAbove(Math.min(modulus, 2 ** 29), degree), 1)
+  throw invalidArgument(
+    `Slots at degree ${degree} need a plainModulus that is a prime and 1 modulo ${2 * degree}, such as ${example}. Use one, or plainBits, or encoding: 'coefficients'.`,
+  )
+}
+
+function chooseModulusBits(options: ContextOptions, degree: number): number {
+  const securityBits = checkChoice(options.securityBits ?? 128, 'securityBits', SECURITY_LEVELS)
+  const secure = largestModulusBits(degree, securityBits)
+  const bits = checkInteger(options.modulusBits ?? secure, 'modulusBits', 27, 30 * MAX_PRIMES)
+  if (bits <= secure || options.insecure === true) return bits
+  throw new CipherloomError(
+    'INSECURE_PARAMETERS',
+    `At degree ${degree}, ${securityBits}-bit security allows a modulus of ${secure} bits, not ${bits}. Raise the degree, or pass insecure: true for an experiment.`,
+  )
+}
+
+function allows(
+  { ring, plainModulus, failureBits }: Parameters,
+  depth: number | undefined,
+): boolean {
+  const model = new BfvNoiseModel(ring, plainModulus, failureBits)
+  const level = ring.primes.length
+  const fresh = model.publicEncryption(level)
+  if (depth === undefined) return model.budget(fresh) >= 0
+  const withRoom = (noise: Noise): Noise =>
+    model.weightedSum([model.rotate(noise, level)], [SPARE_TERMS])
+  // Squaring is the worst at first, and later multiplying by one operand again and again.
+  return [true, false].every((squares) => {
+    let noise = withRoom(fresh)
+    for (let done = 0; done < depth && model.budget(noise) >= 0; done++) {
+      noise = withRoom(model.multiply(noise, squares ? noise : fresh, level))
+    }
+    return model.budget(noise) >= 0
+  })
+}

@@ -1,0 +1,67 @@
+import { checkArray, describeType, invalidArgument } from '../../runtime/arguments.js'
+import { CipherloomError } from '../../runtime/errors.js'
+import type { Scheme } from './scheme.js'
+
+/** Integers in a plain or typed array. Slots or coefficients after the last hold zero. */
+export type Values = ArrayLike<number | bigint>
+
+/** The integer as a number, if it is a centred residue. `index` is its place, for errors. */
+export function checkValue(value: unknown, plainModulus: number, index?: number): number {
+  const number = typeof value === 'bigint' ? Number(value) : value
+  const place = index === undefined ? 'The value' : `The value at index ${index}`
+  if (typeof number !== 'number' || (typeof value !== 'bigint' && !Number.isInteger(number))) {
+    throw new CipherloomError(
+      'NOT_A_NUMBER',
+      `${place} must be an integer, not ${describeType(value)}.`,
+    )
+  }
+  const [least, most] = centredRange(plainModulus)
+  if (number < least || number > most) {
+    throw new CipherloomError(
+      'OUT_OF_RANGE',
+      `${place} is outside the range ${least} to ${most}. Scale it down, or use a larger plainModulus.`,
+    )
+  }
+  return number
+}
+
+/** Lends `use` the checked values as n words, and wipes that copy afterwards. */
+export function withWords<Result>(
+  scheme: Scheme,
+  values: unknown,
+  use: (words: Int32Array) => Result,
+): Result {
+  const { degree } = scheme.ring
+  const given = checkArray(values, 'The values')
+  if (given.length > degree) {
+    throw invalidArgument(
+      `A ciphertext of degree ${degree} holds ${degree} values, not ${given.length}. Split them, or use a higher degree.`,
+    )
+  }
+  const [least, most] = centredRange(scheme.plainModulus)
+  const words = new Int32Array(degree)
+  try {
+    for (let i = 0; i < given.length; i++) {
+      const value = given[i]
+      const isPlain =
+        typeof value === 'number' && (value | 0) === value && value >= least && value <= most
+      words[i] = isPlain ? value : checkValue(value, scheme.plainModulus, i)
+    }
+    return use(words)
+  } finally {
+    words.fill(0)
+  }
+}
+
+/** The values of the constant polynomial: the same in every slot, or the first coefficient. */
+export function constantWords(scheme: Scheme, value: number): Int32Array {
+  return new Int32Array(scheme.ring.degree).fill(
+    value,
+    0,
+    scheme.encoding === 'slots' ? undefined : 1,
+  )
+}
+
+function centredRange(modulus: number): [number, number] {
+  return [-Math.floor(modulus / 2), Math.floor((modulus - 1) / 2)]
+}

@@ -1,0 +1,108 @@
+import type { Frame, Resident } from '../../runtime/core.js'
+import type { Handle } from '../../runtime/core-exports.js'
+import { CipherloomError } from '../../runtime/errors.js'
+import { randomBytes, SEED_BYTES } from '../../runtime/random.js'
+import { type Envelope, seal } from '../../runtime/wire.js'
+import { KEY_ID_BYTES, type KeyId, readKeyId } from './key-id.js'
+import type { Pair, Ring } from './ring.js'
+import { switchingKeyBytes } from './sizes.js'
+
+/** A ternary secret. JavaScript holds only the seed that the core expands it from. */
+export class Secret {
+  readonly ring: Ring
+  readonly id: KeyId
+  readonly #seed: Uint8Array
+  readonly #expanded: Resident
+  #state: 'usable' | 'retired' | 'wiped' = 'usable'
+
+  private constructor(ring: Ring, id: KeyId, seed: Uint8Array) {
+    this.ring = ring
+    this.id = id
+    this.#seed = seed
+    this.#expanded = {
+      bytes: ring.keyPolynomialBytes,
+      create: (frame) =>
+        frame.wasm.secret_key_create(frame.use(ring), frame.copyIn(seed, 'secret')),
+    }
+  }
+
+  static generate(ring: Ring): Secret {
+    return new Secret(ring, randomBytes(KEY_ID_BYTES), randomBytes(SEED_BYTES))
+  }
+
+  static read(ring: Ring, envelope: Envelope): Secret {
+    ring.checkIdentity(envelope).end()
+    const secret = new Secret(ring, readKeyId(envelope.body), envelope.body.copy(SEED_BYTES))
+    envelope.body.end()
+    return secret
+  }
+
+  /** A retired key can still be saved, so that the data under it isn't lost. */
+  toBytes(): Uint8Array {
+    if (this.#state === 'wiped') this.checkUsable()
+    return seal(this.ring.core, 'secret key', this.ring.identity(), (body) =>
+      body.bytes(this.id).bytes(this.#seed),
+    )
+  }
+
+  checkUsable(): void {
+    if (this.#state === 'usable') return
+    throw new CipherloomError(
+      'KEY_RETIRED',
+      this.#state === 'wiped'
+        ? 'This secret key was wiped. Load a saved copy or generate new keys.'
+        : 'This secret key was retired after a failed decryption, because whoever sees such failures can learn it. Generate new keys.',
+    )
+  }
+
+  /** The core's copy, for the length of a call. */
+  handle(frame: Frame): Handle {
+    this.checkUsable()
+    return frame.use(this.#expanded)
+  }
+
+  retire(): void {
+    if (this.#state === 'usable') this.#state = 'retired'
+    this.ring.core.evict(this.#expanded)
+  }
+
+  wipe(): void {
+    this.#state = 'wiped'
+    this.#seed.fill(0)
+    this.ring.core.evict(this.#expanded)
+  }
+
+  /** An encryption of zero. */
+  generatePublicKey(): Pair {
+    const { ring } = this
+    const maskSeed = randomBytes(SEED_BYTES)
+    const pair = ring.compute(ring.topLevel, (frame, out) =>
+      frame.wasm.public_key_generate(
+        out,
+        frame.use(ring),
+        this.handle(frame),
+        frame.copyIn(maskSeed),
+        frame.freshSeed(),
+      ),
+    )
+    return { ...pair, maskSeed }
+  }
+
+  /** The packed key for a Galois element. */
+  generateSwitchingKey(element: number): Uint8Array {
+    const { ring } = this
+    const length = switchingKeyBytes(ring.parameters)
+    return ring.core.call((frame) => {
+      const out = frame.allocate(length)
+      frame.wasm.switching_key_generate(
+        out,
+        frame.use(ring),
+        this.handle(frame),
+        element,
+        frame.freshSeed(),
+        frame.freshSeed(),
+      )
+      return frame.bytes(out, length).slice()
+    })
+  }
+}
