@@ -46,8 +46,9 @@ const VARIANTS = {
 }
 
 /** @typedef {{ source: string, object: string, flags: string[] }} Unit */
+/** @typedef {{ tests?: boolean, names?: boolean }} CoreOptions */
 
-/** @param {{ tests?: boolean, names?: boolean }} [options] */
+/** @param {CoreOptions} [options] */
 export async function buildCore({ tests = false, names = false } = {}) {
   await withLock(join(root, 'build/core.lock'), async () => {
     const modules = [describeModule('core', 'simd', ['cpp'])]
@@ -136,9 +137,9 @@ function embed(wasm, module) {
   writeIfChanged(module, `${notice}\nexport const coreBase64: string = '${base64}'\n`)
 }
 
-await runAsScript(import.meta.url, () => {
-  const { values } = parseArgs({
-    options: { tests: { type: 'boolean' }, names: { type: 'boolean' } },
-  })
-  return buildCore(values)
-})
+/** @returns {CoreOptions} the flags on the command line */
+export function readCoreOptions() {
+  return parseArgs({ options: { tests: { type: 'boolean' }, names: { type: 'boolean' } } }).values
+}
+
+await runAsScript(import.meta.url, () => buildCore(readCoreOptions()))

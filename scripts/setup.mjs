@@ -2,17 +2,17 @@
 // dependency, because it runs before they are installed.
 import { chmodSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { buildCore } from './build-core.mjs'
+import { buildCore, readCoreOptions } from './build-core.mjs'
 import { runAsScript, runNpm, runTool } from './lib/commands.mjs'
 import { listFiles, readIfPresent, root, syncFolder } from './lib/files.mjs'
 import { withLock } from './lib/lock.mjs'
 import { makeIfStale } from './lib/stamps.mjs'
 
-/** @param {{ tests?: boolean }} [options] `tests` also builds the kernel tests' modules */
-export async function setUp({ tests = false } = {}) {
+/** @param {import('./build-core.mjs').CoreOptions} [options] */
+export async function setUp(options) {
   await withLock(join(root, 'build/setup.lock'), async () => {
     await installDependencies()
-    await buildCore({ tests })
+    await buildCore(options)
     await buildTypeScript()
   })
 }
@@ -51,4 +51,4 @@ function buildTypeScript() {
   })
 }
 
-await runAsScript(import.meta.url, setUp)
+await runAsScript(import.meta.url, () => setUp(readCoreOptions()))
