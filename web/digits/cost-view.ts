@@ -1,0 +1,68 @@
+import { bar, byId, element } from '../shared/dom.js'
+import { formatBytes, formatMs } from '../shared/units.js'
+import type { Classification } from './worker.js'
+
+interface Step {
+  readonly name: string
+  readonly detail: string
+  readonly bytes?: number
+  readonly ms: number
+  readonly onServer?: boolean
+}
+
+export function showCost(result: Classification): void {
+  const steps = listSteps(result)
+  const longest = Math.max(...steps.map(({ ms }) => ms))
+  byId('steps').replaceChildren(...steps.map((step) => stepRow(step, longest)))
+  byId('facts').replaceChildren(
+    ...listFacts(result.plan).flatMap(([term, text]) => [
+      element('dt', {}, term),
+      element('dd', {}, text),
+    ]),
+  )
+  byId('cost').hidden = false
+}
+
+export function clearCost(): void {
+  byId('cost').hidden = true
+}
+
+function listSteps({ cost, setupCost: setup, reusedKeys }: Classification): Step[] {
+  const once = reusedKeys ? 'done earlier, and reused' : 'once, for all your digits'
+  return [
+    { name: 'Make keys', detail: once, ms: setup.generateMs },
+    { name: 'Upload evaluation keys', detail: once, bytes: setup.keyBytes, ms: setup.uploadMs },
+    { name: 'Encrypt', detail: 'the request', bytes: cost.uploadBytes, ms: cost.encryptMs },
+    {
+      name: 'Transfer',
+      detail: 'both ways, with queueing',
+      bytes: cost.uploadBytes + cost.downloadBytes,
+      ms: cost.networkMs,
+    },
+    { name: 'Run the network', detail: 'on the server', ms: cost.serverMs, onServer: true },
+    { name: 'Decrypt', detail: 'the reply', bytes: cost.downloadBytes, ms: cost.decryptMs },
+  ]
+}
+
+function stepRow({ name, detail, bytes, ms, onServer }: Step, longest: number): HTMLElement {
+  return element(
+    'tr',
+    { className: onServer ? 'remote' : '' },
+    element('th', { scope: 'row' }, name, element('small', {}, detail)),
+    element('td', {}, bytes === undefined ? '–' : formatBytes(bytes)),
+    element('td', {}, formatMs(ms)),
+    element('td', {}, bar(0, ms / longest)),
+  )
+}
+
+function listFacts(plan: Classification['plan']): [string, string][] {
+  return [
+    ['The server learns', plan.serverLearns],
+    ['You learn', plan.clientLearns],
+    [
+      'Encryption',
+      `${plan.scheme.toUpperCase()} at degree ${plan.degree}, with a ` +
+        `${Math.ceil(plan.modulusBits)}-bit modulus: ${Math.floor(plan.securityBits)}-bit security.`,
+    ],
+  ]
+}

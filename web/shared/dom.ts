@@ -1,0 +1,30 @@
+export function byId<T extends HTMLElement = HTMLElement>(id: string): T {
+  const found = document.getElementById(id)
+  if (!found) throw new Error(`The page has no element #${id}.`)
+  return found as T
+}
+
+/** Strings among the children become text, never markup. */
+export function element<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  properties: Partial<HTMLElementTagNameMap[Tag]> = {},
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
+  const made = Object.assign(document.createElement(tag), properties)
+  made.append(...children)
+  return made
+}
+
+export function contextOf(canvas: HTMLCanvasElement): CanvasRenderingContext2D {
+  const context = canvas.getContext('2d')
+  if (!context) throw new Error('This browser cannot draw on a canvas.')
+  return context
+}
+
+/** A decorative bar over the part of its track between two shares, each from 0 to 1. */
+export function bar(from: number, to: number): HTMLElement {
+  const filled = element('div', { className: 'bar' })
+  filled.style.marginLeft = `${100 * Math.min(from, to)}%`
+  filled.style.width = `${100 * Math.abs(to - from)}%`
+  return element('div', { className: 'track' }, filled)
+}

@@ -1,0 +1,8 @@
+import { defineConfig } from 'vite'
+
+export default defineConfig({
+  // The pages then work under any path prefix.
+  base: './',
+  // Module workers can load the library's optional parts on demand.
+  worker: { format: 'es' },
+})
