@@ -34,6 +34,11 @@ export function scaleDyadic(graph: Graph, range: Range, limit: number): IntegerM
   return best
 }
 
+/** Whether a large enough limit would spare the graph's weights any rounding. */
+export function canBeLossless(graph: Graph, range: Range): boolean {
+  return commonDenominator(range) !== null && isDyadic(graph)
+}
+
 function isDyadic({ nodes }: Graph): boolean {
   const short = (value: number): boolean => Number.isInteger(value * 2 ** MOST_PLACES)
   return nodes.every(

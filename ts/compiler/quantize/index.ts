@@ -6,8 +6,9 @@ import { calibrate, type NodeCalibration } from './calibrate.js'
 import { scaleDyadic } from './dyadic.js'
 import { generateInputs } from './generate.js'
 import { measurePrecision } from './measure.js'
-import type { IntegerModel, Quantized, QuantizeOptions } from './types.js'
+import type { IntegerModel, Quantized, QuantizeOptions, Range } from './types.js'
 
+export { canBeLossless } from './dyadic.js'
 export { encodeInput } from './input.js'
 export type { Quantized, QuantizeOptions } from './types.js'
 
@@ -32,30 +33,31 @@ const LARGEST_LIMIT = 2n ** 400n
 export function quantize(graph: Graph, options: QuantizeOptions): Quantized | null {
   const { range, maxMagnitude, samples = [], inputShape = [graph.nodes[0].size] } = options
   checkArguments(graph, range, inputShape)
+  checkSamples(samples, range)
   const limit = roundDown(maxMagnitude < LARGEST_LIMIT ? maxMagnitude : LARGEST_LIMIT)
   if (limit < 1) return null
   const tests =
     samples.length > 0 ? samples : generateInputs(inputShape, range, MEASURING_INPUTS, 1)
-  const measured = (model: IntegerModel | null): Quantized | null => {
-    const result = model && { ...model, ...measurePrecision(graph, model, tests) }
+  const measured = (model: IntegerModel | null, lossless: boolean): Quantized | null => {
+    const result = model && { ...model, ...measurePrecision(graph, model, tests), lossless }
     return result && result.relativeError < MEANINGLESS_ERROR ? result : null
   }
 
-  const unrounded = measured(scaleDyadic(graph, range, limit))
+  const unrounded = measured(scaleDyadic(graph, range, limit), true)
   if (unrounded) return unrounded
   const floatBound = magnitudeBound(proveRanges(graph, range)[graph.nodes.length - 1])
   if (!Number.isFinite(floatBound)) return null
   // The floor serves graphs whose outputs are all zero.
   const outputScale = limit / Math.max(floatBound, 2 ** -100)
   const calibration = calibrateOn(graph, samples, inputShape, range)
-  return measured(approximate(graph, range, limit, outputScale, calibration))
+  return measured(approximate(graph, range, limit, outputScale, calibration), false)
 }
 
 function calibrateOn(
   graph: Graph,
   samples: readonly ArrayLike<number>[],
   shape: readonly number[],
-  range: QuantizeOptions['range'],
+  range: Range,
 ): NodeCalibration[] {
   const taken = Math.min(samples.length, CALIBRATION_INPUTS - LEAST_GENERATED)
   // Samples may be sorted by class, so take them from all over the list.
@@ -78,11 +80,7 @@ function roundDown(value: bigint): number {
   return Number((value >> spareBits) << spareBits)
 }
 
-function checkArguments(
-  graph: Graph,
-  [low, high]: QuantizeOptions['range'],
-  shape: readonly number[],
-): void {
+function checkArguments(graph: Graph, [low, high]: Range, shape: readonly number[]): void {
   if (!(low <= high && Number.isFinite(high - low))) {
     throw new CipherloomError(
       'INVALID_ARGUMENT',
@@ -96,4 +94,16 @@ function checkArguments(
       `The shape ${shape.join('x')} doesn't match the model's ${size} input elements.`,
     )
   }
+}
+
+function checkSamples(samples: readonly ArrayLike<number>[], [low, high]: Range): void {
+  samples.forEach((sample, n) => {
+    for (let i = 0; i < sample.length; i++) {
+      if (sample[i] >= low && sample[i] <= high) continue
+      throw new CipherloomError(
+        'OUT_OF_RANGE',
+        `Element ${i} of sample ${n} is not a number in [${low}, ${high}]. Widen the range or leave the sample out.`,
+      )
+    }
+  })
 }

@@ -1,9 +1,10 @@
-import type { GraphNode, LinearNode } from '../graph.js'
+import type { Graph, GraphNode, LinearNode } from '../graph.js'
 import { magnitudeBound, proveRanges } from '../ranges.js'
+import { largestMagnitude } from '../vectors.js'
 import type { Allocation } from './allocate.js'
 import type { NodeCalibration } from './calibrate.js'
 import { factorCovariances, weightedMean } from './covariance.js'
-import { type RowTarget, roundRow, searchRow } from './round.js'
+import { type RoundedRow, type RowTarget, roundRow, searchScales } from './round.js'
 import { groupRows, joinSources, rowWeights, withRows } from './rows.js'
 import type { IntegerModel, Range } from './types.js'
 
@@ -11,6 +12,10 @@ import type { IntegerModel, Range } from './types.js'
 const FACTOR_WORK = 2e7
 const SEARCH_WORK = 1e7
 const MOST_TRIES = 256
+
+/** Tried scales span a factor of e^SPREAD; a few tries stay closer together. */
+const SPREAD = 0.5
+const TRIES_FOR_FULL_SPREAD = 32
 
 /** Rounding moves the proved bound, so the output's scale takes a few attempts to fill the limit. */
 const FITTING_ATTEMPTS = 12
@@ -48,21 +53,27 @@ export function roundHidden(
   { sensitivity }: NodeCalibration,
   { scales, burdens, powers }: Allocation,
 ): LinearNode {
-  let work = 0
-  for (const { covariance } of targets) for (const row of covariance.lower) work += row.length + 4
-  const tries = Math.max(1, Math.min(Math.floor(SEARCH_WORK / work), MOST_TRIES))
+  const factors = factorsToTry(targets)
+  const middle = factors[factors.length >> 1]
   const power = powers[index]
   const rows = targets.map((target, row) => {
     const planned = scales[index][row]
     const cost = (error: number, scale: number): number =>
       sensitivity[row] * error + (burdens[index][row] * (scale / planned) ** (2 * power)) / power
-    return searchRow(target, planned, tries, cost)
+    const tried = factors.map((factor) => (planned * factor) / middle)
+    // Pooling and residual rows are exact with weights of 1, however many bits are planned.
+    const largest = largestMagnitude(target.weights)
+    if (largest > 0) tried.push(1 / largest)
+    return searchScales([target], planned > 0 ? tried : [], cost)[0]
   })
   scales[index] = Float64Array.from(rows, ({ scale }) => scale)
   return withRows(node, rows)
 }
 
-/** Rounds the last node at the largest scale found whose proved bound is within the limit. */
+/**
+ * Rounds the last node, whose rows share one scale: finds about the largest scale whose proved
+ * bound is within the limit, and then searches below it for the least error.
+ */
 export function fitOutput(
   earlier: readonly GraphNode[],
   node: LinearNode,
@@ -72,18 +83,34 @@ export function fitOutput(
   firstScale: number,
 ): Omit<IntegerModel, 'input'> | null {
   const known = proveRanges({ nodes: earlier }, inputRange, { whole: true })
-  let best: Omit<IntegerModel, 'input'> | null = null
-  let outputScale = firstScale
-  for (let attempt = 0; attempt < FITTING_ATTEMPTS; attempt++) {
-    const rows = targets.map((target) => roundRow(target, outputScale))
+  const prove = (rows: readonly RoundedRow[]): { graph: Graph; bound: number } => {
     const graph = { nodes: [...earlier, withRows(node, rows)] }
     const ranges = proveRanges(graph, inputRange, { whole: true, known })
-    const bound = magnitudeBound(ranges[earlier.length])
-    if (bound <= limit && outputScale > (best?.outputScale ?? 0)) {
-      best = { graph, outputScale, bound: BigInt(bound) }
+    return { graph, bound: magnitudeBound(ranges[earlier.length]) }
+  }
+  let best: Omit<IntegerModel, 'input'> | null = null
+  for (let attempt = 0, scale = firstScale; attempt < FITTING_ATTEMPTS; attempt++) {
+    const { graph, bound } = prove(targets.map((target) => roundRow(target, scale)))
+    if (bound <= limit && scale > (best?.outputScale ?? 0)) {
+      best = { graph, outputScale: scale, bound: BigInt(bound) }
       if (bound >= 0.95 * limit) break
     }
-    outputScale *= Math.min(Math.max(limit / bound, 1 / 4), 2) * 0.99 ** (attempt + 1)
+    scale *= Math.min(Math.max(limit / bound, 1 / 4), 2) * 0.99 ** (attempt + 1)
   }
-  return best
+  if (!best) return null
+  const largest = best.outputScale
+  const tried = factorsToTry(targets).map((factor) => largest * factor)
+  const rows = searchScales(targets, tried, (error) => error)
+  const { graph, bound } = prove(rows)
+  const outputScale = rows[0].scale
+  return bound <= limit && outputScale > 0 ? { graph, outputScale, bound: BigInt(bound) } : best
+}
+
+/** Falling from 1, as many as the work allows. */
+function factorsToTry(targets: readonly RowTarget[]): number[] {
+  let work = 0
+  for (const { covariance } of targets) for (const row of covariance.lower) work += row.length + 4
+  const tries = Math.max(1, Math.min(Math.floor(SEARCH_WORK / work), MOST_TRIES))
+  const step = SPREAD / Math.max(tries, TRIES_FOR_FULL_SPREAD)
+  return Array.from({ length: tries }, (_, i) => Math.exp(-step * i))
 }

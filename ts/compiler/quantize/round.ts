@@ -1,9 +1,5 @@
-import { addMultiple, dot, largestMagnitude } from '../vectors.js'
+import { addMultiple, dot } from '../vectors.js'
 import type { Covariance } from './covariance.js'
-
-/** Scales are tried within a factor e^(SPREAD / 2) of the plan; a few tries stay closer. */
-const SPREAD = 0.5
-const TRIES_FOR_FULL_SPREAD = 32
 
 /** A float row, as a function of the integers that it reads. */
 export interface RowTarget {
@@ -50,59 +46,55 @@ function carry(vector: Float64Array, j: number, amount: number, lower: Float64Ar
 }
 
 /**
- * Rounds the row at about `tries` scales around `planned`, and keeps the one for which
- * `cost(mean squared error of the row's value, scale)` is least. Dropping the row competes too.
+ * Rounds rows that share a scale at each of `scales`, and keeps the result for which
+ * `cost(the rows' summed mean squared error, scale)` is least. Dropping the rows competes too.
  */
-export function searchRow(
-  target: RowTarget,
-  planned: number,
-  tries: number,
+export function searchScales(
+  targets: readonly RowTarget[],
+  scales: readonly number[],
   cost: (error: number, scale: number) => number,
-): RoundedRow {
-  const { weights, covariance } = target
-  const size = weights.length
-  let best: RoundedRow = { weights: new Float64Array(size), bias: 0, scale: 0 }
-  if (planned === 0) return best
-
-  // In the basis of L the errors are uncorrelated; the last coordinate is the mean.
-  const whitened = new Float64Array(size + 1)
-  for (let j = 0; j < size; j++) carry(whitened, j, weights[j], covariance.lower[j])
-  whitened[size] = target.mean
-  const inner = (left: Float64Array, right: Float64Array): number =>
-    weightedDot(covariance.residual, left, right) + left[size] * right[size]
+): RoundedRow[] {
+  const whitened = targets.map(whiten)
+  const misses = whitened.map((row) => new Float64Array(row.length))
+  const inner = (left: Float64Array[], right: Float64Array[]): number =>
+    targets.reduce(
+      (total, { covariance }, r) => total + meanProduct(covariance, left[r], right[r]),
+      0,
+    )
   const energy = inner(whitened, whitened)
-  const misses = new Float64Array(size + 1)
+  let best: RoundedRow[] = targets.map(({ weights }) => ({
+    weights: new Float64Array(weights.length),
+    bias: 0,
+    scale: 0,
+  }))
   let leastCost = cost(energy, 0)
-  for (const scale of scalesToTry(weights, planned, tries)) {
-    const row = roundRow(target, scale, misses)
-    // The part of the error along the row itself only changes the scale, so it is free.
+  for (const scale of scales) {
+    const rows = targets.map((target, r) => roundRow(target, scale, misses[r]))
+    // The part of the error along the rows themselves only changes the scale, so it is free.
     const along = inner(misses, whitened) / energy
     const across = Math.max(0, inner(misses, misses) - along ** 2 * energy)
     const fitted = scale - along
     if (!(fitted > scale / 2)) continue
-    const rowCost = cost(across / fitted ** 2, fitted)
-    if (rowCost < leastCost) {
-      leastCost = rowCost
-      best = { ...row, scale: fitted }
+    const rowsCost = cost(across / fitted ** 2, fitted)
+    if (rowsCost < leastCost) {
+      leastCost = rowsCost
+      best = rows.map((row) => ({ ...row, scale: fitted }))
     }
   }
   return best
 }
 
-function weightedDot(weights: Float64Array, left: Float64Array, right: Float64Array): number {
-  let sum = 0
-  for (let j = 0; j < weights.length; j++) sum += weights[j] * left[j] * right[j]
-  return sum
+/** The row in the basis of L, where its coordinates are uncorrelated, and then its mean. */
+function whiten({ weights, mean, covariance }: RowTarget): Float64Array {
+  const whitened = new Float64Array(weights.length + 1)
+  for (let j = 0; j < weights.length; j++) carry(whitened, j, weights[j], covariance.lower[j])
+  whitened[weights.length] = mean
+  return whitened
 }
 
-function scalesToTry(weights: Float64Array, planned: number, tries: number): number[] {
-  const step = SPREAD / Math.max(tries, TRIES_FOR_FULL_SPREAD)
-  const scales = Array.from(
-    { length: tries },
-    (_, i) => planned * Math.exp(step * (i - (tries - 1) / 2)),
-  )
-  // Pooling, residual and diagonal rows are exact with weights of 1, however many bits are planned.
-  const largest = largestMagnitude(weights)
-  if (largest > 0) scales.push(1 / largest)
-  return scales
+/** The mean product of the values of two whitened rows. */
+function meanProduct({ residual }: Covariance, left: Float64Array, right: Float64Array): number {
+  let total = left[residual.length] * right[residual.length]
+  for (let j = 0; j < residual.length; j++) total += residual[j] * left[j] * right[j]
+  return total
 }

@@ -36,4 +36,7 @@ export interface Precision {
   readonly relativeError: number
 }
 
-export interface Quantized extends IntegerModel, Precision {}
+export interface Quantized extends IntegerModel, Precision {
+  /** No weight was rounded, so whole-number inputs and the range's ends give exact outputs. */
+  readonly lossless: boolean
+}
