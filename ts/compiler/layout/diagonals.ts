@@ -30,16 +30,21 @@ function lookupKey(at: number, distance: number, period: number, foldMask: numbe
 
 /**
  * A prime above any number of rows in a ciphertext. Neighbouring rows share most diagonals, so
- * visiting them in these steps meets the limit after a small part of a poor candidate.
+ * visiting rows in these steps finds nearly all of them early.
  */
 const SCATTER = 1_000_003
 
-/** The diagonals that aren't empty, or undefined as soon as there are more than `limit`. */
+/**
+ * The diagonals that aren't empty, or undefined as soon as there are more than `limit`. A finite
+ * `patience` gives a quick estimate that may lack a few: it leaves a ciphertext once that many rows
+ * in succession have shown nothing new.
+ */
 export function findDiagonals(
   { layout, foldMask }: Placement,
   operands: readonly Operand[],
   slots: number,
   limit: number,
+  patience: number,
 ): Diagonal[] | undefined {
   const rowsByOutput = elementsByCiphertext(layout)
   const diagonals: Diagonal[] = []
@@ -51,7 +56,8 @@ export function findDiagonals(
     const lastOutput = new Int16Array(from.ciphertexts * period).fill(-1)
     for (let output = 0; output < rowsByOutput.length; output++) {
       const rows = rowsByOutput[output]
-      for (let turn = 0; turn < rows.length; turn++) {
+      let lastNews = 0
+      for (let turn = 0; turn < rows.length && turn - lastNews <= patience; turn++) {
         const row = rows[(turn * SCATTER) % rows.length]
         const home = layout.position[row] & (layout.period - 1)
         for (let entry = rowStart[row], end = rowStart[row + 1]; entry < end; entry++) {
@@ -59,6 +65,7 @@ export function findDiagonals(
           const key = lookupKey(at, slotDifference(at, home, period, slots), period, foldMask)
           if (lastOutput[key] === output) continue
           lastOutput[key] = output
+          lastNews = turn
           const source = firstSource + Math.floor(at / period)
           if (diagonals.push({ output, source, rotation: key % period }) > limit) return undefined
         }

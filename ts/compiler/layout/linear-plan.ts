@@ -26,11 +26,31 @@ export interface Circumstances {
   readonly diagonalsLeft: number
 }
 
-/** Works a candidate out in full; undefined if it costs `ceiling` or more, or doesn't fit. */
-export function planLinear(
+/** Rows without a new diagonal after which an estimate stops looking. */
+const ESTIMATE_PATIENCE = 48
+
+/** About what a candidate costs; undefined if that is `ceiling` or more, or if it doesn't fit. */
+export function estimatePrice(
   candidate: Candidate,
   circumstances: Circumstances,
   ceiling: number,
+): number | undefined {
+  return workOut(candidate, circumstances, ceiling, ESTIMATE_PATIENCE)?.price
+}
+
+/** Works a candidate out in full; undefined if it doesn't fit. */
+export function planLinear(
+  candidate: Candidate,
+  circumstances: Circumstances,
+): LinearPlan | undefined {
+  return workOut(candidate, circumstances, Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY)
+}
+
+function workOut(
+  candidate: Candidate,
+  circumstances: Circumstances,
+  ceiling: number,
+  patience: number,
 ): LinearPlan | undefined {
   const { placement, operands } = candidate
   const { slots, isOutput, workShare } = circumstances
@@ -48,7 +68,7 @@ export function planLinear(
   if (price >= ceiling) return undefined
 
   const affordable = Math.min(circumstances.diagonalsLeft, (ceiling - price) / PRICE.vector)
-  const diagonals = findDiagonals(placement, operands, slots, affordable)
+  const diagonals = findDiagonals(placement, operands, slots, affordable, patience)
   if (diagonals === undefined) return undefined
   // The noise of a sum of independent products grows with the root of their number.
   const sumBits = Math.log2(Math.max(1, diagonals.length / outputs)) / 2

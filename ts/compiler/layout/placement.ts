@@ -60,7 +60,7 @@ export function placeRows(request: PlacementRequest): Placement {
     ? Math.min(room, Math.ceil((lanes.count * sourcePeriod) / slots))
     : room
   const replicas = Math.ceil(lanes.count / perReplica)
-  const block = Math.min(slots, sourcePeriod << bitsFor(replicas))
+  const block = Math.min(slots, sourcePeriod * 2 ** bitsFor(replicas))
   const replicasPerCiphertext = block / sourcePeriod
 
   let period = block

@@ -10,7 +10,7 @@ import { checkSlots, MAX_CIPHERTEXTS, maxDiagonals, tooLarge, workShare } from '
 import { type Families, findFamilies } from './families.js'
 import { type Layout, type Operand, plainLayout } from './layout.js'
 import { type Circumstances, type LinearPlan, planLinear } from './linear-plan.js'
-import { Shortlist, shapeOf } from './shortlist.js'
+import { Shortlist } from './shortlist.js'
 import { findSupports, type Supports } from './supports.js'
 
 /** Every layout decision for a graph. It holds for any graph with the same sparsity patterns. */
@@ -37,13 +37,9 @@ const BEAM_WIDTH = 6
 const PLACEMENTS_FOR_INPUT_TERM = 3
 
 function cheapestFew(candidates: Iterable<Candidate>, circumstances: Circumstances): Candidate[] {
-  const shortlist = new Shortlist<LinearPlan>(PLACEMENTS_FOR_INPUT_TERM)
-  for (const candidate of candidates) {
-    const shape = shapeOf(candidate)
-    const plan = planLinear(candidate, circumstances, shortlist.ceiling(shape))
-    if (plan !== undefined) shortlist.add(shape, plan)
-  }
-  return shortlist.items
+  const shortlist = new Shortlist(PLACEMENTS_FOR_INPUT_TERM)
+  for (const candidate of candidates) shortlist.offer(candidate, circumstances, { price: 0 })
+  return shortlist.entries.map(({ candidate }) => candidate)
 }
 
 function* candidatesFor(
@@ -88,7 +84,7 @@ function extendBeam(
 ): Packing[] {
   const isOutput = index === families.head.length - 1
   const supports = node.terms.map(({ matrix }) => findSupports(matrix))
-  const shortlist = new Shortlist<Packing>(isOutput ? 1 : BEAM_WIDTH)
+  const shortlist = new Shortlist<Packing>(BEAM_WIDTH)
   for (const before of beam) {
     const { slots, layouts } = before
     const circumstances: Circumstances = {
@@ -101,20 +97,23 @@ function extendBeam(
     }
     const required = layouts.get(families.head[index])
     for (const candidate of candidatesFor(node, supports, layouts, required, circumstances)) {
-      const shape = shapeOf(candidate)
-      const plan = planLinear(candidate, circumstances, shortlist.ceiling(shape) - before.price)
-      if (plan === undefined) continue
-      shortlist.add(shape, {
-        ...before,
-        layouts: new Map(layouts).set(index, plan.placement.layout),
-        plans: new Map(before.plans).set(index, plan),
-        keys: plan.schedule.keys,
-        diagonals: before.diagonals + plan.diagonals.length,
-        price: before.price + plan.price,
-      })
+      shortlist.offer(candidate, circumstances, before)
     }
   }
-  return shortlist.items
+
+  const extended = shortlist.entries.flatMap(({ candidate, circumstances, origin }) => {
+    const plan = planLinear(candidate, circumstances)
+    if (plan === undefined) return []
+    return {
+      ...origin,
+      layouts: new Map(origin.layouts).set(index, plan.placement.layout),
+      plans: new Map(origin.plans).set(index, plan),
+      keys: plan.schedule.keys,
+      diagonals: origin.diagonals + plan.diagonals.length,
+      price: origin.price + plan.price,
+    }
+  })
+  return extended.sort((a, b) => a.price - b.price)
 }
 
 /** Chooses every layout by a beam search over the nodes. It never reads a weight or a bias. */
