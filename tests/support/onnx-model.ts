@@ -146,7 +146,7 @@ function encodeTensor(tensor: TensorSpec): Uint8Array {
     if (encoding === 'unpacked') writer.tag(field, wireType)
     if (type === 'float32') writer.float(Number(value))
     else if (type === 'float64') writer.double(Number(value))
-    else writer.int64(BigInt(value))
+    else writer.int64(BigInt.asIntN(64, BigInt(value)))
   }
   return join(header, encoding === 'packed' ? nested(field, writer.finish()) : writer.finish())
 }

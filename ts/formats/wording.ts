@@ -9,3 +9,7 @@ export function quote(text: string): string {
 export function describeShape(shape: readonly number[]): string {
   return `[${shape.join(', ')}]`
 }
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`
+}

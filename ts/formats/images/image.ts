@@ -17,6 +17,6 @@ export interface Plane {
 }
 
 export function damagedImage(format: string, cause?: unknown): CipherloomError {
-  const message = `The ${format} image is damaged or cut short. Save it again.`
+  const message = `The ${format} image is damaged, cut short or of a rare kind. Save it again as PNG.`
   return new CipherloomError('INVALID_FILE', message, { cause })
 }

@@ -20,7 +20,8 @@ export async function decodeJpeg(bytes: Uint8Array): Promise<DecodedImage> {
     const { width, height, data } = jpeg.decode(bytes, {
       colorTransform: checkHeaders(bytes).colorTransform,
       useTArray: true,
-      tolerantDecoding: false,
+      // Without this, a valid file whose last restart interval is short is refused.
+      tolerantDecoding: true,
       maxResolutionInMP: MAX_PIXELS / 1e6,
       maxMemoryUsageInMB: MAX_MEMORY_MB,
     })

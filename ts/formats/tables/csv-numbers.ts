@@ -31,7 +31,8 @@ export class CellReader {
         'NOT_A_NUMBER',
         cell === ''
           ? `${this.locate(index)} is empty. Put a number there, 0 if that is meant.`
-          : `${this.locate(index)} is ${quote(cell)}. Put a plain number there, such as 1234.5.`,
+          : `${this.locate(index)} is ${quote(cell)}. Put a plain number there, such as ` +
+              '1234.5, or remove the row or column if it is not input.',
       )
     }
     const symbol = cell.includes('.') ? '.' : cell.includes(',') ? ',' : undefined

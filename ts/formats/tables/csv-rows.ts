@@ -22,6 +22,9 @@ const DELIMITERS = ['\t', ';', '|', ',', ' ']
 const DATA_LINE = /^[ \t;|,"]{0,100}[-+\u2212]?[.,]?\d.*/gm
 const LINES_SAMPLED = 20
 
+/** As numpy.savetxt writes them. Without the space it could be a spreadsheet's #N/A. */
+const COMMENT = /^#(\s|$)/
+
 /** `rowLengths` are the numbers of values that the model could take in one row. */
 export function splitRows(file: string, rowLengths: readonly number[]): CsvRows {
   let text = file.replace(/\r\n?/g, '\n')
@@ -44,7 +47,7 @@ export function splitRows(file: string, rowLengths: readonly number[]): CsvRows 
       }
       const cells = data.map((cell) => cell.trim())
       while (cells.at(-1) === '') cells.pop()
-      if (cells.length > 0 && !cells[0].startsWith('#')) rows.push({ line, cells })
+      if (cells.length > 0 && !COMMENT.test(cells[0])) rows.push({ line, cells })
       values += cells.length
       checkValueCount(values)
       // One column may hold one input of any length; otherwise each row is at most an input.

@@ -1,6 +1,7 @@
 import { CipherloomError } from '../../runtime/errors.js'
 import { flattenedImageSide, type InputTarget } from '../input-target.js'
 import { product, withoutUnitAxes } from '../shape.js'
+import { counted } from '../wording.js'
 import { CellReader, isNumber, toNumber } from './csv-numbers.js'
 import { type CsvRow, splitRows } from './csv-rows.js'
 import { fitsModel, type Table } from './table.js'
@@ -31,7 +32,7 @@ export function readCsv(text: string, target: InputTarget): Table {
     first = 1
   }
 
-  const width = commonLength(rows, first, rowLengths) - first
+  const width = commonLength(rows, header, first, rowLengths) - first
   const locate = (index: number): string =>
     `Line ${rows[Math.floor(index / width)].line}, column ${first + (index % width) + 1}`
   const reader = new CellReader(locate)
@@ -61,7 +62,7 @@ function splitHeader(
   const header: CsvRow | undefined = rows[start - 1]
   if (header) {
     const lines = start === 1 ? `line ${header.line}` : `lines ${rows[0].line} to ${header.line}`
-    notes.push(`Skipped ${lines} as a header.`)
+    notes.push(`Skipped ${lines} as a header; columns are taken by position, not by name.`)
   }
   return { header, rows: rows.slice(start) }
 }
@@ -87,14 +88,24 @@ function couldBeData(rows: readonly CsvRow[], { shape, range }: InputTarget): bo
   return cells.length <= 2 ? cells[0] !== '' : cells.every(isValid)
 }
 
-/** The length that all rows share. Where they differ, one that suits the model is taken as right. */
-function commonLength(rows: readonly CsvRow[], first: number, suitable: readonly number[]): number {
-  const model = rows.find(({ cells }) => suitable.includes(cells.length - first)) ?? rows[0]
-  const odd = rows.find(({ cells }) => cells.length !== model.cells.length)
-  if (!odd) return model?.cells.length ?? first
+/** The length that all rows share. Where they differ, one that suits the model counts as right. */
+function commonLength(
+  rows: readonly CsvRow[],
+  header: CsvRow | undefined,
+  first: number,
+  suitable: readonly number[],
+): number {
+  if (rows.length === 0) return first
+  const suits = ({ cells }: CsvRow): boolean => suitable.includes(cells.length - first)
+  // Only the header shows a last column that is empty all the way down.
+  const usesHeader = header && suits(header) && rows[0].cells.length - first > 1
+  const reference = rows.find(suits) ?? (usesHeader ? header : rows[0])
+  const odd = rows.find(({ cells }) => cells.length !== reference.cells.length)
+  if (!odd) return reference.cells.length
   throw new CipherloomError(
     'INVALID_FILE',
-    `Line ${odd.line} has ${odd.cells.length - first} values, but line ${model.line} has ` +
-      `${model.cells.length - first}. Fill in any empty cells, and remove notes and totals.`,
+    `Line ${odd.line} has ${counted(odd.cells.length - first, 'cell')}, but line ` +
+      `${reference.line} has ${reference.cells.length - first}. Fill in any empty cells, and ` +
+      'remove whatever is not input, such as labels, notes and totals.',
   )
 }

@@ -2,7 +2,7 @@ import { CipherloomError } from '../../runtime/errors.js'
 import { checkInputCount } from '../input-limits.js'
 import { type FileInputs, flattenedImageSide, type InputTarget } from '../input-target.js'
 import { product, type Shape, sameShape, withoutUnitAxes } from '../shape.js'
-import { describeShape } from '../wording.js'
+import { counted, describeShape } from '../wording.js'
 
 /** The numbers in a file, in row-major order. */
 export interface Table {
@@ -27,7 +27,7 @@ export function fitsModel(shape: Shape, modelShape: Shape): boolean {
 export function tableToInputs(table: Table, target: InputTarget): FileInputs {
   const { shape, values } = table
   if (values.length === 0) throw new CipherloomError('INVALID_FILE', 'The file holds no numbers.')
-  if (!fitsModel(shape, target.shape)) throw wrongShape(shape, target.shape)
+  if (!fitsModel(shape, target.shape)) throw wrongShape(table, target.shape)
   const size = product(target.shape)
   checkInputCount(values.length / size)
   checkValues(table, target)
@@ -37,24 +37,24 @@ export function tableToInputs(table: Table, target: InputTarget): FileInputs {
   return { inputs, notes: [...table.notes] }
 }
 
-function wrongShape(shape: Shape, modelShape: Shape): CipherloomError {
+function wrongShape({ shape, notes }: Table, modelShape: Shape): CipherloomError {
   const size = product(modelShape)
   const axes = withoutUnitAxes(shape)
   const found =
     axes.length <= 1
-      ? `${product(shape)} value${product(shape) === 1 ? '' : 's'}`
+      ? counted(product(shape), 'value')
       : axes.length === 2
         ? `${axes[0]} rows of ${axes[1]} values`
         : `an array of shape ${describeShape(shape)}`
-  let fix = `Give ${size} values for each input, flat or in that shape.`
+  let fix = 'Give that many for each input, flat or in that shape.'
   if (axes.at(-1) === size + 1) fix = 'If one column is a label or an index, remove it.'
   else if (axes.length > 1 && (product(axes) === size || product(axes.slice(1)) === size)) {
     fix = "Put the axes in the model's order, or flatten each input in that order."
   }
   return new CipherloomError(
     'INVALID_FILE',
-    `The file holds ${found}, but the model takes ${size} values of shape ` +
-      `${describeShape(modelShape)}. ${fix}`,
+    `The file holds ${found}, but the model takes ${counted(size, 'value')} of shape ` +
+      `${describeShape(modelShape)}. ${[fix, ...notes].join(' ')}`,
   )
 }
 

@@ -38,7 +38,7 @@ export const pad: Operator = (step) => {
     const [before, after] = i < 0 ? [0, 0] : [pads[i], pads[i + axes.length]]
     const first = Math.max(0, -before)
     const kept = length - first - Math.max(0, -after)
-    if (kept < (mode === 'constant' ? 0 : 1)) throw invalid(`It crops all of axis ${axis}.`)
+    if (kept < 1 && mode !== 'constant') throw invalid(`It crops all of axis ${axis}.`)
     return { first, kept, added: Math.max(0, before), length: before + length + after }
   })
   const strides = stridesOf(input.shape)
