@@ -50,3 +50,9 @@ export function takePrimes(
 export function productOf(primes: readonly number[]): number {
   return primes.reduce((product, prime) => product * prime, 1)
 }
+
+/** In [-floor(m / 2), floor((m - 1) / 2)]. It is exact for any whole double, however large. */
+export function centredResidue(value: number, modulus: number): number {
+  const residue = ((value % modulus) + modulus) % modulus
+  return 2 * residue >= modulus ? residue - modulus : residue
+}

@@ -44,10 +44,6 @@ export class ByteWriter {
     return this.u32(bytes.length).bytes(bytes)
   }
 
-  json(value: unknown): this {
-    return this.block(new TextEncoder().encode(JSON.stringify(value)))
-  }
-
   list<Item>(items: readonly Item[], write: (item: Item) => void): this {
     this.u32(items.length)
     for (const item of items) write(item)
@@ -125,15 +121,6 @@ export class ByteReader {
 
   block(): Uint8Array {
     return this.view(this.u32())
-  }
-
-  json(): unknown {
-    const text = new TextDecoder().decode(this.copy(this.u32()))
-    try {
-      return JSON.parse(text)
-    } catch {
-      throw damaged(this.#subject, 'it holds invalid JSON')
-    }
   }
 
   /** Each item must take at least one byte. */

@@ -12,6 +12,10 @@ export interface CompileOptions {
   readonly tolerance?: number
   /** Quantize the model and evaluate it exactly with BFV, which is also the default. */
   readonly exact?: boolean
+  /** 128 by default. */
+  readonly securityBits?: 128 | 192 | 256
+  /** A reply is predicted to fail with probability at most 2^-failureBits; 128 by default. */
+  readonly failureBits?: number
 }
 
 /** What one way of running the model costs. */

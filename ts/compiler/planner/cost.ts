@@ -1,0 +1,68 @@
+// A rough price in milliseconds, only to rank choices against each other.
+import { digitCountAt, type RingParameters } from '../../analysis/ring-parameters.js'
+import { ciphertextBytes, switchingKeyBytes } from '../../schemes/rlwe/sizes.js'
+import { type Executable, type Instruction, multiplies, rotationsOf } from '../executable.js'
+
+const TRANSFORM_MS_PER_COEFFICIENT = 3e-6
+/** A product of two rows, as a share of a transform. */
+const ROW_PRODUCT = 0.12
+/** A link of 100 Mbit/s. */
+const MS_PER_BYTE = 8e-5
+/** The number of requests over which keys are paid off. */
+const REQUESTS_PER_KEY = 50
+
+/** Computing and traffic, for one plaintext modulus. */
+export function runCost({ instructions }: Executable, ring: RingParameters): number {
+  let transforms = 0
+  let bytes = 0
+  for (const instruction of instructions) {
+    const { op, level } = instruction
+    transforms += transformsFor(instruction, ring)
+    if (op === 'input' || op === 'output') bytes += ciphertextBytes(ring, level, op === 'input')
+  }
+  return transforms * ring.degree * TRANSFORM_MS_PER_COEFFICIENT + bytes * MS_PER_BYTE
+}
+
+export function keyCost(executable: Executable, ring: RingParameters): number {
+  const count = rotationsOf(executable).length + Number(multiplies(executable))
+  return (count * switchingKeyBytes(ring) * MS_PER_BYTE) / REQUESTS_PER_KEY
+}
+
+/** The most memory that the values of a run take at once. */
+export function peakBytes({ instructions }: Executable, degree: number): number {
+  const lastUse = instructions.map((_, index) => index)
+  instructions.forEach(({ op, sources }, index) => {
+    if (op !== 'input') for (const source of sources) lastUse[source] = index
+  })
+  const freed = new Float64Array(instructions.length)
+  let [alive, peak] = [0, 0]
+  instructions.forEach(({ level }, index) => {
+    alive += level
+    peak = Math.max(peak, alive)
+    freed[lastUse[index]] += level
+    alive -= freed[index]
+  })
+  return 8 * degree * peak
+}
+
+function transformsFor({ op, level, sources }: Instruction, ring: RingParameters): number {
+  const special = ring.specialPrimes.length
+  const rows = level + special
+  const keySwitch =
+    digitCountAt(ring, level) * rows * (1 + 3 * ROW_PRODUCT) + (special > 0 ? 2 * rows : 0)
+  switch (op) {
+    case 'rotate':
+      return keySwitch
+    case 'multiply':
+      return keySwitch + 16 * level + 9 * level * level * ROW_PRODUCT
+    case 'dropPrimes':
+      return 3 * (level + 1)
+    case 'input':
+    case 'addVector':
+    case 'addScalar':
+    case 'mask':
+      return 2 * level
+    default:
+      return 2 * level * sources.length * ROW_PRODUCT
+  }
+}

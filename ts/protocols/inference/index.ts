@@ -1,0 +1,26 @@
+// cipherloom/inference: run an ONNX network on a server that never sees the input.
+import type { CompileOptions, InferenceService } from './types.js'
+
+export { connect } from './connect.js'
+export type {
+  BatchOptions,
+  Client,
+  CompileOptions,
+  ConnectOptions,
+  Cost,
+  InferenceService,
+  Input,
+  Plan,
+  RunPlan,
+  SetupCost,
+} from './types.js'
+
+/** Quantizes the model, chooses its parameters and returns a service for `createServer`. */
+export async function compile(
+  onnx: Uint8Array | ArrayBuffer,
+  options: CompileOptions,
+): Promise<InferenceService> {
+  // The compiler loads on demand, so a page that only connects never downloads it.
+  const { compileModel } = await import('./compile.js')
+  return compileModel(onnx, options)
+}

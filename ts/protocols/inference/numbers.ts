@@ -1,0 +1,88 @@
+// Between a user's real numbers and the integers that the quantized model works on.
+import { checkArray, describeType, invalidArgument } from '../../runtime/arguments.js'
+import { CipherloomError } from '../../runtime/errors.js'
+import { type Manifest, sizeOf } from './manifest.js'
+import type { Plan } from './types.js'
+
+/** A checked copy of an input. `name` says which one it is, in errors. */
+export function checkInput(
+  input: unknown,
+  { shape, range: [low, high] }: Plan['input'],
+  name: string,
+): Float64Array {
+  const given = checkArray(input, `The ${name}`)
+  if (given.length !== sizeOf(shape)) {
+    throw invalidArgument(
+      `The ${name} has ${given.length} values, but the model takes ${sizeOf(shape)} (${shape.join('x')}), in one flat array.`,
+    )
+  }
+  const values = new Float64Array(given.length)
+  for (let i = 0; i < values.length; i++) {
+    const element = given[i]
+    const value = typeof element === 'bigint' ? Number(element) : element
+    if (typeof value !== 'number' || !Number.isFinite(value)) {
+      throw new CipherloomError(
+        'NOT_A_NUMBER',
+        `The value at index ${i} of the ${name} must be a finite number, not ${describeType(value)}.`,
+      )
+    }
+    // A Float32Array may hold an end of the range rounded outwards.
+    if (
+      (value < low && value !== Math.fround(low)) ||
+      (value > high && value !== Math.fround(high))
+    ) {
+      throw new CipherloomError(
+        'OUT_OF_RANGE',
+        `The value at index ${i} of the ${name} is outside the model's range, ${low} to ${high}. Scale the input, or build the model with a wider range.`,
+      )
+    }
+    values[i] = Math.min(Math.max(value, low), high)
+  }
+  return values
+}
+
+export function toIntegers(
+  input: unknown,
+  encoding: Manifest['input'],
+  name: string,
+): Float64Array {
+  return checkInput(input, encoding, name).map((value) =>
+    Math.round((value - encoding.offset) * encoding.scale),
+  )
+}
+
+export function fromIntegers(
+  integers: readonly bigint[],
+  { scale, activation }: Manifest['output'],
+): number[] {
+  const values = integers.map((integer) => Number(integer) / scale)
+  if (activation === 'none') return values
+  // With the largest value taken out, no exponential overflows.
+  const largest = values.reduce((x, y) => Math.max(x, y))
+  const total = values.reduce((sum, value) => sum + Math.exp(value - largest), 0)
+  return values.map((value) =>
+    activation === 'softmax'
+      ? Math.exp(value - largest) / total
+      : value - largest - Math.log(total),
+  )
+}
+
+/** A function from an integer's residues to the integer of least magnitude that has them. */
+export function chineseRemainder(
+  primes: readonly number[],
+): (residues: readonly number[]) => bigint {
+  const moduli = primes.map(BigInt)
+  const product = moduli.reduce((x, y) => x * y)
+  const basis = moduli.map((prime) => (product / prime) * power(product / prime, prime - 2n, prime))
+  return (residues) => {
+    const sum = residues.reduce((total, residue, i) => total + BigInt(residue) * basis[i], 0n)
+    const value = ((sum % product) + product) % product
+    return 2n * value > product ? value - product : value
+  }
+}
+
+function power(base: bigint, exponent: bigint, modulus: bigint): bigint {
+  if (exponent === 0n) return 1n
+  const root = power(base, exponent / 2n, modulus)
+  return (root * root * (exponent % 2n === 1n ? base : 1n)) % modulus
+}
