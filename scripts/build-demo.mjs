@@ -1,5 +1,5 @@
 // Builds what `npm start` serves: the pages, and a service for each model in web/models.
-import { readFileSync, rmSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { runTool } from './lib/commands.mjs'
 import { listFiles, root, syncFolder, writeIfChanged } from './lib/files.mjs'
@@ -46,8 +46,8 @@ async function compileModel(model, file) {
 async function buildPages() {
   console.error('Building the pages')
   const draft = 'build/web-draft'
-  rmSync(join(root, draft), { recursive: true, force: true })
-  await runTool('vite', 'vite', ['build', 'web', '--outDir', join(root, draft), '-l', 'warn'])
+  const output = ['--outDir', join(root, draft), '--emptyOutDir']
+  await runTool('vite', 'vite', ['build', 'web', ...output, '--logLevel', 'warn'])
   // web/digits/test-digits.ts reads this: for each digit its label, then its pixels.
   const records = readMnist('t10k', GALLERY_DIGITS).flatMap(({ label, pixels }) => [
     label,

@@ -1,0 +1,3 @@
+import { sum } from './sum.js'
+
+self.onmessage = async ({ data }) => self.postMessage(await sum(...data).catch(String))

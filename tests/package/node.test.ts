@@ -1,0 +1,67 @@
+import { copyFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import { afterAll, expect, it, onTestFinished } from 'vitest'
+import { testDigits, toInput } from '../support/mnist.js'
+import { outputOf, startNode } from '../support/processes.js'
+import { installPacked } from './install.js'
+
+const project = await installPacked()
+afterAll(() => rmSync(project, { recursive: true }))
+
+const digits = testDigits(2)
+copyFileSync('web/models/lola-small.onnx', join(project, 'net.onnx'))
+writeFileSync(
+  join(project, 'digits.json'),
+  JSON.stringify(digits.map((digit) => [...toInput(digit)])),
+)
+
+const PROGRAM = `
+import { readFileSync } from 'node:fs'
+import { CipherloomError } from 'cipherloom'
+import * as bfv from 'cipherloom/bfv'
+import * as inference from 'cipherloom/inference'
+import { createServer } from 'cipherloom/server'
+
+const digits = await inference.compile(readFileSync('net.onnx'), { range: [0, 1] })
+const server = await createServer({ services: { digits } })
+const client = await inference.connect(\`\${await server.listen(0)}/digits\`)
+const { output } = await client.run(JSON.parse(readFileSync('digits.json', 'utf8'))[0])
+const refused = await bfv.createContext({ degree: 3, plainModulus: 786433 }).catch((error) => error)
+console.log(output.indexOf(Math.max(...output)), refused instanceof CipherloomError)
+await client.close()
+await server.close()
+`
+
+it('publishes only the built code, its licence and its README', () => {
+  const files = readdirSync(join(project, 'node_modules/cipherloom'))
+  expect(files.filter((file) => file !== 'node_modules').sort()).toEqual([
+    'LICENSE',
+    'README.md',
+    'dist',
+    'package.json',
+  ])
+})
+
+it('builds, serves and infers with the installed command', async () => {
+  const command = join(project, 'node_modules/.bin/cipherloom')
+  await outputOf(command, ['build', 'model', 'net.onnx', '--range', '0,1'], project)
+  const serve = [command, 'serve', 'net.loom', '--port', '0', '--json']
+  const server = await startNode(serve, /url/, { cwd: project })
+  onTestFinished(async () => void (await server.stop()))
+  const infer = ['infer', JSON.parse(server.line).services.net, 'digits.json', '--json']
+  const { results } = JSON.parse(await outputOf(command, infer, project))
+  expect(results).toMatchObject(digits.map(({ label }) => ({ class: label })))
+})
+
+it('does the same from a script, which then exits by itself', async () => {
+  const printed = await outputOf(process.execPath, ['--input-type=module', '-e', PROGRAM], project)
+  expect(printed.replace(/\p{Cc}\[\d+m/gu, '')).toBe(`${digits[0].label} true\n`)
+})
+
+it('has types that a strict project accepts', async () => {
+  writeFileSync(join(project, 'program.ts'), PROGRAM)
+  const types = ['--types', 'node', '--typeRoots', resolve('node_modules/@types')]
+  const flags = ['--noEmit', '--strict', '--module', 'nodenext', '--target', 'es2022', ...types]
+  const tsc = resolve('node_modules/typescript/bin/tsc')
+  expect(await outputOf(process.execPath, [tsc, ...flags, 'program.ts'], project)).toBe('')
+})
