@@ -28,7 +28,7 @@ export function calibrate(
   const runs = inputs.map((input) => evaluateNodes(graph, input))
   const sizes = runs.map((values) => largestMagnitude(values[values.length - 1]))
   // Errors count relative to the output, but outputs near zero must not outweigh all the others.
-  const floor = median(sizes) / 2 || largestMagnitude(sizes) || 1
+  const floor = median(sizes) || largestMagnitude(sizes) || 1
   const calibration = graph.nodes.map((node, index) => ({
     values: runs.map((values) => values[index]),
     weights: new Float64Array(inputs.length),

@@ -23,11 +23,14 @@ export interface LayerModel {
   readonly variances: readonly Float64Array[]
 }
 
+/** Neighbouring input elements often round the same way, so their errors partly add up. */
+export const INPUT_PRICE = 1.5
+
 /**
- * The input's rounding is dearer than the model says: searching their scales makes rows better
- * than modelled, and neighbouring input elements often round the same way.
+ * Searching a hidden row's scale halves its squared error at about this length. Shorter rows gain
+ * more, as fewer weights must all land near whole numbers.
  */
-export const INPUT_PRICE = 2.5
+const HALVED_LENGTH = 32
 
 /** As a share of the squared mean. Without it a constant element's scale would cost nothing. */
 const LEAST_VARIANCE = 1e-6
@@ -49,8 +52,11 @@ export function modelErrors(
       joinSources(node, (source) => calibration[source].values[n]),
     )
     const variances = factorCovariances(groups, sources, weights, MODEL_WORK).map(
-      ({ residual, mean }) =>
-        residual.map((variance, j) => variance + LEAST_VARIANCE * mean[j] ** 2),
+      ({ residual, mean }) => {
+        const isHidden = index < graph.nodes.length - 1
+        const share = isHidden ? residual.length / (residual.length + HALVED_LENGTH) : 1
+        return residual.map((variance, j) => share * variance + LEAST_VARIANCE * mean[j] ** 2)
+      },
     )
     layers.set(index, { sensitivity, groups, variances })
   })

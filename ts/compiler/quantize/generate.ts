@@ -10,7 +10,11 @@ const LEAST_SPARSE_SIZE = 64
 type Kind = 'noise' | 'smooth' | 'patches' | 'lines'
 
 const DENSE_KINDS: readonly Kind[] = ['noise', 'smooth']
-const ALL_KINDS: readonly Kind[] = ['noise', 'smooth', 'patches', 'lines', 'patches', 'lines']
+/** Dense inputs excite a model the most, so a fifth of them is enough to count. */
+const ALL_KINDS: readonly Kind[] = [
+  ...DENSE_KINDS,
+  ...Array.from({ length: 8 }, (_, n): Kind => (n % 2 ? 'lines' : 'patches')),
+]
 
 /**
  * Stand-ins for real inputs: white noise, smooth fields, and patches and lines on a flat

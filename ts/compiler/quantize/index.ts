@@ -12,13 +12,13 @@ export { canBeLossless } from './dyadic.js'
 export { encodeInput } from './input.js'
 export type { Quantized, QuantizeOptions } from './types.js'
 
-const CALIBRATION_INPUTS = 192
+const CALIBRATION_INPUTS = 256
 
 /** Generated inputs join any samples, so that what the samples never exercise still works. */
-const LEAST_GENERATED = 24
+const LEAST_GENERATED = 30
 
 /** Measuring uses other generated inputs than calibration, or the errors would look too small. */
-const MEASURING_INPUTS = 72
+const MEASURING_INPUTS = 70
 
 /** With this relative error, not even the outputs' first bit is right. */
 const MEANINGLESS_ERROR = 0.5
