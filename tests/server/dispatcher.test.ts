@@ -116,8 +116,8 @@ describe('uploads', () => {
     expect(onError).not.toHaveBeenCalled()
   })
 
-  it("run one at a time in their own thread if large, and don't hold up others", async () => {
-    const { session } = await start({ largeRequestBytes: 100, queueLength: 0 })
+  it("run one at a time in a new thread if large, and don't hold up others", async () => {
+    const { session } = await start({ largeRequestBytes: 100, queueLength: 0 }, 2)
     const large = await beginUpload(`${session}/requests`, 200)
     expect(await ask(session, 'large'.padEnd(101))).toMatchObject({
       error: { code: 'SERVER_BUSY' },
@@ -127,7 +127,9 @@ describe('uploads', () => {
     large.upload.end('large'.padEnd(200))
     const reply = await (await large.answer).json()
     expect(reply).toMatchObject({ keys: 'first', command: 'large' })
-    expect(reply.threadId).not.toBe(ordinary.threadId)
+    const next = await ask(session, 'large'.padEnd(101))
+    expect(new Set([ordinary.threadId, reply.threadId, next.threadId]).size).toBe(3)
+    expect(await ask(session)).toEqual(ordinary)
   })
 
   it('need no declared length, and are cut off at the limit', async () => {

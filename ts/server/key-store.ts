@@ -1,54 +1,76 @@
-import { randomBytes } from 'node:crypto'
+import { randomUUID } from 'node:crypto'
+import { type FileHandle, open, unlink } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { LRUCache } from 'lru-cache'
+import { cacheKey, type SessionName } from './session-name.js'
 
-/** One client's keys for one service. */
-export interface SessionName {
-  readonly service: string
-  readonly id: string
+/** Each session holds a file open, and a process may have only so many. */
+const MAX_SESSIONS = 512
+
+interface KeyFile {
+  readonly handle: FileHandle
+  readonly length: number
 }
 
-/** Knowing the id is all it takes to use or end a session, so it must be unguessable. */
-export function newSessionName(service: string): SessionName {
-  return { service, id: randomBytes(24).toString('base64url') }
-}
-
-export function cacheKey({ service, id }: SessionName): string {
-  return `${service}/${id}`
-}
-
-/** Even tiny keys cost this much, which bounds the number of entries and timers. */
-const MIN_ENTRY_BYTES = 4096
-
-/** Clients' evaluation keys, as uploaded. It may drop any; their client then uploads them again. */
+/**
+ * Clients' evaluation keys, as uploaded. It may drop any; their client then uploads them again.
+ *
+ * Keys are large, so they lie in temporary files. The files have no names, so the system removes
+ * them however the process ends.
+ */
 export class KeyStore {
-  readonly #keys: LRUCache<string, Uint8Array>
+  readonly #files: LRUCache<string, KeyFile>
+  #closed = false
 
-  constructor(maxBytes: number, idleMs: number) {
-    this.#keys = new LRUCache({
+  constructor(maxBytes: number, idleMs: number, onError: (error: unknown) => void) {
+    this.#files = new LRUCache({
+      max: MAX_SESSIONS,
       maxSize: maxBytes,
       // Keys that are larger than the whole store displace all others, and are still kept.
-      sizeCalculation: (keys) =>
-        Math.min(Math.max(keys.buffer.byteLength, MIN_ENTRY_BYTES), maxBytes),
+      sizeCalculation: ({ length }) => Math.min(length, maxBytes),
       ttl: idleMs,
       ttlAutopurge: true,
       updateAgeOnGet: true,
+      // Closing waits for a read that is under way.
+      dispose: ({ handle }) => void handle.close().catch(onError),
     })
   }
 
-  put(session: SessionName, keys: Uint8Array): void {
-    this.#keys.set(cacheKey(session), keys)
+  async put(session: SessionName, keys: Uint8Array): Promise<void> {
+    const path = join(tmpdir(), `cipherloom-keys-${randomUUID()}`)
+    const handle = await open(path, 'wx+', 0o600)
+    try {
+      await unlink(path)
+      await handle.writeFile(keys)
+      if (this.#closed) throw new Error('The key store is closed')
+    } catch (error) {
+      await handle.close()
+      throw error
+    }
+    this.#files.set(cacheKey(session), { handle, length: keys.length })
   }
 
-  /** Counts as a use of the session. */
-  get(session: SessionName): Uint8Array | undefined {
-    return this.#keys.get(cacheKey(session))
+  /** Whether the keys are there. Asking counts as a use of the session. */
+  touch(session: SessionName): boolean {
+    return this.#files.get(cacheKey(session)) !== undefined
+  }
+
+  async read(session: SessionName): Promise<Uint8Array<ArrayBuffer> | undefined> {
+    const file = this.#files.get(cacheKey(session))
+    if (!file) return undefined
+    const keys = new Uint8Array(file.length)
+    const { bytesRead } = await file.handle.read(keys, 0, keys.length, 0)
+    if (bytesRead !== keys.length) throw new Error('A file of keys was cut short')
+    return keys
   }
 
   delete(session: SessionName): void {
-    this.#keys.delete(cacheKey(session))
+    this.#files.delete(cacheKey(session))
   }
 
-  clear(): void {
-    this.#keys.clear()
+  close(): void {
+    this.#closed = true
+    this.#files.clear()
   }
 }

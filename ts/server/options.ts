@@ -7,7 +7,7 @@ import type { Service } from '../runtime/service.js'
 export interface ServerOptions {
   /** Each is served at `/name`: a compiled service, or the bytes of a `.loom` file. */
   readonly services: Readonly<Record<string, Service | Uint8Array>>
-  /** Threads for ordinary requests. By default one a core, but at most 2, to bound memory. */
+  /** Threads that compute. By default one a core, but at most 2, to bound memory. */
   readonly workers?: number | undefined
   /** A folder of pages to serve beside the services. */
   readonly static?: string | undefined
@@ -19,13 +19,13 @@ export interface ServerOptions {
 }
 
 export interface ServerLimits {
-  /** Memory for all clients' keys. The least recently used are dropped first. */
+  /** Temporary disk space for all clients' keys. The least recently used are dropped first. */
   readonly storedKeyBytes: number
   /** Keys that go unused for this long are dropped. */
   readonly sessionIdleMs: number
   /** Ordinary uploads are read only while their total size stays within this. */
   readonly inFlightBytes: number
-  /** Longer requests run one at a time, in a worker that is stopped afterwards. */
+  /** Longer requests run one at a time, each in a newly started thread. */
   readonly largeRequestBytes: number
   /** How many uploads may wait their turn. More are refused with status 503. */
   readonly queueLength: number
@@ -48,7 +48,7 @@ const MAX_WORKERS = 256
 const MAX_TIMER_MS = 2 ** 31 - 1
 
 const DEFAULT_LIMITS: ServerLimits = {
-  storedKeyBytes: 128 * MIB,
+  storedKeyBytes: 1024 * MIB,
   sessionIdleMs: 30 * 60_000,
   inFlightBytes: 48 * MIB,
   largeRequestBytes: 16 * MIB,

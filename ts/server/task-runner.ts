@@ -2,8 +2,12 @@ import { LRUCache } from 'lru-cache'
 import { move, transferableSymbol, valueSymbol } from 'piscina'
 import { CipherloomError } from '../runtime/errors.js'
 import type { ServiceHost, Session } from '../runtime/service.js'
-import { cacheKey, type SessionName } from './key-store.js'
+import { release } from './release.js'
+import { cacheKey, type SessionName } from './session-name.js'
 import type { Outcome, Results, Task, WorkerData } from './tasks.js'
+
+/** How many clients' expanded keys a thread keeps. */
+const OPEN_SESSIONS = 2
 
 type HostLoader = (serviceFile: Uint8Array) => Promise<ServiceHost>
 type Result = Results[Task['kind']]
@@ -30,10 +34,10 @@ class TaskRunner {
   readonly #hosts = new Map<string, ServiceHost>()
   readonly #sessions: LRUCache<string, Session>
 
-  constructor(loadHost: HostLoader, { serviceFiles, openSessions }: WorkerData) {
+  constructor(loadHost: HostLoader, { serviceFiles }: WorkerData) {
     this.#loadHost = loadHost
     this.#serviceFiles = serviceFiles
-    this.#sessions = new LRUCache({ max: openSessions, dispose: (session) => session.close() })
+    this.#sessions = new LRUCache({ max: OPEN_SESSIONS, dispose: (session) => session.close() })
   }
 
   async run(task: Task): Promise<Result> {
@@ -65,11 +69,18 @@ class TaskRunner {
     return host
   }
 
-  async #open(name: SessionName, keys: Uint8Array): Promise<Session> {
+  async #open(name: SessionName, keys: Uint8Array<ArrayBuffer>): Promise<Session> {
     const host = await this.#host(name.service)
     // Making room first lowers the peak, and WebAssembly memory never shrinks from its peak.
-    if (this.#sessions.size === this.#sessions.max) this.#sessions.pop()
-    const session = host.openSession(keys)
+    if (this.#sessions.size === OPEN_SESSIONS) this.#sessions.pop()
+    const opened = host.openSession(keys)
+    const session: Session = {
+      respond: (request) => opened.respond(request),
+      close() {
+        opened.close()
+        release(keys)
+      },
+    }
     this.#sessions.set(cacheKey(name), session)
     return session
   }

@@ -1,13 +1,11 @@
 import type { ErrorCode } from '../runtime/errors.js'
 import type { ServiceHost } from '../runtime/service.js'
-import type { SessionName } from './key-store.js'
+import type { SessionName } from './session-name.js'
 
 // The messages between the main thread and its workers.
 
 export interface WorkerData {
   readonly serviceFiles: ReadonlyMap<string, Uint8Array>
-  /** How many clients' expanded keys the worker keeps. */
-  readonly openSessions: number
 }
 
 /** All that the main thread knows of a service. */
@@ -20,13 +18,13 @@ export interface Answer {
 
 export type Task =
   | { readonly kind: 'describe'; readonly service: string }
-  | { readonly kind: 'open'; readonly session: SessionName; readonly keys: Uint8Array }
+  | { readonly kind: 'open'; readonly session: SessionName; readonly keys: Uint8Array<ArrayBuffer> }
   | {
       readonly kind: 'respond'
       readonly session: SessionName
       readonly request: Uint8Array<ArrayBuffer>
       /** Left out at first, since the worker usually has the session open. */
-      readonly keys?: Uint8Array
+      readonly keys?: Uint8Array<ArrayBuffer>
     }
 
 export interface Results {
