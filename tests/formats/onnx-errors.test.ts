@@ -126,6 +126,28 @@ describe('readModel refuses', () => {
     ['too many axes', /9 axes/, { inputs: { x: new Array(9).fill(1) } }],
     ['a huge matrix', /Conv "y".*entries/, withConstant('Conv', ones(8, 1, 999), [1, 1, 9999])],
     ['too many nodes', /10000 nodes/, { nodes: chain(MAX_LIST_LENGTH + 1) }],
+    [
+      'many terms spread over a long vector',
+      /Pad "y".*entries/,
+      {
+        inputs: { x: [1] },
+        initializers: { power: floats([], [4]), pads: ints([0, 2 ** 23]) },
+        nodes: [
+          node('Pow', ['x', 'power'], 'fourth'),
+          node('Add', ['x', 'fourth'], 'sum'),
+          node('Pad', ['sum', 'pads'], 'y'),
+        ],
+      },
+    ],
+    [
+      'fusing that would take too long',
+      /MatMul "y".*values in all/,
+      {
+        inputs: { x: [1, 1500] },
+        initializers: { c: ones(1500, 1500) },
+        nodes: [node('MatMul', ['x', 'c'], 'a'), node('MatMul', ['a', 'c'], 'y')],
+      },
+    ],
     ['too much work', /values in all/, { inputs: { x: [2 ** 18] }, nodes: chain(300) }],
   ])
 

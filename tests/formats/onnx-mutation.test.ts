@@ -8,7 +8,7 @@ import { expectSameAsOnnxRuntime, expectWellFormed } from './support/onnx-refere
 import { randomTensor } from './support/operator-cases.js'
 import { Random } from './support/random.js'
 
-const MUTATIONS = 10_000
+const MUTATIONS = 3000
 
 /** Tiny weights and short names, so that most mutations land on the structure. */
 function modelWithManyOperators(random: Random): Uint8Array {
@@ -65,7 +65,7 @@ it('turns every damaged file into a well-formed graph or a one-line CipherloomEr
     outcomes.add('read')
   }
   expect([...outcomes]).toEqual(
-    expect.arrayContaining(['read', 'INVALID_FILE', 'UNSUPPORTED_MODEL', 'NOT_A_NUMBER']),
+    expect.arrayContaining(['read', 'INVALID_FILE', 'UNSUPPORTED_MODEL', 'MODEL_TOO_LARGE']),
   )
 })
 

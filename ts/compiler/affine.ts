@@ -52,10 +52,10 @@ export class Affine {
     return this.terms.size === 0
   }
 
-  /** Matrix entries over all terms. */
+  /** Matrix entries over all terms, as the size limits count them. */
   get entries(): number {
     let entries = 0
-    for (const matrix of this.terms.values()) entries += matrix.column.length
+    for (const matrix of this.terms.values()) entries += footprint(matrix)
     return entries
   }
 
@@ -113,7 +113,7 @@ export class Affine {
     let entries = 0
     for (const [source, matrix] of this.terms) {
       const changed = change(matrix)
-      entries += changed.column.length
+      entries += footprint(changed)
       checkEntryCount(entries)
       if (changed.column.length > 0) terms.set(source, changed)
     }
@@ -126,4 +126,9 @@ export class Affine {
       throw new CipherloomError('INVALID_ARGUMENT', message)
     }
   }
+}
+
+/** Empty rows take memory too, which adds up in a long vector with many small terms. */
+function footprint(matrix: SparseMatrix): number {
+  return Math.max(matrix.rows, matrix.column.length)
 }

@@ -3,8 +3,8 @@ import { GraphBuilder } from '../../compiler/graph-builder.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { product } from '../shape.js'
 import { describeShape, quote } from '../wording.js'
-import { invalid, tooLarge, unsupported } from './failures.js'
-import { MAX_TOTAL_VALUES } from './limits.js'
+import { Budget } from './budget.js'
+import { invalid, unsupported } from './failures.js'
 import { decodeModel, type OnnxModel } from './model.js'
 import type { OnnxNode } from './node.js'
 import { OPERATORS } from './operators/index.js'
@@ -45,29 +45,24 @@ function trace(model: OnnxModel, opset: number, builder: GraphBuilder): Tensor {
   const values = new Map<string, Tensor>([
     [model.input.name, { ...model.input, data: builder.input }],
   ])
-  const lookUp = (name: string): Tensor => {
+  const budget = new Budget()
+  const read = (name: string): Tensor => {
     const initializer = model.initializers.get(name)
     const tensor = values.get(name) ?? (initializer && decodeTensor(initializer))
     if (!tensor) throw invalid(`No node computes ${quote(name)}.`)
+    budget.chargeValue(tensor.data)
     values.set(name, tensor)
     return tensor
   }
   const lastReader = new Map<string, OnnxNode>()
   for (const node of model.nodes) for (const name of node.inputs) lastReader.set(name, node)
 
-  let total = 0
-  const count = (tensor: Tensor): Tensor => {
-    total += tensor.data.size + tensor.data.entries
-    if (total <= MAX_TOTAL_VALUES) return tensor
-    throw tooLarge(
-      `The model's nodes handle more than ${MAX_TOTAL_VALUES} values in all. Use a smaller model.`,
-    )
-  }
   for (const node of model.nodes) {
     try {
-      const inputs = node.inputs.map((name) => (name ? count(lookUp(name)) : undefined))
+      const inputs = node.inputs.map((name) => (name ? read(name) : undefined))
       const run = OPERATORS.get(node.operator)?.run ?? skipFinalSoftmax
-      const result = count(run(new Step(node, inputs, opset, builder)))
+      const result = run(new Step(node, inputs, opset, builder, budget))
+      budget.chargeValue(result.data)
       builder.label(result.data, node.label)
       values.set(node.outputs[0], result)
     } catch (error) {
@@ -77,7 +72,7 @@ function trace(model: OnnxModel, opset: number, builder: GraphBuilder): Tensor {
     // Each intermediate value holds a whole matrix, so let go of it early.
     for (const name of node.inputs) if (lastReader.get(name) === node) values.delete(name)
   }
-  return lookUp(model.output)
+  return read(model.output)
 }
 
 function skipFinalSoftmax(step: Step): Tensor {

@@ -1,4 +1,7 @@
+import type { Affine } from '../../compiler/affine.js'
+import type { SparseMatrix } from '../../compiler/graph.js'
 import type { GraphBuilder } from '../../compiler/graph-builder.js'
+import type { Budget } from './budget.js'
 import { tooLarge, unsupported } from './failures.js'
 import { MAX_LIST_LENGTH } from './limits.js'
 import { missing, type OnnxNode } from './node.js'
@@ -14,7 +17,14 @@ export class Step {
     readonly inputs: readonly (Tensor | undefined)[],
     readonly opset: number,
     readonly builder: GraphBuilder,
+    private readonly budget: Budget,
   ) {}
+
+  /** matrix * value, if the model can still afford it. */
+  transform(value: Affine, matrix: SparseMatrix): Affine {
+    this.budget.chargeTransform(value, matrix)
+    return value.transform(matrix)
+  }
 
   input(index: number): Tensor {
     return this.inputs[index] ?? missing(`input ${index + 1}`)

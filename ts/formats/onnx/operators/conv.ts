@@ -51,5 +51,5 @@ export const conv: Operator = (step) => {
     }
   })
   const bias = new Float64Array(size).map((_, output) => biases[filterOf(output)])
-  return { ...input, shape, data: input.data.transform(matrix).add(Affine.constant(bias)) }
+  return { ...input, shape, data: step.transform(input.data, matrix).add(Affine.constant(bias)) }
 }

@@ -1,7 +1,7 @@
 import { buildMatrix } from '../../../compiler/sparse-matrix.js'
 import { describeShape } from '../../wording.js'
 import { invalid, unsupported } from '../failures.js'
-import type { Operator } from '../step.js'
+import type { Operator, Step } from '../step.js'
 import {
   broadcast,
   broadcastIndices,
@@ -12,7 +12,7 @@ import {
 } from '../tensor.js'
 
 /** numpy.matmul, where at least one side is a constant. */
-function multiply(left: Tensor, right: Tensor): Tensor {
+function multiply(step: Step, left: Tensor, right: Tensor): Tensor {
   const inner = left.shape.at(-1)
   if (inner === undefined || inner !== (right.shape.at(-2) ?? right.shape[0])) {
     const shapes = `${describeShape(left.shape)} and ${describeShape(right.shape)}`
@@ -40,10 +40,10 @@ function multiply(left: Tensor, right: Tensor): Tensor {
       else put(rightStart + k * columns, weights.bias[leftStart + k])
     }
   })
-  return { shape, data: operand.transform(matrix), integer: left.integer }
+  return { shape, data: step.transform(operand, matrix), integer: left.integer }
 }
 
-export const matMul: Operator = (step) => multiply(step.input(0), step.input(1))
+export const matMul: Operator = (step) => multiply(step, step.input(0), step.input(1))
 
 export const gemm: Operator = (step) => {
   const { node } = step
@@ -54,7 +54,7 @@ export const gemm: Operator = (step) => {
     }
     return node.int(attribute) ? transpose(factor, [1, 0]) : factor
   })
-  const result = multiply(left, right)
+  const result = multiply(step, left, right)
   const scaled = result.data.scale(node.float('alpha') ?? 1)
   const addend = step.inputs[2]
   if (!addend) return { ...result, data: scaled }

@@ -21,13 +21,14 @@ export const averagePool: Operator = (step) => {
     const weight = 1 / (countsPadding ? paddedCount : positions.length)
     for (const position of positions) put(start + position, weight)
   })
-  return { ...input, shape, data: input.data.transform(matrix) }
+  return { ...input, shape, data: step.transform(input.data, matrix) }
 }
 
 type Reduction = 'sum' | 'mean'
 
 /** Leaves each of `axes` with length 1. */
-function reduce(input: Tensor, axes: readonly number[], reduction: Reduction): Tensor {
+function reduce(step: Step, axes: readonly number[], reduction: Reduction): Tensor {
+  const input = step.input(0)
   if (reduction === 'mean' && input.integer) {
     throw unsupported('The mean of integers is rounded. Cast to float before it.')
   }
@@ -40,7 +41,7 @@ function reduce(input: Tensor, axes: readonly number[], reduction: Reduction): T
   const matrix = buildMatrix(starts.length, input.data.size, input.data.size, (output, put) => {
     for (const offset of offsets) put(starts[output] + offset, weight)
   })
-  return { ...input, shape, data: input.data.transform(matrix) }
+  return { ...input, shape, data: step.transform(input.data, matrix) }
 }
 
 export const globalAveragePool: Operator = (step) => {
@@ -48,7 +49,7 @@ export const globalAveragePool: Operator = (step) => {
   if (input.shape.length < 3) {
     throw invalid(`Its input of shape ${describeShape(input.shape)} has no spatial axes.`)
   }
-  return reduce(input, [...input.shape.keys()].slice(2), 'mean')
+  return reduce(step, [...input.shape.keys()].slice(2), 'mean')
 }
 
 function reduceListedAxes(step: Step, reduction: Reduction): Tensor {
@@ -56,7 +57,7 @@ function reduceListedAxes(step: Step, reduction: Reduction): Tensor {
   const listed = resolveAxes(step.attributeOrList('axes', 1) ?? [], input.shape.length)
   if (listed.length === 0 && step.node.int('noop_with_empty_axes')) return input
   const axes = listed.length > 0 ? listed : [...input.shape.keys()]
-  const result = reduce(input, axes, reduction)
+  const result = reduce(step, axes, reduction)
   if (step.node.int('keepdims') !== 0) return result
   const shape = result.shape.filter((_, axis) => !axes.includes(axis))
   return reshape(result, shape)
