@@ -11,7 +11,7 @@ export const abs = (x: bigint) => (x < 0n ? -x : x)
 export const bitLength = (x: number) => x.toString(2).length
 
 export function largestMagnitude(values: readonly bigint[]): bigint {
-  return values.map(abs).reduce((x, y) => (x > y ? x : y))
+  return values.map(abs).toSorted((x, y) => Number(y - x))[0]
 }
 
 export function mod(x: bigint, m: bigint | number): bigint {

@@ -1,0 +1,72 @@
+// Builds tests/cpp/native and the portable core for this machine, with AddressSanitizer and
+// UndefinedBehaviorSanitizer. The compiler is $CXX, or else c++.
+import { execFileSync, spawnSync } from 'node:child_process'
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { LANGUAGE_FLAGS } from './build-core.mjs'
+import { inParallel, run, runAsScript } from './lib/commands.mjs'
+import { listFiles, root } from './lib/files.mjs'
+import { withLock } from './lib/lock.mjs'
+import { makeIfStale } from './lib/stamps.mjs'
+
+const [COMPILER, ...COMPILER_FLAGS] = (process.env.CXX?.trim() || 'c++').split(/\s+/)
+const FOLDER = 'build/native'
+
+const FLAGS = [
+  ...COMPILER_FLAGS,
+  ...LANGUAGE_FLAGS,
+  '-g1',
+  '-fsanitize=address,undefined,float-cast-overflow',
+  '-fno-sanitize-recover=all',
+  // Checks the bounds of spans and vectors, which may lie inside one allocation.
+  '-D_GLIBCXX_ASSERTIONS',
+]
+
+/**
+ * What keeps an empty program from building and running with the sanitizers, if anything.
+ * @returns {string | undefined}
+ */
+export function whyNoSanitizers() {
+  mkdirSync(join(root, FOLDER), { recursive: true })
+  const folder = mkdtempSync(join(root, FOLDER, 'probe-'))
+  const probe = join(folder, 'probe')
+  const input = '#include <span>\nint main() { return std::span<int>().size() != 0; }\n'
+  const built = spawnSync(COMPILER, [...FLAGS, '-x', 'c++', '-', '-o', probe], { input })
+  const { status, error, stderr } = built.status === 0 ? spawnSync(probe) : built
+  rmSync(folder, { recursive: true })
+  if (status === 0) return undefined
+  const cause = error?.message ?? stderr.toString().trim().split('\n')[0]
+  return `${COMPILER} cannot build and run C++20 with the sanitizers; set CXX (${cause})`
+}
+
+/** @returns {Promise<string>} the path of the test program */
+export async function buildNative() {
+  const program = `${FOLDER}/sanitized`
+  const files = [...listFiles('cpp'), ...listFiles('tests/cpp/native')]
+  // The test includes the boundary's sources, as if they were headers.
+  const included = files.filter((file) => file.endsWith('.h') || file.startsWith('cpp/wasm/'))
+  const sources = files.filter(
+    (file) => file.endsWith('.cpp') && !file.endsWith('_simd.cpp') && !included.includes(file),
+  )
+  const settings = [execFileSync(COMPILER, [...COMPILER_FLAGS, '--version']).toString(), ...FLAGS]
+  /** @param {string} source */
+  const objectOf = (source) => `${FOLDER}/${source.replace(/\.cpp$/, '.o')}`
+
+  await withLock(join(root, 'build/native.lock'), async () => {
+    // The test takes longest, so it starts first.
+    await inParallel(sources.toReversed(), (source) => {
+      const object = objectOf(source)
+      return makeIfStale(object, { inputs: [source, ...included], settings }, () => {
+        mkdirSync(dirname(join(root, object)), { recursive: true })
+        return run(COMPILER, [...FLAGS, '-c', source, '-o', object])
+      })
+    })
+    const objects = sources.map(objectOf)
+    await makeIfStale(program, { inputs: objects, settings }, () =>
+      run(COMPILER, [...FLAGS, ...objects, '-o', program]),
+    )
+  })
+  return join(root, program)
+}
+
+await runAsScript(import.meta.url, async () => console.log(await buildNative()))

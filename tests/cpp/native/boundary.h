@@ -1,0 +1,9 @@
+#pragma once
+
+// The C boundary has no header, since JavaScript is its caller. Taking in its sources lets the
+// compiler check each call against the definition.
+// NOLINTBEGIN(bugprone-suspicious-include)
+#include "wasm/bfv_exports.cpp"
+#include "wasm/memory_exports.cpp"
+#include "wasm/rlwe_exports.cpp"
+// NOLINTEND(bugprone-suspicious-include)

@@ -1,0 +1,31 @@
+// Drives the portable core through its C boundary, for the sanitizers to watch.
+#include <array>
+#include <cstdio>
+
+#include "operations.h"
+#include "programs.h"
+#include "scheme.h"
+
+int main() {
+  using namespace cipherloom::native;
+  constexpr std::array<Shape, 6> kShapes{{
+      {.degree = 32, .top_level = 4, .special_primes = 0, .digits = {1, 1}, .lowest_level = 2},
+      {.degree = 32, .top_level = 10, .special_primes = 1, .digits = {1, 1}, .lowest_level = 2},
+      {.degree = 64, .top_level = 5, .special_primes = 2, .digits = {2, 1}, .lowest_level = 2},
+      {.degree = 64, .top_level = 7, .special_primes = 2, .digits = {3, 1}, .lowest_level = 2},
+      {.degree = 128, .top_level = 3, .special_primes = 0, .digits = {1, 6}, .lowest_level = 2},
+      {.degree = 2048, .top_level = 3, .special_primes = 1, .digits = {1, 2}, .lowest_level = 3},
+  }};
+  for (const Shape& shape : kShapes) {
+    Scheme bfv(shape);
+    for (size_t level = 1; level <= shape.top_level; ++level) {
+      check_serialization(bfv, level);
+      if (level >= shape.lowest_level) check_arithmetic(bfv, level);
+    }
+    check_malformed_key(bfv);
+    check_utilities(shape.degree);
+    check_program(bfv, 0);
+    check_program(bfv, SIZE_MAX);
+  }
+  std::puts("All results are right.");
+}

@@ -1,0 +1,37 @@
+/** In the order of Operation in cpp/program/program.h. */
+const OPERATIONS = [
+  'input',
+  'rotate',
+  'add',
+  'multiply',
+  'dotVectors',
+  'dotScalars',
+  'addVector',
+  'addScalar',
+  'dropPrimes',
+  'mask',
+  'output',
+] as const
+
+type Term = readonly [source: number, argument?: number]
+
+/** Writes a program's code. Steps and vectors are named by the numbers that it returns. */
+export class Assembler {
+  readonly #steps: number[][] = []
+  readonly #vectors: number[][] = []
+
+  step(operation: (typeof OPERATIONS)[number], level: number, ...terms: Term[]): number {
+    const words = terms.flatMap(([source, argument = 0]) => [source, argument])
+    return this.#steps.push([OPERATIONS.indexOf(operation), level, terms.length, ...words]) - 1
+  }
+
+  vector(slots: readonly number[]): number {
+    const entries = [...slots.entries()].filter(([, value]) => value !== 0)
+    return this.#vectors.push([entries.length, ...entries.flat()]) - 1
+  }
+
+  code(): Int32Array {
+    const counted = (items: number[][]) => [items.length, ...items.flat()]
+    return Int32Array.from([...counted(this.#steps), ...counted(this.#vectors)])
+  }
+}
