@@ -29,26 +29,42 @@ inline Vector splat_in_register(double x) {
   return wasm_f64x2_splat(stored);
 }
 
-// 64-bit products of lanes 0 and 1, and of lanes 2 and 3. Given the intrinsics and an operand that
-// is constant in a loop, LLVM emits i64x2.mul instead, which halves the speed.
-inline Vector multiply_wide_first(Vector x, Vector y) {
-  Vector product;
-  asm("local.get %1\n local.get %2\n i64x2.extmul_low_i32x4_u\n local.set %0"
-      : "=r"(product)
-      : "r"(x), "r"(y));
-  return product;
-}
-inline Vector multiply_wide_second(Vector x, Vector y) {
-  Vector product;
-  asm("local.get %1\n local.get %2\n i64x2.extmul_high_i32x4_u\n local.set %0"
-      : "=r"(product)
-      : "r"(x), "r"(y));
+// Four 64-bit integers.
+struct Wide {
+  Vector first;
+  Vector second;
+
+  [[nodiscard]] Wide plus(Wide other) const {
+    return {wasm_i64x2_add(first, other.first), wasm_i64x2_add(second, other.second)};
+  }
+  [[nodiscard]] Vector low_words() const { return even_lanes(first, second); }
+  [[nodiscard]] Vector high_words() const { return odd_lanes(first, second); }
+};
+
+// Given the intrinsics and an operand that is constant in a loop, LLVM emits i64x2.mul instead,
+// which halves the speed.
+#define CIPHERLOOM_FORCE(instruction, result, x, y)                  \
+  asm("local.get %1\n local.get %2\n " instruction "\n local.set %0" \
+      : "=r"(result)                                                 \
+      : "r"(x), "r"(y))
+
+inline Wide multiply_wide(Vector x, Vector y) {
+  Wide product;
+  CIPHERLOOM_FORCE("i64x2.extmul_low_i32x4_u", product.first, x, y);
+  CIPHERLOOM_FORCE("i64x2.extmul_high_i32x4_u", product.second, x, y);
   return product;
 }
 
-inline Vector multiply_high(Vector x, Vector y) {
-  return odd_lanes(multiply_wide_first(x, y), multiply_wide_second(x, y));
+inline Wide multiply_wide_signed(Vector x, Vector y) {
+  Wide product;
+  CIPHERLOOM_FORCE("i64x2.extmul_low_i32x4_s", product.first, x, y);
+  CIPHERLOOM_FORCE("i64x2.extmul_high_i32x4_s", product.second, x, y);
+  return product;
 }
+
+#undef CIPHERLOOM_FORCE
+
+inline Vector multiply_high(Vector x, Vector y) { return multiply_wide(x, y).high_words(); }
 
 // [0, 2 * bound) to [0, bound): below the bound, the difference wraps around and loses.
 inline Vector reduce_once(Vector x, Vector bound) { return wasm_u32x4_min(x, subtract(x, bound)); }

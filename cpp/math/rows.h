@@ -42,8 +42,8 @@ struct ScaledRow {
   uint32_t factor;
 };
 
-// The sum's quotient by p is taken in doubles. With eight terms it is below 2^34 and off by less
-// than 2^-14, so the remainder is in (-p, p) and its low 32 bits determine it.
+// The sum's quotient by p may be taken in doubles. With eight terms it is below 2^34 and off by
+// less than 2^-14, so the remainder is in (-p, p) and its low 32 bits determine it.
 constexpr size_t kMaxScaledRows = 8;
 
 // out = the sum of row * factor, for any p and 1 to kMaxScaledRows terms.

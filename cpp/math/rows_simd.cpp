@@ -4,6 +4,7 @@
 
 #include "math/lanes.h"
 #include "math/rows.h"
+#include "math/words.h"
 
 namespace cipherloom {
 namespace {
@@ -20,6 +21,12 @@ void with_constant(size_t count, Kernel kernel) {
   }
 }
 
+// (high * 2^32 + low) / 2^32 mod p, in [0, max(p, high + 1)), for high < 2^31 and inverse = 1 / p
+// mod 2^32.
+Vector montgomery_step(Vector high, Vector low, Vector p, Vector inverse) {
+  return lift_negative(subtract(high, multiply_high(multiply_low(low, inverse), p)), p);
+}
+
 template <size_t kCount, bool kAdds>
 [[gnu::noinline]] void sum_products_unrolled(uint32_t* out, const RowProduct* given,
                                              const uint32_t* addend, size_t n,
@@ -29,18 +36,13 @@ template <size_t kCount, bool kAdds>
   const Vector p = splat(modulus.value());
   const Vector inverse = splat(modulus.word_inverse());
   for (size_t i = 0; i < n; i += kWidth) {
-    Vector first = wasm_i64x2_const_splat(0);
-    Vector second = first;
+    Wide total{};
 #pragma clang loop unroll(full)
     for (const RowProduct& product : products) {
-      const Vector x = load(product.x + i);
-      const Vector y = load(product.y + i);
-      first = wasm_i64x2_add(first, multiply_wide_first(x, y));
-      second = wasm_i64x2_add(second, multiply_wide_second(x, y));
+      total = total.plus(multiply_wide(load(product.x + i), load(product.y + i)));
     }
-    // The high words are below kCount * p / 4, so the difference is in (-p, kCount * p / 4).
-    const Vector multiple = multiply_low(even_lanes(first, second), inverse);
-    Vector sum = lift_negative(subtract(odd_lanes(first, second), multiply_high(multiple, p)), p);
+    // The high words are below kCount * p / 4.
+    Vector sum = montgomery_step(total.high_words(), total.low_words(), p, inverse);
     if constexpr (kCount > 4) sum = reduce_once(sum, p);
     if constexpr (kAdds) sum = reduce_once(add(sum, load(addend + i)), p);
     store(out + i, sum);
@@ -69,8 +71,8 @@ struct Doubles {
 };
 
 template <size_t kCount>
-[[gnu::noinline]] void sum_scaled_unrolled(uint32_t* out, const ScaledRow* given, size_t n,
-                                           const Modulus& modulus) {
+[[gnu::noinline]] void sum_scaled_by_quotient(uint32_t* out, const ScaledRow* given, size_t n,
+                                              const Modulus& modulus) {
   struct Term {
     const int32_t* row;
     Vector factor;
@@ -93,6 +95,37 @@ template <size_t kCount>
       quotient = quotient.plus(Doubles::convert(terms[k].row + i).times(terms[k].ratio));
     }
     store(out + i, lift_negative(subtract(low_bits, multiply_low(quotient.round(offset), p)), p));
+  }
+}
+
+// For odd p. Its terms are cheaper than those above and its reduction dearer.
+constexpr size_t kLeastWideTerms = 4;
+
+template <size_t kCount>
+[[gnu::noinline]] void sum_scaled_wide(uint32_t* out, const ScaledRow* given, size_t n,
+                                       const Modulus& modulus) {
+  struct Term {
+    const int32_t* row;
+    Vector factor;
+  };
+  std::array<Term, kCount> terms{};
+#pragma clang loop unroll(full)
+  for (size_t k = 0; k < kCount; ++k) {
+    const uint32_t factor = modulus.multiply(given[k].factor, modulus.montgomery_factor());
+    terms[k] = {given[k].row, wasm_i32x4_splat(words::centre(factor, modulus.value()))};
+  }
+  const Vector p = splat(modulus.value());
+  const Vector twice = splat(2 * modulus.value());
+  const Vector inverse = splat(modulus.word_inverse());
+  for (size_t i = 0; i < n; i += kWidth) {
+    Wide total{};
+#pragma clang loop unroll(full)
+    for (const Term& term : terms) {
+      total = total.plus(multiply_wide_signed(load(term.row + i), term.factor));
+    }
+    // Each product is below 2^31 * p / 2 in magnitude, so the high words are in (-2p, 2p).
+    const Vector high = lift_negative(total.high_words(), twice);
+    store(out + i, reduce_once(montgomery_step(high, total.low_words(), p, inverse), p));
   }
 }
 
@@ -132,8 +165,12 @@ void sum_few_products(uint32_t* out, std::span<const RowProduct> products, const
 
 void sum_few_scaled_rows(uint32_t* out, std::span<const ScaledRow> terms, size_t n,
                          const Modulus& p) {
-  with_constant<kMaxScaledRows>(
-      terms.size(), [&](auto count) { sum_scaled_unrolled<count>(out, terms.data(), n, p); });
+  with_constant<kMaxScaledRows>(terms.size(), [&](auto count) {
+    if constexpr (count >= kLeastWideTerms) {
+      if (p.value() % 2 == 1) return sum_scaled_wide<count>(out, terms.data(), n, p);
+    }
+    sum_scaled_by_quotient<count>(out, terms.data(), n, p);
+  });
 }
 
 double round_fractions(int32_t* out, std::span<const FractionRow> fractions, size_t n) {

@@ -19,6 +19,15 @@ export function loadCore(): Promise<Core> {
   return loading
 }
 
+/**
+ * Under Node, glibc hands the memory of collected ciphertexts back to the system, and the page
+ * faults of taking it again cost a fifth of a rotation. Once it has freed one large block, it keeps
+ * up to twice that size (mallopt(3), on the dynamic thresholds). The block is never touched.
+ */
+function keepFreedMemory(): void {
+  new ArrayBuffer(31 * 2 ** 20)
+}
+
 async function compile(): Promise<WebAssembly.Module> {
   if (typeof WebAssembly !== 'object' || !WebAssembly.validate(Uint8Array.from(SIMD_PROBE))) {
     throw new CipherloomError(
@@ -26,6 +35,7 @@ async function compile(): Promise<WebAssembly.Module> {
       'This platform has no WebAssembly SIMD. Use Node 20 or later, or a current browser.',
     )
   }
+  keepFreedMemory()
   const text = atob(coreBase64)
   const binary = new Uint8Array(text.length)
   for (let i = 0; i < text.length; i++) binary[i] = text.charCodeAt(i)

@@ -156,6 +156,7 @@ export class Ring implements Resident {
   }
 
   #copyOut(frame: Frame, pointer: Pointer, level: number): Pair {
-    return { level, words: frame.words(pointer, this.#wordCount(level)).slice() }
+    // Unlike `slice`, the constructor doesn't clear the new buffer first.
+    return { level, words: new Int32Array(frame.words(pointer, this.#wordCount(level))) }
   }
 }
