@@ -27,7 +27,8 @@ async function installDependencies() {
   console.error('Installing dependencies')
   // Without --ignore-scripts, npm would run this file again as the `prepare` script.
   const flags = ['--include=dev', '--ignore-scripts', '--no-save', '--no-audit', '--no-fund']
-  await runNpm(['install', ...flags])
+  // An outer `npm install --global` or `npm pack --dry-run` passes its settings down.
+  await runNpm(['install', ...flags, '--global=false', '--dry-run=false'])
 }
 
 /**
