@@ -51,8 +51,7 @@ void BaseConversion::emit(uint32_t* out, const Modulus& m, uint32_t factor,
     terms.push_back({as_signed(rows_[i]), m.multiply(factor, cofactor_modulo(base_, i, m))});
   }
   if (exact_) {
-    terms.push_back(
-        {as_signed(rows_[base_.size()]), m.negate(m.multiply(factor, product_modulo(base_, m)))});
+    terms.push_back({multiples(), m.negate(m.multiply(factor, product_modulo(base_, m)))});
   }
   sum_scaled_rows(out, terms, base_.front().degree(), m);
 }

@@ -28,12 +28,15 @@ class BaseConversion {
 
   // For filling y_i directly, with values up to q_i in magnitude.
   uint32_t* scaled_row(size_t i) { return rows_[i]; }
+  [[nodiscard]] const uint32_t* scaled_row(size_t i) const { return rows_[i]; }
   // (Q / q_i)^-1 mod q_i.
   [[nodiscard]] uint32_t scale(size_t i) const;
 
   // After all rows are loaded, makes x the representative in [-Q/2, Q/2]. Within 2^-40 Q of either
   // end it may take the other. Returns the greatest |x| / Q.
   double make_exact();
+  // The multiples of Q that `make_exact` takes away.
+  [[nodiscard]] const int32_t* multiples() const { return as_signed(rows_[base_.size()]); }
 
   // out = factor * x + addend (mod m), as coefficients in [0, m). The addend may be null.
   void emit(uint32_t* out, const Modulus& m, uint32_t factor = 1,

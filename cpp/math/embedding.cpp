@@ -19,11 +19,15 @@ Embedding::Embedding(size_t degree) : twiddles_(degree / 2) {
   }
 }
 
-double Embedding::norm(const int32_t* coefficients) const {
+double Embedding::norm(Limbs coefficients) const {
   const size_t size = twiddles_.size();
   std::vector<Complex> values(size);
-  for (size_t i = 0; i < size; ++i) {
-    values[i] = {static_cast<double>(coefficients[i]), static_cast<double>(coefficients[i + size])};
+  constexpr double kRadix = 1U << kLimbBits;
+  for (size_t limb = coefficients.count; limb-- > 0;) {
+    const int32_t* row = coefficients.words + limb * 2 * size;
+    for (size_t i = 0; i < size; ++i) {
+      values[i] = {values[i].real * kRadix + row[i], values[i].imaginary * kRadix + row[i + size]};
+    }
   }
   for (size_t blocks = 1, half = size / 2; half >= 1; blocks *= 2, half /= 2) {
     for (size_t block = 0; block < blocks; ++block) {

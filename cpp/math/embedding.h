@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "math/limbs.h"
+
 namespace cipherloom {
 
 // The canonical embedding: a polynomial's values at the complex roots of x^n + 1.
@@ -13,7 +15,7 @@ class Embedding {
 
   // The greatest magnitude among those values, which bounds how much multiplying by the
   // polynomial can enlarge any noise.
-  [[nodiscard]] double norm(const int32_t* coefficients) const;
+  [[nodiscard]] double norm(Limbs coefficients) const;
 
  private:
   struct Complex {

@@ -1,7 +1,6 @@
 #include "math/modulus.h"
 
 #include <bit>
-#include <utility>
 
 namespace cipherloom {
 
@@ -27,17 +26,7 @@ uint32_t Modulus::power(uint32_t base, uint32_t exponent) const {
 }
 
 uint32_t Modulus::invert(uint32_t x) const {
-  // Euclid's algorithm, keeping remainder = coefficient * x (mod p).
-  auto remainder = static_cast<int32_t>(value_);
-  auto next_remainder = static_cast<int32_t>(x % value_);
-  int32_t coefficient = 0;
-  int32_t next_coefficient = 1;
-  while (next_remainder != 0) {
-    const int32_t quotient = remainder / next_remainder;
-    remainder = std::exchange(next_remainder, remainder - quotient * next_remainder);
-    coefficient = std::exchange(next_coefficient, coefficient - quotient * next_coefficient);
-  }
-  return reduce(coefficient);
+  return reduce(signed_inverse(static_cast<int32_t>(x % value_), static_cast<int32_t>(value_)));
 }
 
 }  // namespace cipherloom

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 namespace cipherloom {
 
@@ -9,6 +10,20 @@ struct ShoupConstant {
   uint32_t value;
   uint32_t quotient;
 };
+
+// The inverse of x in [0, m), in (-m, m). Euclid's algorithm takes variable time.
+template <typename Signed>
+Signed signed_inverse(Signed x, Signed m) {
+  // Each remainder is its coefficient times x, modulo m.
+  Signed remainder = m;
+  Signed coefficient = 0;
+  for (Signed next_coefficient = 1; x != 0;) {
+    const Signed quotient = remainder / x;
+    remainder = std::exchange(x, remainder - quotient * x);
+    coefficient = std::exchange(next_coefficient, coefficient - quotient * next_coefficient);
+  }
+  return coefficient;
+}
 
 // A modulus p in [2, 2^30), so that 4p fits a word. Its methods divide, and so take variable
 // time: they are for public constants only. Secrets go through the row kernels.

@@ -158,7 +158,7 @@ class Machine {
     if (groups.empty()) return;
     for (int32_t& group : groups) --group;
     masks_ = RowBuffer(groups.size() / n, n, Secrecy::kSecret);
-    sample_shares_of_zero(masks_[0], groups.data(), groups.size(), environment_.space.modulus(),
+    sample_shares_of_zero(masks_[0], groups.data(), groups.size(), environment_.space.narrow(),
                           randomness_);
   }
 

@@ -27,7 +27,7 @@ struct PreparedProgram {
 struct BfvEnvironment {
   const Ring& ring;
   Base auxiliary;
-  const bfv::PlainSpace& space;
+  const bfv::PlainSpace& space;  // With slots, and a modulus below 2^30.
   std::span<const SwitchingKey* const> keys;
 };
 

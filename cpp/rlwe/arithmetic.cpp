@@ -40,10 +40,10 @@ void add_to_phase(Ciphertext out, const Ring& ring, ConstCiphertext x, ConstRows
   });
 }
 
-void prepare_multiplicand(Rows out, Base base, const int32_t* coefficients) {
+void prepare_multiplicand(Rows out, Base base, Limbs coefficients) {
   for (size_t i = 0; i < base.size(); ++i) {
     const Modulus& q = base[i].modulus();
-    scale_row(out[i], coefficients, q.montgomery_factor(), out.degree, q);
+    reduce_limbs(out[i], coefficients, q.montgomery_factor(), nullptr, out.degree, q);
     base[i].forward(out[i]);
   }
 }

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "math/buffer.h"
+#include "math/limbs.h"
 #include "rlwe/ring.h"
 
 // The linear operations that every ring scheme shares. Operands are at out's level, and out
@@ -18,7 +19,7 @@ void subtract(Ciphertext out, const Ring& ring, ConstCiphertext x, ConstCipherte
 void add_to_phase(Ciphertext out, const Ring& ring, ConstCiphertext x, ConstRows addend);
 
 // Signed coefficients, made ready to multiply by: transformed and in Montgomery form.
-void prepare_multiplicand(Rows out, Base base, const int32_t* coefficients);
+void prepare_multiplicand(Rows out, Base base, Limbs coefficients);
 
 struct PolynomialTerm {
   ConstCiphertext x;
@@ -30,7 +31,7 @@ void sum_polynomial_terms(Ciphertext out, const Ring& ring, std::span<const Poly
 
 struct ScalarTerm {
   ConstCiphertext x;
-  int32_t factor;
+  int64_t factor;
 };
 void sum_scalar_terms(Ciphertext out, const Ring& ring, std::span<const ScalarTerm> terms);
 

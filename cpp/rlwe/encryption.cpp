@@ -11,10 +11,8 @@ namespace {
 // Row i of error + message, transformed.
 void transform_noisy(uint32_t* out, const int32_t* error, ScaledMessage message, Base base,
                      size_t i) {
-  const bool is_zero = message.coefficients == nullptr;
-  const std::array<ScaledRow, 2> terms{
-      {{error, 1}, {message.coefficients, is_zero ? 0 : message.factors[i]}}};
-  sum_scaled_rows(out, {terms.data(), is_zero ? 1U : 2U}, base[i].degree(), base[i].modulus());
+  const uint32_t factor = message.coefficients.count == 0 ? 0 : message.factors[i];
+  reduce_limbs(out, message.coefficients, factor, error, base[i].degree(), base[i].modulus());
   base[i].forward(out);
 }
 

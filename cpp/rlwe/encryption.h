@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "math/buffer.h"
+#include "math/limbs.h"
 #include "math/rows.h"
 #include "random/generator.h"
 #include "rlwe/ring.h"
@@ -24,7 +25,7 @@ class SecretKey {
 // A message for encryption: modulo prime i, it is coefficients * factors[i]. Without coefficients
 // it is zero.
 struct ScaledMessage {
-  const int32_t* coefficients = nullptr;
+  Limbs coefficients;
   const uint32_t* factors = nullptr;
 };
 

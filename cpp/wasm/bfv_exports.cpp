@@ -13,8 +13,8 @@ namespace cipherloom {
 using SpaceHandle = const Handle<bfv::PlainSpace>*;
 
 CIPHERLOOM_EXPORT(bfv_space_create)
-Object* bfv_space_create(uint32_t modulus, size_t degree, bool slots) {
-  return new Handle<bfv::PlainSpace>(modulus, degree,
+Object* bfv_space_create(double modulus, size_t degree, bool slots) {
+  return new Handle<bfv::PlainSpace>(static_cast<uint64_t>(modulus), degree,
                                      slots ? bfv::Encoding::kSlots : bfv::Encoding::kCoefficients);
 }
 
@@ -28,8 +28,9 @@ CIPHERLOOM_EXPORT(embedding_create) Object* embedding_create(size_t degree) {
 }
 
 CIPHERLOOM_EXPORT(embedding_norm)
-double embedding_norm(const Handle<Embedding>* embedding, const int32_t* coefficients) {
-  return embedding->value.norm(coefficients);
+double embedding_norm(const Handle<Embedding>* embedding, const int32_t* coefficients,
+                      size_t limb_count) {
+  return embedding->value.norm({coefficients, limb_count});
 }
 
 CIPHERLOOM_EXPORT(bfv_encrypt_secret)
@@ -77,9 +78,9 @@ void bfv_add_plain(uint32_t* x, RingHandle ring, size_t level, SpaceHandle space
 
 CIPHERLOOM_EXPORT(bfv_multiply_plain)
 void bfv_multiply_plain(uint32_t* out, RingHandle ring, size_t level, const uint32_t* x,
-                        const int32_t* plaintext) {
+                        const int32_t* plaintext, size_t limb_count) {
   RowBuffer multiplicand(level, ring->value.degree(), Secrecy::kSecret);
-  prepare_multiplicand(multiplicand.rows(), ring->value.primes_at(level), plaintext);
+  prepare_multiplicand(multiplicand.rows(), ring->value.primes_at(level), {plaintext, limb_count});
   const PolynomialTerm term{view(x, ring, level), multiplicand.rows()};
   sum_polynomial_terms(view(out, ring, level), ring->value, {&term, 1});
 }

@@ -68,8 +68,8 @@ void ciphertext_add(uint32_t* x, RingHandle ring, size_t level, const uint32_t* 
 
 CIPHERLOOM_EXPORT(ciphertext_scale)
 void ciphertext_scale(uint32_t* out, RingHandle ring, size_t level, const uint32_t* x,
-                      int32_t factor) {
-  const ScalarTerm term{view(x, ring, level), factor};
+                      double factor) {
+  const ScalarTerm term{view(x, ring, level), static_cast<int64_t>(factor)};
   sum_scalar_terms(view(out, ring, level), ring->value, {&term, 1});
 }
 

@@ -1,18 +1,42 @@
-/** Every modulus is below this, so that four times a residue fits a 32-bit lane. */
+/** Ciphertext primes are below this, so that four times a residue fits a 32-bit lane. */
 export const MODULUS_LIMIT = 2 ** 30
 
-/** Trial division, which takes microseconds below MODULUS_LIMIT. */
+/** No composite below 2^64 passes Miller and Rabin's test for all of these. */
+const WITNESSES = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37]
+
+export function powerModulo(base: bigint, exponent: bigint, modulus: bigint): bigint {
+  if (exponent === 0n) return 1n
+  const root = powerModulo(base, exponent / 2n, modulus)
+  return (root * root * (exponent % 2n === 1n ? base : 1n)) % modulus
+}
+
+/** For safe integers. */
 export function isPrime(value: number): boolean {
-  if (value < 2 || value % 2 === 0) return value === 2
-  for (let divisor = 3; divisor * divisor <= value; divisor += 2) {
-    if (value % divisor === 0) return false
-  }
-  return true
+  if (value < 2) return false
+  const divisor = WITNESSES.find((prime) => value % prime === 0)
+  if (divisor !== undefined) return value === divisor
+  const modulus = BigInt(value)
+  return WITNESSES.every((witness) => {
+    // Modulo a prime, taking square roots of 1 gives 1 until it gives -1.
+    let exponent = modulus - 1n
+    while (exponent % 2n === 0n) exponent /= 2n
+    let power = powerModulo(BigInt(witness), exponent, modulus)
+    if (power === 1n) return true
+    for (; exponent < modulus - 1n; exponent *= 2n, power = (power * power) % modulus) {
+      if (power === modulus - 1n) return true
+    }
+    return false
+  })
 }
 
 /** Whether x^degree + 1 splits into linear factors modulo `value`, as transforms and slots need. */
+export function splitsRing(value: number, degree: number): boolean {
+  return value % (2 * degree) === 1 && isPrime(value)
+}
+
+/** The same, and narrow enough for the SIMD kernels. */
 export function isNttPrime(value: number, degree: number): boolean {
-  return value < MODULUS_LIMIT && value % (2 * degree) === 1 && isPrime(value)
+  return value < MODULUS_LIMIT && splitsRing(value, degree)
 }
 
 /** The NTT primes below `limit`, falling. */
@@ -23,12 +47,15 @@ export function* nttPrimesBelow(limit: number, degree: number): Generator<number
   }
 }
 
-/** The NTT primes above `limit`, rising. */
-export function* nttPrimesAbove(limit: number, degree: number): Generator<number, void> {
+/** The primes above `limit` and below `end` that split the ring, rising. */
+export function* nttPrimesAbove(
+  limit: number,
+  degree: number,
+  end: number = MODULUS_LIMIT,
+): Generator<number, void> {
   const step = 2 * degree
-  const first = Math.floor((limit - 1) / step + 1) * step + 1
-  for (let value = first; value < MODULUS_LIMIT; value += step) {
-    if (isNttPrime(value, degree)) yield value
+  for (let value = Math.floor((limit - 1) / step + 1) * step + 1; value < end; value += step) {
+    if (splitsRing(value, degree)) yield value
   }
 }
 

@@ -59,7 +59,7 @@ export interface CoreExports {
     count: number,
   ): void
   embedding_create(degree: number): Handle
-  embedding_norm(embedding: Handle, coefficients: Pointer): number
+  embedding_norm(embedding: Handle, coefficients: Pointer, limbCount: number): number
 
   bfv_space_create(modulus: number, degree: number, slots: Flag): Handle
   bfv_encode(values: Pointer, space: Handle): void
@@ -98,6 +98,7 @@ export interface CoreExports {
     level: number,
     x: Pointer,
     plaintext: Pointer,
+    limbCount: number,
   ): void
   bfv_multiply(
     out: Pointer,

@@ -92,10 +92,6 @@ export class Core {
     this.#wasm = instantiate(module)
   }
 
-  get memoryBytes(): number {
-    return this.#wasm.memory.buffer.byteLength
-  }
-
   call<Result>(body: (frame: Frame) => Result): Result {
     const frame = new Frame(this.#wasm, (resident) => this.#use(resident))
     this.#depth++

@@ -11,17 +11,14 @@ namespace cipherloom::bfv {
 bool decrypt(int32_t* values, const Ring& ring, const PlainSpace& space, const SecretKey& key,
              ConstCiphertext x) {
   const Base base = ring.primes_at(x.level);
-  const Modulus& t = space.modulus();
   BaseConversion remainder(base, Secrecy::kSecret);
   for (size_t i = 0; i < x.level; ++i) {
     compute_phase(remainder.scaled_row(i), ring, key, x, i);
-    remainder.load(i, remainder.scaled_row(i), t.value());
+    remainder.load(i, remainder.scaled_row(i), space.modulo(base[i].modulus()));
   }
   const double noise = remainder.make_exact();
   // round(t * v / Q) = (t * v - [t * v]_Q) / Q, which is -[t * v]_Q / Q modulo t.
-  RowBuffer plaintext(1, ring.degree(), Secrecy::kSecret);
-  remainder.emit(plaintext[0], t, t.negate(t.invert(product_modulo(base, t))));
-  space.decode(values, plaintext[0]);
+  space.decode_remainder(values, remainder, base);
   return noise <= 0.25;
 }
 
@@ -34,7 +31,7 @@ double measure_noise(const Ring& ring, const PlainSpace& space, const SecretKey&
   for (size_t i = 0; i < x.level; ++i) {
     const Modulus& q = base[i].modulus();
     compute_phase(digits[i], ring, key, x, i);
-    base[i].inverse(as_signed(digits[i]), digits[i], space.modulus().value());
+    base[i].inverse(as_signed(digits[i]), digits[i], space.modulo(q));
     const uint32_t divide = q.invert(product_modulo(base.first(i), q));
     std::vector<ScaledRow> terms{{as_signed(digits[i]), divide}};
     for (size_t j = 0; j < i; ++j) {

@@ -45,12 +45,12 @@ BaseConversion switch_base(ConstRows polynomial, Base from, Base to) {
 
 // t / B times the tensor product modulo Q, as three transformed polynomials.
 RowBuffer scaled_tensor(ConstCiphertext x, const std::array<BaseConversion, 2>& y, Base base,
-                        Base auxiliary, uint32_t t) {
+                        Base auxiliary, const PlainSpace& space) {
   RowBuffer tensor(3 * base.size(), x.rows.degree);
   RowBuffer y_rows(2, x.rows.degree);
   for (size_t i = 0; i < base.size(); ++i) {
     const Modulus& q = base[i].modulus();
-    const uint32_t factor = q.multiply(t, q.invert(product_modulo(auxiliary, q)));
+    const uint32_t factor = q.multiply(space.modulo(q), q.invert(product_modulo(auxiliary, q)));
     for (size_t k = 0; k < 2; ++k) {
       y[k].emit(y_rows[k], q, q.multiply(factor, q.montgomery_factor()));
       base[i].forward(y_rows[k]);
@@ -66,7 +66,8 @@ RowBuffer scaled_tensor(ConstCiphertext x, const std::array<BaseConversion, 2>& 
 // t times the tensor product modulo B: what must be taken away to make the division by B exact.
 // It uses up y.
 std::array<BaseConversion, 3> tensor_remainders(ConstCiphertext x, std::array<BaseConversion, 2> y,
-                                                Base base, Base auxiliary, uint32_t t) {
+                                                Base base, Base auxiliary,
+                                                const PlainSpace& space) {
   const std::array<BaseConversion, 2> lifted{lift(x[0], base), lift(x[1], base)};
   std::array<BaseConversion, 3> remainders{BaseConversion(auxiliary), BaseConversion(auxiliary),
                                            BaseConversion(auxiliary)};
@@ -74,7 +75,7 @@ std::array<BaseConversion, 3> tensor_remainders(ConstCiphertext x, std::array<Ba
   for (size_t j = 0; j < auxiliary.size(); ++j) {
     const Modulus& b = auxiliary[j].modulus();
     for (size_t k = 0; k < 2; ++k) {
-      lifted[k].emit(x_rows[k], b, b.multiply(t, b.montgomery_factor()));
+      lifted[k].emit(x_rows[k], b, b.multiply(space.modulo(b), b.montgomery_factor()));
       auxiliary[j].forward(x_rows[k]);
       auxiliary[j].forward(y[k].scaled_row(j));
     }
@@ -95,13 +96,12 @@ void multiply(Ciphertext out, const Ring& ring, Base auxiliary, const PlainSpace
               ConstCiphertext x, ConstCiphertext y, const SwitchingKey& relinearization_key) {
   const size_t level = out.level;
   const Base base = ring.primes_at(level);
-  const uint32_t t = space.modulus().value();
   auxiliary = auxiliary.first(level);
 
   std::array<BaseConversion, 2> switched{switch_base(y[0], base, auxiliary),
                                          switch_base(y[1], base, auxiliary)};
-  RowBuffer tensor = scaled_tensor(x, switched, base, auxiliary, t);
-  const auto remainders = tensor_remainders(x, std::move(switched), base, auxiliary, t);
+  RowBuffer tensor = scaled_tensor(x, switched, base, auxiliary, space);
+  const auto remainders = tensor_remainders(x, std::move(switched), base, auxiliary, space);
 
   RowBuffer corrections(2 * level + 1, ring.degree());
   const Rows quadratic = tensor.rows().from(2 * level);

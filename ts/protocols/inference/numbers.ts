@@ -1,4 +1,5 @@
 // Between a user's real numbers and the integers that the quantized model works on.
+import { powerModulo } from '../../analysis/primes.js'
 import { checkArray, describeType, invalidArgument } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { type Manifest, sizeOf } from './manifest.js'
@@ -73,16 +74,12 @@ export function chineseRemainder(
 ): (residues: readonly number[]) => bigint {
   const moduli = primes.map(BigInt)
   const product = moduli.reduce((x, y) => x * y)
-  const basis = moduli.map((prime) => (product / prime) * power(product / prime, prime - 2n, prime))
+  const basis = moduli.map(
+    (prime) => (product / prime) * powerModulo(product / prime, prime - 2n, prime),
+  )
   return (residues) => {
     const sum = residues.reduce((total, residue, i) => total + BigInt(residue) * basis[i], 0n)
     const value = ((sum % product) + product) % product
     return 2n * value > product ? value - product : value
   }
-}
-
-function power(base: bigint, exponent: bigint, modulus: bigint): bigint {
-  if (exponent === 0n) return 1n
-  const root = power(base, exponent / 2n, modulus)
-  return (root * root * (exponent % 2n === 1n ? base : 1n)) % modulus
 }

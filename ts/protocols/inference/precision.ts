@@ -4,7 +4,7 @@ import {
   magnitudeCoveredBy,
   smallestPlainModuli,
 } from '../../compiler/planner/plain-moduli.js'
-import { type Quantized, quantize } from '../../compiler/quantize/index.js'
+import { canBeLossless, type Quantized, quantize } from '../../compiler/quantize/index.js'
 import type { ImportedModel } from '../../formats/onnx/index.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import type { CompileOptions } from './types.js'
@@ -23,6 +23,7 @@ export function quantizeModel(
   { range, samples, tolerance }: CompileOptions,
 ): Quantized {
   let best: Quantized | null = null
+  const hasWholeWeights = canBeLossless(model.graph, range)
   for (let step = 1; step <= MAX_PLAIN_MODULI; step++) {
     const maxMagnitude = magnitudeCoveredBy(smallestPlainModuli(step, LADDER_DEGREE))
     const candidate = quantize(model.graph, {
@@ -36,7 +37,9 @@ export function quantizeModel(
       tolerance === undefined
         ? candidate.relativeError <= (step < CHEAP_STEPS ? GOOD_ERROR : FAIR_ERROR)
         : candidate.maxError <= tolerance
-    if (isEnough) return candidate
+    // Whoever has whole weights expects whole results, and gets them if that is cheap.
+    const mayGetExact = hasWholeWeights && !candidate.lossless && step < CHEAP_STEPS
+    if (isEnough && !mayGetExact) return candidate
     best = candidate
   }
   throw new CipherloomError(

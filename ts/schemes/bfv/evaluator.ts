@@ -7,7 +7,7 @@ import type { Pair } from '../rlwe/ring.js'
 import { galoisElement, RELINEARIZATION, type SwitchingKeys } from '../rlwe/switching-keys.js'
 import { Ciphertext, type CiphertextState } from './ciphertext.js'
 import type { Setting } from './setting.js'
-import { checkValue, constantWords, type Values, withWords } from './values.js'
+import { checkValue, constantValues, type Values, withWords } from './values.js'
 
 /** A ciphertext, values in the clear, or one integer that stands for the constant polynomial. */
 export type Operand = Ciphertext | Values | number | bigint
@@ -120,7 +120,7 @@ export class Evaluator {
       const noise = setting.afford(setting.noise.add(left.noise, right.noise), 'This sum')
       return this.#result(x, noise, scheme.ring.add(left.pair, right.pair, subtracts))
     }
-    const values = isScalar(y) ? constantWords(scheme, checkValue(y, scheme.plainModulus)) : y
+    const values = isScalar(y) ? constantValues(scheme, checkValue(y, scheme.plainModulus)) : y
     return withWords(scheme, values, (words) => {
       const noise = setting.afford(setting.noise.addPlain(x.noise, x.pair.level), 'This sum')
       if (subtracts) for (let i = 0; i < words.length; i++) words[i] = -words[i]

@@ -1,6 +1,6 @@
 // From a user's options to secure parameters.
 import { BfvNoiseModel, type Noise } from '../../analysis/bfv-noise.js'
-import { isNttPrime, MODULUS_LIMIT, nttPrimesAbove, takePrimes } from '../../analysis/primes.js'
+import { nttPrimesAbove, splitsRing, takePrimes } from '../../analysis/primes.js'
 import {
   balancedShape,
   chooseRing,
@@ -32,9 +32,9 @@ export interface ContextOptions {
   readonly degree?: number
   /** The longest chain of products to come. The smallest parameters that allow it are chosen. */
   readonly depth?: number
-  /** Arithmetic is modulo this, below 2^30. Slots need a prime that is 1 modulo 2 * degree. */
+  /** Arithmetic is modulo this, below 2^53. Slots need a prime that is 1 modulo 2 * degree. */
   readonly plainModulus?: number | bigint
-  /** Picks a plaintext modulus that holds every signed integer of this many bits, up to 29. */
+  /** Picks a plaintext modulus that holds every signed integer of this many bits, up to 52. */
   readonly plainBits?: number
   /** 'slots', the default, multiplies value by value; 'coefficients' multiplies polynomials. */
   readonly encoding?: Encoding
@@ -66,6 +66,9 @@ const OPTIONS = [
   'modulusBits',
   'insecure',
 ]
+
+/** Below this, every value is a safe integer. */
+const PLAIN_LIMIT = 2 ** 53
 
 /** `depth` leaves room, around every product, for a rotation and a sum of this many terms. */
 const SPARE_TERMS = 16
@@ -112,12 +115,14 @@ export function chooseParameters(options: ContextOptions): Parameters {
 
 function choosePlainModulus(options: ContextOptions, degree: number, encoding: Encoding): number {
   if (options.plainModulus === undefined) {
-    const bits = checkInteger(options.plainBits, 'plainBits', 1, 29)
-    return encoding === 'slots' ? takePrimes(nttPrimesAbove(2 ** bits, degree), 1)[0] : 2 ** bits
+    const bits = checkInteger(options.plainBits, 'plainBits', 1, 52)
+    return encoding === 'slots'
+      ? takePrimes(nttPrimesAbove(2 ** bits, degree, PLAIN_LIMIT), 1)[0]
+      : 2 ** bits
   }
-  const modulus = checkInteger(options.plainModulus, 'plainModulus', 2, MODULUS_LIMIT - 1)
-  if (encoding === 'coefficients' || isNttPrime(modulus, degree)) return modulus
-  const [example] = takePrimes(nttPrimesAbove(Math.min(modulus, 2 ** 29), degree), 1)
+  const modulus = checkInteger(options.plainModulus, 'plainModulus', 2, PLAIN_LIMIT - 1)
+  if (encoding === 'coefficients' || splitsRing(modulus, degree)) return modulus
+  const [example] = takePrimes(nttPrimesAbove(Math.min(modulus, 2 ** 52), degree, PLAIN_LIMIT), 1)
   throw invalidArgument(
     `Slots at degree ${degree} need a plainModulus that is a prime and 1 modulo ${2 * degree}, such as ${example}. Use one, or plainBits, or encoding: 'coefficients'.`,
   )

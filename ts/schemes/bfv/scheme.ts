@@ -1,3 +1,4 @@
+import { MODULUS_LIMIT } from '../../analysis/primes.js'
 import { auxiliaryPrimesOf } from '../../analysis/ring-parameters.js'
 import type { Frame, Resident } from '../../runtime/core.js'
 import type { Pointer } from '../../runtime/core-exports.js'
@@ -9,16 +10,20 @@ import type { Secret } from '../rlwe/secret.js'
 export const ENCODINGS = ['slots', 'coefficients'] as const
 export type Encoding = (typeof ENCODINGS)[number]
 
+export const LIMB = MODULUS_LIMIT
+
 const auxiliaryRings = new WeakMap<Ring, Ring>()
 
 /**
  * BFV's operations for one plaintext modulus, with no checks of keys or noise: those are the
- * caller's. Values and plaintexts are n signed words, and are treated as secret.
+ * caller's. Values are treated as secret. They are `limbCount` rows of n words, the second with the
+ * place value LIMB.
  */
 export class Scheme {
   readonly ring: Ring
   readonly plainModulus: number
   readonly encoding: Encoding
+  readonly limbCount: number
   readonly space: Resident
   readonly #embedding: Resident
 
@@ -26,6 +31,7 @@ export class Scheme {
     this.ring = ring
     this.plainModulus = plainModulus
     this.encoding = encoding
+    this.limbCount = plainModulus < LIMB ? 1 : 2
     const { degree } = ring
     this.space = {
       bytes: 20 * degree,
@@ -80,7 +86,7 @@ export class Scheme {
   decrypt(x: Pair, secret: Secret): number[] {
     const { degree } = this.ring
     const result = this.ring.core.call((frame) => {
-      const out = frame.allocate(4 * degree, 'secret')
+      const out = frame.allocate(4 * this.limbCount * degree, 'secret')
       const isSound = frame.wasm.bfv_decrypt(
         out,
         frame.use(this.ring),
@@ -90,9 +96,10 @@ export class Scheme {
         secret.handle(frame),
       )
       if (!isSound) return undefined
-      const words = frame.words(out, degree)
+      const words = frame.words(out, this.limbCount * degree)
       const values = new Array<number>(degree)
       for (let i = 0; i < degree; i++) values[i] = words[i]
+      for (let i = degree; i < words.length; i++) values[i - degree] += words[i] * LIMB
       return values
     })
     if (result) return result
@@ -133,13 +140,14 @@ export class Scheme {
     let norm = 0
     const product = this.ring.compute(x.level, (frame, out) => {
       const plaintext = this.#encode(frame, values)
-      norm = frame.wasm.embedding_norm(frame.use(this.#embedding), plaintext)
+      norm = frame.wasm.embedding_norm(frame.use(this.#embedding), plaintext, this.limbCount)
       frame.wasm.bfv_multiply_plain(
         out,
         frame.use(this.ring),
         x.level,
         frame.copyIn(x.words),
         plaintext,
+        this.limbCount,
       )
     })
     return { product, norm }

@@ -1,6 +1,6 @@
 import { checkArray, describeType, invalidArgument } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
-import type { Scheme } from './scheme.js'
+import { LIMB, type Scheme } from './scheme.js'
 
 /** Integers in a plain or typed array. Slots or coefficients after the last hold zero. */
 export type Values = ArrayLike<number | bigint>
@@ -25,7 +25,7 @@ export function checkValue(value: unknown, plainModulus: number, index?: number)
   return number
 }
 
-/** Lends `use` the checked values as n words, and wipes that copy afterwards. */
+/** Lends `use` the checked values as limbs, and wipes that copy afterwards. */
 export function withWords<Result>(
   scheme: Scheme,
   values: unknown,
@@ -39,13 +39,19 @@ export function withWords<Result>(
     )
   }
   const [least, most] = centredRange(scheme.plainModulus)
-  const words = new Int32Array(degree)
+  const words = new Int32Array(scheme.limbCount * degree)
   try {
     for (let i = 0; i < given.length; i++) {
       const value = given[i]
       const isPlain =
         typeof value === 'number' && (value | 0) === value && value >= least && value <= most
-      words[i] = isPlain ? value : checkValue(value, scheme.plainModulus, i)
+      const integer = isPlain ? value : checkValue(value, scheme.plainModulus, i)
+      if (scheme.limbCount === 1) {
+        words[i] = integer
+      } else {
+        words[i] = integer % LIMB
+        words[degree + i] = Math.trunc(integer / LIMB)
+      }
     }
     return use(words)
   } finally {
@@ -54,12 +60,8 @@ export function withWords<Result>(
 }
 
 /** The values of the constant polynomial: the same in every slot, or the first coefficient. */
-export function constantWords(scheme: Scheme, value: number): Int32Array {
-  return new Int32Array(scheme.ring.degree).fill(
-    value,
-    0,
-    scheme.encoding === 'slots' ? undefined : 1,
-  )
+export function constantValues(scheme: Scheme, value: number): number[] {
+  return new Array(scheme.encoding === 'slots' ? scheme.ring.degree : 1).fill(value)
 }
 
 function centredRange(modulus: number): [number, number] {

@@ -90,7 +90,7 @@ export class Ring implements Resident {
     )
   }
 
-  /** The factor is a signed 32-bit integer. */
+  /** The factor is a safe integer. */
   scale(x: Pair, factor: number): Pair {
     return this.compute(x.level, (frame, out) =>
       frame.wasm.ciphertext_scale(out, frame.use(this), x.level, frame.copyIn(x.words), factor),
