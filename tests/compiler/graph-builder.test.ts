@@ -4,7 +4,7 @@ import { evaluateFloat } from '../../ts/compiler/evaluate.js'
 import type { Graph, SparseMatrix } from '../../ts/compiler/graph.js'
 import { GraphBuilder } from '../../ts/compiler/graph-builder.js'
 import { buildMatrix, multiplyMatrices } from '../../ts/compiler/sparse-matrix.js'
-import { failure } from '../formats/support/errors.js'
+import { failure } from '../support/errors.js'
 
 function dense(...rows: number[][]): SparseMatrix {
   return buildMatrix(rows.length, rows[0].length, rows.flat().length, (row, put) => {

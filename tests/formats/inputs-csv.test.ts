@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest'
 import { MAX_INPUTS } from '../../ts/formats/input-limits.js'
 import { readInputs } from '../../ts/formats/inputs.js'
-import { failure } from './support/errors.js'
+import { failure } from '../support/errors.js'
 
 async function read(
   file: string | Uint8Array,

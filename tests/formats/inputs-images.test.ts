@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest'
 import { readInputs } from '../../ts/formats/inputs.js'
-import { failure } from './support/errors.js'
+import { failure } from '../support/errors.js'
+import { Random } from '../support/random.js'
 import { exifBlock, jpegOfBlocks, PNG_CHANNELS, pngFile } from './support/image-files.js'
-import { Random } from './support/random.js'
 
 async function read(
   file: Uint8Array,

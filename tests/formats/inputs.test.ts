@@ -2,10 +2,10 @@ import { describe, expect, it } from 'vitest'
 import { MAX_INPUT_FILE_BYTES, MAX_VALUES } from '../../ts/formats/input-limits.js'
 import { type InputTarget, readInputs } from '../../ts/formats/inputs.js'
 import { CipherloomError } from '../../ts/runtime/errors.js'
-import { failure } from './support/errors.js'
+import { failure } from '../support/errors.js'
+import { Random } from '../support/random.js'
 import { jpegOfBlocks, pngFile } from './support/image-files.js'
 import { type NpySpec, npyFile } from './support/npy-file.js'
-import { Random } from './support/random.js'
 
 const TARGET: InputTarget = { shape: [1, 1, 2, 3], range: [-200, 300] }
 const SIX = [1, 2, 3, 4, 5, 6]

@@ -1,6 +1,6 @@
 import { floats, ints, type NodeSpec, node } from '../support/onnx-model.js'
+import type { Random } from '../support/random.js'
 import { checkOperator, randomTensor } from './support/operator-cases.js'
-import type { Random } from './support/random.js'
 
 function broadcastable(random: Random, shape: readonly number[]): number[] {
   return shape.slice(random.int(0, shape.length)).map((length) => random.pick([1, length, length]))

@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest'
 import { readModel } from '../../ts/formats/onnx/index.js'
 import { MAX_FILE_BYTES, MAX_LIST_LENGTH } from '../../ts/formats/onnx/limits.js'
 import type { ErrorCode } from '../../ts/runtime/errors.js'
+import { failure } from '../support/errors.js'
 import {
   floats,
   ints,
@@ -11,7 +12,6 @@ import {
   type TensorSpec,
   writeModel,
 } from '../support/onnx-model.js'
-import { failure } from './support/errors.js'
 
 const NEGATION: ModelSpec = { inputs: { x: [2, 3] }, nodes: [node('Neg', ['x'], 'y')] }
 

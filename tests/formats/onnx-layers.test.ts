@@ -1,6 +1,6 @@
 import { ints, type NodeSpec, node } from '../support/onnx-model.js'
+import type { Random } from '../support/random.js'
 import { checkOperator, randomTensor } from './support/operator-cases.js'
-import type { Random } from './support/random.js'
 
 interface WindowCase {
   spatial: number[]

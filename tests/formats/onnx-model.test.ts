@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { evaluateFloat } from '../../ts/compiler/evaluate.js'
 import { readModel } from '../../ts/formats/onnx/index.js'
+import { failure } from '../support/errors.js'
 import {
   floats,
   type ModelSpec,
@@ -11,9 +12,8 @@ import {
   type TensorType,
   writeModel,
 } from '../support/onnx-model.js'
-import { failure } from './support/errors.js'
+import { Random } from '../support/random.js'
 import { expectSameAsOnnxRuntime } from './support/onnx-reference.js'
-import { Random } from './support/random.js'
 
 function run(model: ModelSpec, input: number[]): number[] {
   return [...evaluateFloat(readModel(writeModel(model)).graph, input)]

@@ -2,11 +2,11 @@ import { expect, it } from 'vitest'
 import type { Graph } from '../../ts/compiler/graph.js'
 import { readModel } from '../../ts/formats/onnx/index.js'
 import { CipherloomError } from '../../ts/runtime/errors.js'
+import { failure } from '../support/errors.js'
 import { floats, ints, node, writeModel } from '../support/onnx-model.js'
-import { failure } from './support/errors.js'
+import { Random } from '../support/random.js'
 import { expectSameAsOnnxRuntime, expectWellFormed } from './support/onnx-reference.js'
 import { randomTensor } from './support/operator-cases.js'
-import { Random } from './support/random.js'
 
 const MUTATIONS = 3000
 

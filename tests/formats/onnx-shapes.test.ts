@@ -1,6 +1,6 @@
 import { floats, ints, node } from '../support/onnx-model.js'
+import type { Random } from '../support/random.js'
 import { checkOperator, randomTensor } from './support/operator-cases.js'
-import type { Random } from './support/random.js'
 
 /** Some of the axes, in any order, counted from either end where the opset allows it. */
 function someAxes(random: Random, rank: number, opset: number): number[] {

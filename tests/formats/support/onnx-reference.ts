@@ -3,7 +3,7 @@ import { expect } from 'vitest'
 import { evaluateFloat } from '../../../ts/compiler/evaluate.js'
 import type { Graph } from '../../../ts/compiler/graph.js'
 import { type ImportedModel, readModel } from '../../../ts/formats/onnx/index.js'
-import type { Random } from './random.js'
+import type { Random } from '../../support/random.js'
 
 env.wasm.numThreads = 1
 

@@ -1,8 +1,8 @@
 import { it } from 'vitest'
 import { product } from '../../../ts/formats/shape.js'
 import { floats, type ModelSpec, type TensorSpec, writeModel } from '../../support/onnx-model.js'
+import { Random } from '../../support/random.js'
 import { expectSameAsOnnxRuntime } from './onnx-reference.js'
-import { Random } from './random.js'
 
 const CASES = 100
 

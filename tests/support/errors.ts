@@ -1,5 +1,5 @@
 import { expect } from 'vitest'
-import type { ErrorCode } from '../../../ts/runtime/errors.js'
+import type { ErrorCode } from '../../ts/runtime/errors.js'
 
 /** Matches a CipherloomError in `toThrow`. */
 export function failure(code: ErrorCode, message: RegExp): Error {

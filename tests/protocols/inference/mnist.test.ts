@@ -1,0 +1,74 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import * as inference from 'cipherloom/inference'
+import { expect, test } from 'vitest'
+import { argmax, testDigits, toInput } from '../../support/mnist.js'
+import { runFloat } from '../../support/onnxruntime.js'
+import { withClient } from './support.js'
+
+const data = process.env.CIPHERLOOM_TEST_DATA
+const digits = testDigits()
+
+function shareEqual(outputs: number[][], classes: number[]): number {
+  return outputs.filter((output, i) => argmax(output) === classes[i]).length / outputs.length
+}
+
+async function expectExactOverHttp(service: inference.InferenceService, inputs: Float64Array[]) {
+  await withClient(service, async (client) => {
+    expect(client.plan).toEqual(service.plan)
+    expect(client.setupCost.keyBytes).toBe(service.plan.keyBytes)
+    for (const input of inputs.slice(0, 5)) {
+      const { output, cost } = await client.run(input)
+      expect(output).toEqual(service.runInClear(input))
+      expect([cost.uploadBytes, cost.downloadBytes]).toEqual([
+        service.plan.single.uploadBytes,
+        service.plan.single.downloadBytes,
+      ])
+    }
+  })
+}
+
+test.each([
+  ['lola', 0.987],
+  ['lola-small', 0.969],
+])('%s scores at least %d when quantized, and the same when encrypted', async (name, least) => {
+  const service = await inference.compile(readFileSync(`web/models/${name}.onnx`), {
+    range: [0, 1],
+    exact: true,
+  })
+  const inputs = digits.map((digit) => toInput(digit))
+  const outputs = inputs.map((input) => service.runInClear(input))
+  expect(
+    shareEqual(
+      outputs,
+      digits.map(({ label }) => label),
+    ),
+  ).toBeGreaterThanOrEqual(least)
+  const { keyBytes, single, securityBits, failureBits } = service.plan
+  expect(keyBytes).toBeLessThanOrEqual(20e6)
+  expect(single.uploadBytes).toBeLessThanOrEqual(2e6)
+  expect(single.downloadBytes).toBeLessThanOrEqual(300e3)
+  expect(Math.min(securityBits, failureBits)).toBeGreaterThanOrEqual(128)
+  await expectExactOverHttp(service, inputs)
+})
+
+test.skipIf(!data).each([
+  ['heman-mnist-demo', 28],
+  ['heman-cryptonets-square', 32],
+])("%s picks onnxruntime's class on 99.5 in 100 images", async (name, side) => {
+  const onnx = readFileSync(join(String(data), 'onnx', `${name}.onnx`))
+  const service = await inference.compile(onnx, { range: [0, 1] })
+  const inputs = digits.map((digit) => toInput(digit, side))
+  const reference = await runFloat(onnx, service.plan.input.shape, inputs)
+  const outputs = inputs.map((input) => service.runInClear(input))
+  expect(shareEqual(outputs, reference.map(argmax))).toBeGreaterThanOrEqual(0.995)
+
+  const errors = reference.map(
+    (logits, i) =>
+      Math.max(...logits.map((logit, k) => Math.abs(logit - outputs[i][k]))) /
+      Math.max(...logits.map(Math.abs)),
+  )
+  const median = errors.sort((x, y) => x - y)[errors.length / 2]
+  expect(Math.abs(Math.log2(service.plan.precision.relativeError / median))).toBeLessThan(1.5)
+  await expectExactOverHttp(service, inputs)
+})
