@@ -1,6 +1,7 @@
 #include "math/automorphism.h"
 #include "math/base_conversion.h"
 #include "math/bit_packing.h"
+#include "math/wide_modulus.h"
 #include "wasm/boundary.h"
 
 namespace cipherloom {
@@ -22,6 +23,16 @@ CIPHERLOOM_EXPORT(test_power) uint32_t test_power(uint32_t base, uint32_t expone
 
 CIPHERLOOM_EXPORT(test_invert) uint32_t test_invert(uint32_t x, uint32_t p) {
   return Modulus(p).invert(x);
+}
+
+CIPHERLOOM_EXPORT(test_wide_arithmetic)
+void test_wide_arithmetic(uint64_t* out, uint64_t x, uint64_t y, uint64_t p) {
+  const WideModulus modulus(p);
+  out[0] = modulus.add(x, y);
+  out[1] = modulus.subtract(x, y);
+  out[2] = modulus.multiply(x, modulus.prepare(y));
+  out[3] = modulus.multiply_public(x, y);
+  out[4] = static_cast<uint64_t>(modulus.centre(x));
 }
 
 // The transforms use the ring's first prime.

@@ -3,11 +3,17 @@ import { expect, test } from 'vitest'
 import { forAll, rowOf } from '../support/arbitraries.js'
 import { inBothBuilds } from '../support/core.js'
 import { INT32_MAX, INT32_MIN, range } from '../support/integers.js'
+import { toLimbs } from '../support/limbs.js'
 
-function norm(coefficients: number[]): number {
+function norm(coefficients: number[], limbCount = 1): number {
   return inBothBuilds((core) => {
     const embedding = core.call('embedding_create', coefficients.length)
-    const result = core.call('embedding_norm', embedding, Int32Array.from(coefficients))
+    const result = core.call(
+      'embedding_norm',
+      embedding,
+      toLimbs(coefficients, limbCount),
+      limbCount,
+    )
     core.call('destroy', embedding)
     return result
   })
@@ -40,6 +46,12 @@ test.each([
     const tone = range(n).map((i) => Math.round(INT32_MAX * Math.cos(angle(k, i, n) + 1)))
     expectClose(norm(tone), magnitudeAt(tone, k))
   }
+})
+
+test('coefficients may take two limbs', () => {
+  forAll(rowOf(32, -(2 ** 52), 2 ** 52), 20, (wide) => {
+    expectClose(norm(wide, 2), Math.max(...range(32).map((k) => magnitudeAt(wide, k))))
+  })
 })
 
 test('zero has norm zero', () => {

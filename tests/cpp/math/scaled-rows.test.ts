@@ -9,6 +9,8 @@ import {
   INT32_MIN,
   largestMagnitude,
   largestPrimes,
+  mod,
+  power,
   product,
   range,
   ratio,
@@ -66,13 +68,17 @@ describe.each([...range(9, 1), 15, 16, 22, 23, 31])('a sum of %i scaled rows', (
     forAll(scaledRows(count), 30, ({ p, rows, factors }) => expectSum(rows, factors, p))
   })
 
-  test('holds for the largest quotients, with remainders at 0 and at half the modulus', () => {
+  test('holds for the largest products, with remainders at 0 and at half the modulus', () => {
     for (const p of MODULI) {
       const multiple = INT32_MAX - (INT32_MAX % p)
       const halfway = multiple - Math.floor(p / 2)
       const row = [INT32_MIN, INT32_MAX, multiple, -multiple, halfway, -halfway, halfway - 1, 0]
       const rows = range(count).map(() => row)
-      expectSum(rows, new Array(count).fill(p - 1), p)
+      // A kernel may hold its factors centred and in Montgomery form, so these are extreme too.
+      const half = power(BigInt((p + 1) >> 1), 33, p)
+      for (const factor of [p - 1, Number(half), Number(mod(-half, p))]) {
+        expectSum(rows, new Array(count).fill(factor), p)
+      }
     }
   })
 })

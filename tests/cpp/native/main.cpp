@@ -14,7 +14,7 @@ int main() {
       {.degree = 64, .top_level = 5, .special_primes = 2, .digits = {2, 1}, .lowest_level = 2},
       {.degree = 64, .top_level = 7, .special_primes = 2, .digits = {3, 1}, .lowest_level = 2},
       {.degree = 128, .top_level = 3, .special_primes = 0, .digits = {1, 6}, .lowest_level = 2},
-      {.degree = 2048, .top_level = 3, .special_primes = 1, .digits = {1, 2}, .lowest_level = 3},
+      {.degree = 2048, .top_level = 4, .special_primes = 1, .digits = {1, 2}, .lowest_level = 4},
   }};
   for (const Shape& shape : kShapes) {
     Scheme bfv(shape);
@@ -22,6 +22,7 @@ int main() {
       check_serialization(bfv, level);
       if (level >= shape.lowest_level) check_arithmetic(bfv, level);
     }
+    check_wide_plaintexts(bfv);
     check_malformed_key(bfv);
     check_utilities(shape.degree);
     check_program(bfv, 0);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "scheme.h"
 
@@ -30,7 +31,7 @@ inline void check_arithmetic(Scheme& bfv, size_t level) {
   ciphertext_add(z.data(), ring, level, x.data(), false);
   bfv_add_plain(z.data(), ring, level, bfv.space.get(), bfv.encode(u).data());
   expect(z.data(), "linear operations", [&](size_t i) { return -u[i] - v[i]; });
-  bfv_multiply_plain(z.data(), ring, level, x.data(), bfv.encode(v).data());
+  bfv_multiply_plain(z.data(), ring, level, x.data(), bfv.encode(v).data(), 1);
   expect(z.data(), "plaintext product", product);
   bfv_multiply(z.data(), ring, level, bfv.space.get(), bfv.auxiliary.get(), x.data(), y.data(),
                bfv.key_handles[0]);
@@ -67,6 +68,28 @@ inline void check_serialization(Scheme& bfv, size_t level) {
   }
 }
 
+// Plaintexts of two limbs take other code. The square of 3 * 2^15 + i needs both.
+inline void check_wide_plaintexts(Scheme& bfv) {
+  constexpr double kWidePrime = 0x3p36 + 1;
+  const auto space = own<bfv::PlainSpace>(bfv_space_create(kWidePrime, bfv.n, true));
+  Slots limbs(2 * bfv.n);
+  std::iota(limbs.data(), limbs.data() + bfv.n, 3 << 15);
+  const Slots values = limbs;
+  bfv_encode(limbs.data(), space.get());
+  Words x = bfv.blank(bfv.top);
+  Words square = bfv.blank(bfv.top);
+  bfv_encrypt_secret(x.data(), bfv.ring.get(), bfv.top, space.get(), limbs.data(), bfv.secret.get(),
+                     bfv.seed().data(), bfv.seed().data());
+  bfv_multiply_plain(square.data(), bfv.ring.get(), bfv.top, x.data(), limbs.data(), 2);
+  check(bfv_decrypt(limbs.data(), bfv.ring.get(), bfv.top, space.get(), square.data(),
+                    bfv.secret.get()),
+        "wide noise");
+  for (size_t i = 0; i < bfv.n; ++i) {
+    check(limbs[i] + (int64_t{limbs[bfv.n + i]} << kLimbBits) == int64_t{values[i]} * values[i],
+          "wide product");
+  }
+}
+
 inline void check_malformed_key(Scheme& bfv) {
   Bytes bytes = bfv.key_bytes(3);
   std::fill(bytes.end() - 4, bytes.end(), 0xFF);
@@ -87,7 +110,7 @@ inline void check_utilities(size_t degree) {
   coefficients[0] = 3;
   coefficients[degree / 2] = 4;
   const auto embedding = own<Embedding>(embedding_create(degree));
-  check(std::fabs(embedding_norm(embedding.get(), coefficients.data()) - 5) < 1e-9, "norm");
+  check(std::fabs(embedding_norm(embedding.get(), coefficients.data(), 1) - 5) < 1e-9, "norm");
 }
 
 }  // namespace cipherloom::native

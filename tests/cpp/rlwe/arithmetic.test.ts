@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { centredResidues, edgy, exactly, forAll } from '../support/arbitraries.js'
-import { big, divideRounding, INT32_MAX, INT32_MIN, product, range } from '../support/integers.js'
+import { big, divideRounding, product, range } from '../support/integers.js'
 import {
   add,
   join,
@@ -35,19 +35,25 @@ describe.each([1, 2, 4])('at level %i', (level) => {
     })
   })
 
-  test('any signed word scales both components', () => {
-    forAll(fc.tuple(pairs, edgy(INT32_MIN, INT32_MAX)), 15, ([x, factor]) => {
-      const expected = x.map((component) => scale(component, BigInt(factor)))
-      expect(twins.run((bfv) => bfv.scale(toCiphertext(x, level), factor))).toEqual(
-        toCiphertext(expected, level),
-      )
-    })
+  test('any safe integer scales both components', () => {
+    forAll(
+      fc.tuple(pairs, edgy(Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER)),
+      15,
+      ([x, factor]) => {
+        const expected = x.map((component) => scale(component, BigInt(factor)))
+        expect(twins.run((bfv) => bfv.scale(toCiphertext(x, level), factor))).toEqual(
+          toCiphertext(expected, level),
+        )
+      },
+    )
   })
 
-  test('a centred plaintext multiplies both components', () => {
-    forAll(fc.tuple(pairs, exactly(degree, edgy(-(2 ** 28), 2 ** 28 - 1))), 10, ([x, plain]) => {
+  test.each([29, 52])('a centred plaintext of %i bits multiplies both components', (bits) => {
+    const scheme = new Twins(shape, 2 ** bits, 'coefficients')
+    const half = 2 ** (bits - 1)
+    forAll(fc.tuple(pairs, exactly(degree, edgy(-half, half - 1))), 10, ([x, plain]) => {
       const expected = x.map((component) => multiply(component, big(plain)))
-      expect(twins.run((bfv) => bfv.multiplyPlain(toCiphertext(x, level), plain))).toEqual(
+      expect(scheme.run((bfv) => bfv.multiplyPlain(toCiphertext(x, level), plain))).toEqual(
         toCiphertext(expected, level),
       )
     })

@@ -31,6 +31,8 @@ export class TestCore {
 
   /** Copies typed arrays in and back out. One that is passed twice has one address. */
   call(name: string, ...values: Argument[]): number {
+    // WebAssembly would take a missing argument for zero.
+    ok(this.#wasm[name]?.length === values.length, `no ${name} takes ${values.length} arguments`)
     const addresses = new Map<Data, number>()
     const lower = (value: Argument): number | bigint => {
       if (typeof value === 'bigint') return value

@@ -43,9 +43,17 @@ export function power(base: bigint, exponent: number, m: number): bigint {
 
 export const invertModuloPrime = (x: bigint, prime: number) => power(x, prime - 2, prime)
 
-export function isPrime(n: number): boolean {
-  for (let divisor = 2; divisor * divisor <= n; divisor++) if (n % divisor === 0) return false
-  return n > 1
+/** Miller and Rabin's test, which these bases make exact for all safe integers. */
+function isPrime(n: number): boolean {
+  const bases = [2, 3, 5, 7, 11, 13, 17, 19, 23]
+  if (bases.some((base) => n % base === 0)) return bases.includes(n)
+  return bases.every((base) => {
+    for (let exponent = n - 1; ; exponent /= 2) {
+      const value = power(BigInt(base), exponent, n)
+      if (value !== 1n) return exponent < n - 1 && value === BigInt(n - 1)
+      if (exponent % 2 === 1) return true
+    }
+  })
 }
 
 function primesFrom(start: number, step: number, count: number): number[] {

@@ -24,12 +24,12 @@ export class KeyStream {
   }
 
   ternary(count: number): bigint[] {
-    return this.#doubleWords(count).map((x) => (3n * x) / 2n ** 64n - 1n)
+    return this.doubleWords(count).map((x) => (3n * x) / 2n ** 64n - 1n)
   }
 
   errors(count: number): bigint[] {
     const heads = (coins: bigint) => coins.toString(2).replaceAll('0', '').length
-    return this.#doubleWords(count).map((x) => BigInt(heads(x >> 22n) - 21))
+    return this.doubleWords(count).map((x) => BigInt(heads(x >> 22n) - 21))
   }
 
   uniform(count: number, modulus: number): Uint32Array {
@@ -41,7 +41,7 @@ export class KeyStream {
     return Uint32Array.from(accepted.slice(0, count))
   }
 
-  #doubleWords(count: number): bigint[] {
+  doubleWords(count: number): bigint[] {
     return [...new BigUint64Array(this.bytes(8 * count).buffer)]
   }
 }

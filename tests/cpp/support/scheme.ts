@@ -2,13 +2,14 @@ import { ok } from 'node:assert'
 import { signedRow, type TestCore, unsignedRow } from './core.js'
 import { range } from './integers.js'
 import { seedOf } from './key-stream.js'
+import { fromLimbs, limbCountFor, toLimbs } from './limbs.js'
 import { packedBytes } from './packing.js'
 import { split } from './polynomials.js'
 import type { Shape } from './shapes.js'
 
 /** The rows of c0 and then of c1. */
 export type Ciphertext = Uint32Array
-export type Values = Iterable<number>
+export type Values = readonly number[]
 
 export const SECRET_SEED = seedOf('secret')
 export const maskSeed = (label: string) => seedOf(`mask of ${label}`)
@@ -21,6 +22,7 @@ export class Scheme {
   readonly auxiliary: number
   readonly space: number
   readonly secret: number
+  readonly #limbCount: number
   readonly #keys = new Map<number, number>()
 
   constructor(
@@ -29,6 +31,7 @@ export class Scheme {
     plainModulus: number,
     encoding: 'slots' | 'coefficients' = 'slots',
   ) {
+    this.#limbCount = limbCountFor(plainModulus)
     this.ring = core.ring(shape)
     this.auxiliary = core.ring({ degree: shape.degree, primes: shape.auxiliaryPrimes })
     this.space = core.call('bfv_space_create', plainModulus, shape.degree, encoding === 'slots')
@@ -40,7 +43,7 @@ export class Scheme {
   }
 
   encode(values: Values): Int32Array {
-    return this.core.fill('bfv_encode', Int32Array.from(values), this.space)
+    return this.core.fill('bfv_encode', toLimbs(values, this.#limbCount), this.space)
   }
 
   publicKey(): Ciphertext {
@@ -76,10 +79,14 @@ export class Scheme {
   }
 
   decrypt(x: Ciphertext): { values: number[]; accepted: boolean; noise: number } {
-    const out = signedRow(this.shape.degree)
+    const out = signedRow(this.#limbCount * this.shape.degree)
     const operands = [this.ring, this.levelOf(x), this.space, x, this.secret]
     const accepted = this.core.call('bfv_decrypt', out, ...operands) === 1
-    return { values: [...out], accepted, noise: this.core.call('bfv_measure_noise', ...operands) }
+    return {
+      values: fromLimbs(out, this.shape.degree).map(Number),
+      accepted,
+      noise: this.core.call('bfv_measure_noise', ...operands),
+    }
   }
 
   add(x: Ciphertext, y: Ciphertext, subtracts = false): Ciphertext {
@@ -96,7 +103,13 @@ export class Scheme {
   }
 
   multiplyPlain(x: Ciphertext, values: Values): Ciphertext {
-    return this.#make('bfv_multiply_plain', this.levelOf(x), x, this.encode(values))
+    return this.#make(
+      'bfv_multiply_plain',
+      this.levelOf(x),
+      x,
+      this.encode(values),
+      this.#limbCount,
+    )
   }
 
   multiply(x: Ciphertext, y: Ciphertext): Ciphertext {

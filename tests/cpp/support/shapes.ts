@@ -12,7 +12,10 @@ export function shapeOf(
   { special = 0, primesPerGroup = 1, digitsPerGroup = 1 },
 ): Shape {
   const count = primeBits.length
-  const primes = primeBits.map((bits, i) => largestPrimes(bits, degree, count)[i])
+  const pools = new Map(
+    [...new Set(primeBits)].map((bits) => [bits, largestPrimes(bits, degree, count)]),
+  )
+  const primes = primeBits.flatMap((bits, i) => pools.get(bits)?.[i] ?? [])
   const others = largestPrimes(30, degree, 2 * count + special).slice(count)
   return {
     name:

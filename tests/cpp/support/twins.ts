@@ -1,5 +1,5 @@
 import { inBothBuilds, portable, simd } from './core.js'
-import { big, divideRounding, largestMagnitude, product, ratio } from './integers.js'
+import { divideRounding, largestMagnitude, product, ratio } from './integers.js'
 import { KeyStream, seedOf } from './key-stream.js'
 import {
   add,
@@ -33,10 +33,9 @@ export class Twins {
     return inBothBuilds((core) => body(this.#schemes[core === simd ? 0 : 1]))
   }
 
-  /** Uniform centred values. */
+  /** Random centred values. */
   values(label: string): number[] {
-    const residues = new KeyStream(seedOf(label)).uniform(this.shape.degree, this.plainModulus)
-    return this.wrap(big(residues))
+    return this.wrap(new KeyStream(seedOf(label)).doubleWords(this.shape.degree))
   }
 
   wrap(values: Polynomial): number[] {

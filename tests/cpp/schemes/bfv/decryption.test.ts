@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
-import { big, divideRounding, largestPrimes, product, range } from '../../support/integers.js'
+import { divideRounding, largestPrimes, product, range } from '../../support/integers.js'
 import { expandMask, seedOf } from '../../support/key-stream.js'
+import { fromLimbs } from '../../support/limbs.js'
 import { fromRows, join, multiply, subtract, toRows } from '../../support/polynomials.js'
 import { shapeOf } from '../../support/shapes.js'
 import { Twins } from '../../support/twins.js'
@@ -18,6 +19,10 @@ describe.each([
   [193, 'slots', 1],
   [786433, 'slots', 9],
   [2 ** 30 - 2, 'coefficients', 3],
+  [2 ** 30, 'coefficients', 3],
+  [2 ** 53 - 1, 'coefficients', 29],
+  [largestPrimes(31, degree)[0], 'slots', 2],
+  [largestPrimes(53, degree)[0], 'slots', 4],
   [largestPrimes(30, degree, 100)[99], 'slots', 29],
 ] as const)('modulo %i, in %s, at level %i', (plainModulus, encoding, level) => {
   const twins = new Twins(shape, plainModulus, encoding)
@@ -27,7 +32,10 @@ describe.each([
 
   /** An encryption whose invariant noise is so many thousandths in one coefficient. */
   function encryptWithNoise(thousandths: number, position: number): Uint32Array {
-    const phase = big(twins.run((bfv) => bfv.encode(values))).map((m, i) => {
+    const phase = fromLimbs(
+      twins.run((bfv) => bfv.encode(values)),
+      degree,
+    ).map((m, i) => {
       const noisy = 1000n * m + BigInt(i === position ? thousandths : 0)
       return divideRounding(modulus * noisy, 1000n * BigInt(plainModulus))
     })

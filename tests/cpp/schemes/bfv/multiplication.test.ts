@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest'
-import { big, product } from '../../support/integers.js'
-import { multiply } from '../../support/polynomials.js'
+import { big, largestPrimes, product, range, ratio } from '../../support/integers.js'
+import { centred, multiply, scale } from '../../support/polynomials.js'
 import type { Ciphertext } from '../../support/scheme.js'
 import { levelsOf, SMALL_SHAPES, shapeOf, switchingNoiseBound } from '../../support/shapes.js'
+import { deviation } from '../../support/statistics.js'
 import { Twins } from '../../support/twins.js'
 
 const times = (x: number[], y: number[]) => x.map((value, i) => BigInt(value) * BigInt(y[i]))
@@ -47,17 +48,24 @@ describe.each(SMALL_SHAPES)('$name', (shape) => {
   })
 })
 
-test.each([2, 7, 256, 2 ** 30 - 2])('polynomials modulo %i multiply negacyclically', (modulus) => {
-  const twins = new Twins(shapeOf(32, [30, 28, 30, 27], { special: 1 }), modulus, 'coefficients')
-  const lowest = new Array(32).fill(-Math.floor(modulus / 2))
-  for (const [u, v] of [
-    [twins.values('u'), twins.values('v')],
-    [lowest, lowest],
-  ]) {
-    const [x, y] = twins.run((bfv) => [bfv.encrypt(u, 4, 'x'), bfv.encrypt(v, 4, 'y')])
-    expectProduct(twins, x, y, multiply(big(u), big(v)))
-  }
-})
+test.each([2, 7, 256, 2 ** 30 - 2, 2 ** 30, 2 ** 53 - 1])(
+  'polynomials modulo %i multiply negacyclically',
+  (modulus) => {
+    const twins = new Twins(
+      shapeOf(32, [30, 28, 30, 27, 30], { special: 1 }),
+      modulus,
+      'coefficients',
+    )
+    const lowest = new Array(32).fill(-Math.floor(modulus / 2))
+    for (const [u, v] of [
+      [twins.values('u'), twins.values('v')],
+      [lowest, lowest],
+    ]) {
+      const [x, y] = twins.run((bfv) => [bfv.encrypt(u, 5, 'x'), bfv.encrypt(v, 5, 'y')])
+      expectProduct(twins, x, y, multiply(big(u), big(v)))
+    }
+  },
+)
 
 test('squaring can be repeated down a chain of 29 primes', () => {
   const shape = shapeOf(32, new Array(29).fill(30), { special: 3, primesPerGroup: 3 })
@@ -70,4 +78,26 @@ test('squaring can be repeated down a chain of 29 primes', () => {
     x = twins.run((bfv) => bfv.switchModulus(square, nextLevel))
   }
   expect(twins.decrypt(x).values).toEqual(values)
+})
+
+test('the switch to the auxiliary modulus adds the noise of one rounding', () => {
+  // With B far below Q, that rounding drowns all other noise.
+  const [degree, level, t] = [32, 6, 257]
+  const auxiliaryPrimes = largestPrimes(27, degree, level)
+  const shape = { ...shapeOf(degree, new Array(level).fill(30), { special: 1 }), auxiliaryPrimes }
+  const twins = new Twins(shape, t)
+  const modulus = product(shape.primes)
+  const noise = range(60).flatMap((i) => {
+    const result = twins.run((bfv) => {
+      const [x, y] = [`x${i}`, `y${i}`].map((name) => bfv.encrypt(twins.values(name), level, name))
+      return bfv.multiply(x, y)
+    })
+    return centred(scale(twins.phase(result), BigInt(t)), modulus)
+  })
+  // The phase gains t Q / B times (x0 + x1 s)(r0 + r1 s) / Q, for roundings r within a half.
+  const squaredNorm = (f: readonly bigint[]) => degree * deviation(f) ** 2
+  const weight =
+    1 + 2 * squaredNorm(twins.secret) + squaredNorm(multiply(twins.secret, twins.secret))
+  const expected = (t * ratio(modulus, product(auxiliaryPrimes)) * Math.sqrt(degree * weight)) / 12
+  expect(Math.abs(deviation(noise) / t / expected - 1)).toBeLessThan(0.15)
 })

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest'
 import { forAll, MODULI, rowOf } from '../../support/arbitraries.js'
 import { inBothBuilds, signedRow } from '../../support/core.js'
-import { big, INT32_MAX, INT32_MIN, largestPrimes } from '../../support/integers.js'
+import { big, INT32_MAX, INT32_MIN, largestPrimes, leastPrime } from '../../support/integers.js'
+import { fromLimbs, toLimbs } from '../../support/limbs.js'
 import { centred, reduced, slotsOf } from '../../support/polynomials.js'
 
 const degree = 64
@@ -41,3 +42,20 @@ test('coefficients are centred modulo anything', () => {
     })
   }
 })
+
+test.each([leastPrime(31, degree), leastPrime(45, degree), ...largestPrimes(53, degree)])(
+  'values of two limbs encode alike modulo %i',
+  (modulus) => {
+    forAll(rowOf(degree, 1 - modulus, modulus - 1), 15, (values) => {
+      const [fromSlots, fromCoefficients] = [true, false].map((slots) =>
+        inBothBuilds((core) => {
+          const space = core.call('bfv_space_create', modulus, degree, slots)
+          return fromLimbs(core.fill('bfv_encode', toLimbs(values, 2), space), degree)
+        }),
+      )
+      expect(fromSlots).toEqual(centred(fromSlots, modulus))
+      expect(slotsOf(fromSlots, modulus)).toEqual(centred(big(values), modulus))
+      expect(fromCoefficients).toEqual(centred(big(values), modulus))
+    })
+  },
+)
