@@ -75,8 +75,9 @@ struct Scheme {
     secret = own<SecretKey>(secret_key_create(ring.get(), seed().data()));
     public_key = blank(top);
     public_key_generate(public_key.data(), ring.get(), secret.get(), seed().data(), seed().data());
-    keys = {make_key(kRelinearization), make_key(3), make_key(9)};
-    for (size_t k = 0; k < keys.size(); ++k) key_handles[k] = keys[k].get();
+    for (const uint32_t element : {kRelinearization, 3U, 9U}) {
+      key_handles.push_back(keys.emplace_back(make_key(element)).get());
+    }
   }
 
   Bytes seed() {
@@ -141,8 +142,8 @@ struct Scheme {
   Owned<SecretKey> secret;
   Words public_key;
   // For relinearization, and for rotation by one and by two.
-  std::array<Owned<SwitchingKey>, 3> keys;
-  std::array<const Handle<SwitchingKey>*, 3> key_handles{};
+  std::vector<Owned<SwitchingKey>> keys;
+  std::vector<const Handle<SwitchingKey>*> key_handles;
 };
 
 }  // namespace cipherloom::native
