@@ -42,11 +42,18 @@ type Join = (left: number, right: number) => number
 /** Holds for any correlation. */
 const addDeviations: Join = (left, right) => left + right
 
-function include(terms: NoiseTerm[], added: NoiseTerm, join: Join): void {
-  const index = terms.findIndex((known) => sameShape(known, added))
-  if (index >= 0)
-    terms[index] = { ...added, deviation: join(terms[index].deviation, added.deviation) }
-  else if (added.deviation > 0) terms.push(added)
+/** One term for each shape. A batch plan adds millions, so they are changed in place. */
+class TermSum {
+  readonly terms: { -readonly [Field in keyof NoiseTerm]: number }[] = []
+
+  add(shape: NoiseShape, deviation: number, join: Join = addDeviations): void {
+    for (const known of this.terms) {
+      if (!sameShape(known, shape)) continue
+      known.deviation = join(known.deviation, deviation)
+      return
+    }
+    if (deviation > 0) this.terms.push({ ...shape, deviation })
+  }
 }
 
 export class BfvNoiseModel {
@@ -92,24 +99,21 @@ export class BfvNoiseModel {
 
   /** The sum of sources[i] times a plaintext whose canonical norm is norms[i]. */
   weightedSum(sources: readonly Noise[], norms: ArrayLike<number>): Noise {
-    const terms: NoiseTerm[] = []
-    sources.forEach((source, i) => {
-      for (const each of source.terms) {
-        include(terms, { ...each, deviation: each.deviation * norms[i] }, addDeviations)
-      }
-    })
-    return this.#collect(terms, deepest(sources))
+    const sum = new TermSum()
+    for (let i = 0; i < sources.length; i++) {
+      for (const each of sources[i].terms) sum.add(each, each.deviation * norms[i])
+    }
+    return this.#collect(sum.terms, deepest(sources))
   }
 
   /** The sum of the sources, each times its own plaintext with coefficients uniform modulo t. */
   randomlyWeightedSum(sources: readonly Noise[]): Noise {
     const growth = this.#plainModulus * Math.sqrt(this.#ring.degree * ROUNDING_VARIANCE)
-    const terms: NoiseTerm[] = []
+    const sum = new TermSum()
     for (const each of sources.flatMap((source) => source.terms)) {
-      const deviation = each.deviation * growth
-      include(terms, { ...each, deviation, factors: each.factors + 1 }, Math.hypot)
+      sum.add({ ...each, factors: each.factors + 1 }, each.deviation * growth, Math.hypot)
     }
-    return this.#collect(terms, deepest(sources))
+    return this.#collect(sum.terms, deepest(sources))
   }
 
   /** With relinearization. Each operand's noise is multiplied by t / Q times the other's phase. */
@@ -185,18 +189,18 @@ export class BfvNoiseModel {
 
   /** Joins terms of one shape, and then the two smallest under a shape that covers both. */
   #collect(all: readonly NoiseTerm[], depth: number): Noise {
-    const terms: NoiseTerm[] = []
-    for (const each of all) include(terms, each, addDeviations)
+    const sum = new TermSum()
+    for (const each of all) sum.add(each, each.deviation)
+    const { terms } = sum
     while (terms.length > MAX_NOISE_TERMS) {
       terms.sort((left, right) => this.#bound(right) - this.#bound(left))
       const [x, y] = terms.splice(-2)
       const covering = {
-        deviation: x.deviation + y.deviation,
         secretPower: Math.max(x.secretPower, y.secretPower),
         factors: Math.max(x.factors, y.factors),
         repeats: Math.max(x.repeats, y.repeats),
       }
-      include(terms, covering, addDeviations)
+      sum.add(covering, x.deviation + y.deviation)
     }
     return { terms, depth }
   }

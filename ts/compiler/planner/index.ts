@@ -57,10 +57,15 @@ export function planOnRing(
   ring: RingParameters,
   requirements: Requirements,
 ): Schedule | undefined {
-  const schedules = plainModulusChoices(requirements.bound, ring.degree)
-    .filter((plainModuli) => !plainModuli.some((prime) => ring.primes.includes(prime)))
-    .map((plainModuli) => schedule(program, ring, plainModuli, requirements.failureBits))
-  return cheapest(schedules, ({ cost }) => cost)
+  let best: Schedule | undefined
+  for (const plainModuli of plainModulusChoices(requirements.bound, ring.degree)) {
+    if (plainModuli.some((prime) => ring.primes.includes(prime))) continue
+    const candidate = schedule(program, ring, plainModuli, requirements.failureBits)
+    // More and smaller primes pay only while they allow lower levels.
+    if (best && !(candidate && candidate.cost < best.cost)) break
+    best = candidate
+  }
+  return best
 }
 
 function ringShapes({ degree, securityBits }: Requirements): RingShape[] {

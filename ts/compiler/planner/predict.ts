@@ -18,7 +18,8 @@ export function predictBudget(
   const model = new BfvNoiseModel(ring, plainModulus, failureBits + Math.ceil(Math.log2(replies)))
   const noises: Noise[] = []
   for (const instruction of instructions) {
-    const sources = Array.from(instruction.sources, (source) => noises[source])
+    const sources: Noise[] = []
+    for (const source of instruction.sources) sources.push(noises[source])
     noises.push(noiseAfter(instruction, sources, model, plainModulus))
   }
   const budget = outputs.reduce(
