@@ -33,7 +33,7 @@ async function clangTidy() {
   const sysroot = join(cache.toString().trim(), 'sysroot')
   const target = ['--target=wasm32-unknown-emscripten', `--sysroot=${sysroot}`]
   const compat = ['-isystem', join(sysroot, 'include/compat')]
-  const sources = cppFiles().filter((file) => file.startsWith('cpp/') && file.endsWith('.cpp'))
+  const sources = cppFiles().filter((file) => file.endsWith('.cpp'))
   await inParallel(sources, async (source) => {
     const simd = source.endsWith('_portable.cpp') ? [] : ['-msimd128']
     // Without carets, Clang doesn't print its count of the warnings hidden in system headers.

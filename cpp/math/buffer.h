@@ -17,8 +17,8 @@ inline void wipe(void* memory, size_t bytes) {
 // Uninitialized and aligned to a cache line. Running out of memory traps.
 inline void* allocate(size_t bytes) {
   constexpr size_t kLine = 64;
-  void* memory =
-      bytes > SIZE_MAX - kLine ? nullptr : std::aligned_alloc(kLine, (bytes / kLine + 1) * kLine);
+  const size_t lines = bytes == 0 ? 1 : (bytes - 1) / kLine + 1;
+  void* memory = lines > SIZE_MAX / kLine ? nullptr : std::aligned_alloc(kLine, lines * kLine);
   if (memory == nullptr) __builtin_trap();
   return memory;
 }

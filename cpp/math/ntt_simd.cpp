@@ -1,7 +1,5 @@
 // Harvey's lazy butterflies, two layers to a pass. The two layers that work inside a vector run on
 // a transposed 4x4 block, with a twiddle for each lane.
-#include <bit>
-
 #include "math/lanes.h"
 #include "math/ntt.h"
 
@@ -92,10 +90,12 @@ struct Passes {
 
   [[nodiscard]] Bounds bounds() const { return {splat(prime), splat(2 * prime)}; }
 
-  [[gnu::noinline]] void one_layer(size_t size) const {
+  // The first layer of the tree has one node, and the second two.
+  [[gnu::noinline]] void one_layer(size_t nodes) const {
+    const size_t size = degree / nodes;
     const Passes self = *this;  // A copy can't alias the row, so its fields stay in registers.
     const Bounds limits = bounds();
-    for (size_t start = 0, node = degree / size; start < self.degree; start += size, ++node) {
+    for (size_t start = 0, node = nodes; start < self.degree; start += size, ++node) {
       const ShoupVector w = broadcast(self.twiddles, node);
       for (uint32_t* x = self.row + start; x < self.row + start + size / 2; x += kWidth) {
         Vector a = load(x);
@@ -153,14 +153,18 @@ struct Passes {
 };
 
 // The greatest power of four that is at most `size`.
-size_t floor_power_of_four(size_t size) { return size >> (std::countr_zero(size) % 2); }
+size_t floor_power_of_four(size_t size) {
+  size_t power = 1;
+  while (4 * power <= size) power *= 4;
+  return power;
+}
 
 }  // namespace
 
 void Ntt::forward(uint32_t* row) const {
   const Passes<Forward> passes{row, degree_, forward_twiddles(), modulus_.value()};
   size_t block = floor_power_of_four(degree_);
-  if (block != degree_) passes.one_layer(degree_);
+  if (block != degree_) passes.one_layer(1);
   for (; block > kCachedWords; block /= 4) passes.two_layers(0, degree_, block);
   for (size_t begin = 0; begin < degree_; begin += block) {
     for (size_t size = block; size > kWidth; size /= 4)
@@ -184,7 +188,7 @@ void Ntt::inverse(int32_t* out, const uint32_t* row, uint32_t factor) const {
     }
   }
   for (size_t size = 4 * block; size <= largest; size *= 4) passes.two_layers(0, degree_, size);
-  if (largest != half) passes.one_layer(half);
+  if (largest != half) passes.one_layer(2);
 
   const LastLayer last = last_layer(factor);
   const ShoupVector sum_factor = splat(last.sum);

@@ -15,7 +15,8 @@ namespace cipherloom {
 struct DigitShape {
   // Consecutive ciphertext primes that form a group.
   size_t primes_per_group;
-  // Digits of each group. Above 1, a group is one prime and its residue is cut into bit fields.
+  // Digits of each group, at most 6. Above 1, a group is one prime and its residue is cut into bit
+  // fields.
   size_t digits_per_group;
 
   [[nodiscard]] unsigned field_bits() const {

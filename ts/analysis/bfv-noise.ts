@@ -62,12 +62,18 @@ export class BfvNoiseModel {
   readonly #failureBits: number
   /** The variance of a + b * s, for a and b with independent coefficients of variance 1. */
   readonly #phaseVariance: number
+  /**
+   * The rounding of Q * m / t follows from m, so a plaintext that resembles m can line it all up in
+   * one coefficient: sqrt(n) / 2 times that plaintext's norm. Every tail factor is above 8.
+   */
+  readonly #scalingError: number
 
   constructor(ring: RingParameters, plainModulus: number, failureBits: number) {
     this.#ring = ring
     this.#plainModulus = plainModulus
     this.#failureBits = failureBits
     this.#phaseVariance = 1 + ring.degree * SECRET_VARIANCE
+    this.#scalingError = Math.sqrt(ring.degree) / 16
   }
 
   /** Bits by which the noise may still grow; negative if decryption isn't safe. */
@@ -79,13 +85,13 @@ export class BfvNoiseModel {
 
   /** The error, and the rounding of Q * m / t. */
   secretEncryption(level: number): Noise {
-    const deviation = Math.sqrt(ERROR_VARIANCE + 1 / 4)
+    const deviation = Math.sqrt(ERROR_VARIANCE) + this.#scalingError
     return { terms: [term(deviation * this.#unit(level), 0, 1)], depth: 0 }
   }
 
   /** e * u + e0 + e1 * s. The last has the heaviest tail, so it stands for all three. */
   publicEncryption(level: number): Noise {
-    const deviation = Math.sqrt(ERROR_VARIANCE * (2 * this.#phaseVariance - 1) + 1 / 4)
+    const deviation = Math.sqrt(ERROR_VARIANCE * (2 * this.#phaseVariance - 1)) + this.#scalingError
     return { terms: [term(deviation * this.#unit(level), 1, 1)], depth: 0 }
   }
 
@@ -94,7 +100,7 @@ export class BfvNoiseModel {
   }
 
   addPlain(x: Noise, level: number): Noise {
-    return this.#collect([...x.terms, term(this.#unit(level) / 2, 0, 1)], x.depth)
+    return this.#collect([...x.terms, term(this.#unit(level) * this.#scalingError, 0, 1)], x.depth)
   }
 
   /** The sum of sources[i] times a plaintext whose canonical norm is norms[i]. */
@@ -103,7 +109,7 @@ export class BfvNoiseModel {
     for (let i = 0; i < sources.length; i++) {
       for (const each of sources[i].terms) sum.add(each, each.deviation * norms[i])
     }
-    return this.#collect(sum.terms, deepest(sources))
+    return this.#collect(sum.terms, deepest(sources.filter((_, i) => norms[i] > 0)))
   }
 
   /** The sum of the sources, each times its own plaintext with coefficients uniform modulo t. */

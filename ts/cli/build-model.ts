@@ -42,9 +42,10 @@ async function buildModel(modelPath: string, options: Options): Promise<void> {
   const model = await readUserFile(modelPath)
   const samples = options.samples && (await readSamples(options.samples, model.bytes, range))
   const { plan, bytes } = await withProgress(async (report) => {
-    report('Quantizing and planning', 0)
+    const onProgress = (share: number): void => report('Quantizing and planning', 0.9 * share)
+    onProgress(0)
     const { compile } = await import('../protocols/inference/index.js')
-    const service = await compile(model.bytes, { range, samples, tolerance, exact })
+    const service = await compile(model.bytes, { range, samples, tolerance, exact, onProgress })
     report('Writing the service', 0.9)
     const bytes = service.toBytes()
     await writeUserFile(file, bytes)

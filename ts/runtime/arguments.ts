@@ -48,6 +48,11 @@ export function checkChoice<Choice>(
   throw invalidArgument(`${name} must be one of ${listed}.`)
 }
 
+export function checkOptionalFunction(value: unknown, name: string): void {
+  if (value === undefined || typeof value === 'function') return
+  throw invalidArgument(`${name} must be a function, not ${describeType(value)}.`)
+}
+
 /** A plain or a typed array. */
 export function checkArray(value: unknown, name: string): ArrayLike<unknown> {
   if (Array.isArray(value) || (ArrayBuffer.isView(value) && 'length' in value)) {
@@ -58,11 +63,14 @@ export function checkArray(value: unknown, name: string): ArrayLike<unknown> {
 
 /** A plain view of a Uint8Array, Buffer or ArrayBuffer, from any realm. */
 export function toBytes(value: unknown, name: string): Uint8Array {
+  const isBuffer = Object.prototype.toString.call(value) === '[object ArrayBuffer]'
+  // A buffer that was transferred to a worker is empty, and no view of it can be made.
+  if ((isBuffer || ArrayBuffer.isView(value)) && (value as ArrayBuffer).byteLength === 0) {
+    return new Uint8Array()
+  }
+  if (isBuffer) return new Uint8Array(value as ArrayBuffer)
   if (ArrayBuffer.isView(value)) {
     return new Uint8Array(value.buffer, value.byteOffset, value.byteLength)
-  }
-  if (Object.prototype.toString.call(value) === '[object ArrayBuffer]') {
-    return new Uint8Array(value as ArrayBuffer)
   }
   throw invalidArgument(`${name} must be given as a Uint8Array, not ${describeType(value)}.`)
 }

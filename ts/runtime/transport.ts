@@ -35,7 +35,9 @@ export async function openChannel(
   const send: Send = (path, init, maxBytes) => {
     const target = new URL(service)
     target.pathname = `${service.pathname.replace(/\/+$/, '')}/${path}`
-    return fetchBytes(options.fetch ?? fetch, target, init, maxBytes)
+    // A server must not be able to send a client's uploads on to another host.
+    const redirect = init.method === 'GET' ? 'follow' : 'error'
+    return fetchBytes(options.fetch ?? fetch, target, { ...init, redirect }, maxBytes)
   }
   const { body, headers } = await send('manifest', { method: 'GET' }, MAX_MANIFEST_BYTES)
   // Static hosts often answer any path with their home page.

@@ -121,6 +121,10 @@ test('a client checks the security of the parameters itself', () => {
   expect(() => new ClientHalf(core, writeManifest(core, { ...manifest, ring: weak }))).toThrow(
     failure('INSECURE_PARAMETERS', /109-bit/),
   )
+  const endless = { ...manifest, output: { ...manifest.output, shape: [2 ** 22] } }
+  expect(() => new ClientHalf(core, writeManifest(core, endless))).toThrow(
+    failure('DAMAGED_DATA', /do not fit/),
+  )
   const greedy = { ...manifest, keyElements: Array.from({ length: 4000 }, (_, i) => 2 * i + 1) }
   expect(() => new ClientHalf(core, writeManifest(core, greedy))).toThrow(
     failure('DAMAGED_DATA', /too many/),

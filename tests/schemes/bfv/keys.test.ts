@@ -47,14 +47,23 @@ test('ciphertexts are bit-packed, seeded where they can be, and never alike', as
   }
 })
 
-test('a forged ciphertext fails to decrypt and retires the key, which can still be saved', async () => {
+test('a forged ciphertext fails to decrypt and retires every copy of the key, until it is reinstated', async () => {
   const { context, secretKey } = await setUp(options)
   const honest = secretKey.encrypt([1])
+  const savedBefore = secretKey.toBytes()
   const forged = context.load(resealed(honest.toBytes(), (bytes) => bytes.fill(0, 1000, 1010)))
   expect(() => secretKey.decrypt(forged)).toThrow(failure('DECRYPTION_FAILED', /retired/))
   expect(() => secretKey.decrypt(honest)).toThrow(failure('KEY_RETIRED', /failed decryption/))
   expect(() => secretKey.encrypt([1])).toThrow(failure('KEY_RETIRED', /failed decryption/))
-  expect(context.load(secretKey.toBytes(), 'secretKey').decrypt(honest)[0]).toBe(1)
+  expect(() => context.load(savedBefore, 'secretKey').decrypt(honest)).toThrow(
+    failure('KEY_RETIRED', /failed/),
+  )
+  const savedAfter = secretKey.toBytes()
+  secretKey.reinstate()
+  expect(secretKey.decrypt(honest)[0]).toBe(1)
+  expect(() => context.load(savedAfter, 'secretKey').decrypt(honest)).toThrow(
+    failure('KEY_RETIRED', /failed/),
+  )
 })
 
 test('a wiped key is gone, and printing a key shows nothing', async () => {
@@ -75,6 +84,9 @@ test('residues out of range and later formats are refused at load', async () => 
     const later = resealed(object.toBytes(), (bytes) => bytes.writeUInt16LE(2, 4))
     expect(() => context.load(later)).toThrow(failure('UNSUPPORTED_VERSION', /Update/))
   }
+  const transferred = publicKey.toBytes()
+  structuredClone(transferred, { transfer: [transferred.buffer] })
+  expect(() => context.load(transferred)).toThrow(failure('DAMAGED_DATA', /too short/))
   expect(() => context.load('abc' as never)).toThrow(failure('INVALID_ARGUMENT', /Uint8Array/))
 })
 
@@ -108,4 +120,11 @@ test('any header with a right checksum is refused clearly, or gives a usable obj
   expect([...outcomes]).toEqual(
     expect.arrayContaining(['loaded', 'DAMAGED_DATA', 'PARAMETER_MISMATCH']),
   )
+})
+
+test("a ciphertext's header shows no more of a plaintext factor than its length", async () => {
+  const { publicKey, evaluator } = await setUp(options)
+  const x = publicKey.encrypt([1])
+  const budgets = [8193, 12345, -16384].map((factor) => evaluator.multiply(x, factor).noiseBudget)
+  for (const budget of budgets) expect(budget).toBeCloseTo(x.noiseBudget - 14, 9)
 })

@@ -104,3 +104,35 @@ test('a plaintext that resonates with the noise, used again and again, is within
   }
   expect(rounds).toBeGreaterThan(10)
 })
+
+test('rounding errors that line up with a plaintext are within the prediction', async () => {
+  const degree = 32768
+  const { secretKey, evaluator } = await setUp({
+    degree,
+    plainModulus: 3,
+    encoding: 'coefficients',
+    modulusBits: 60,
+  })
+  // The Rudin-Shapiro sequence has a small canonical norm for its energy.
+  const signs = Array.from(
+    { length: degree },
+    (_, i) => (-1) ** (i & (i >> 1)).toString(2).replaceAll('0', '').length,
+  )
+  let x = secretKey.encrypt(signs)
+  for (const additions of [0, 100]) {
+    for (let i = 0; i < additions; i++) x = evaluator.add(x, signs)
+    const product = evaluator.multiply(x, signs.toReversed())
+    expect(secretKey.measureNoiseBudget(product)).toBeGreaterThan(product.noiseBudget + 0.5)
+  }
+})
+
+test('adding a deep ciphertext times zero does not disguise a repeated operand', async () => {
+  const { publicKey, evaluator } = await setUp({ degree: 8192, plainModulus: 65537 })
+  const x = publicKey.encrypt([2])
+  let [plain, disguised] = [x, x]
+  for (let depth = 0; depth < 4; depth++) {
+    plain = evaluator.multiply(plain, x)
+    disguised = evaluator.multiply(disguised, evaluator.add(x, evaluator.multiply(disguised, 0)))
+  }
+  expect(disguised.noiseBudget).toBe(plain.noiseBudget)
+})

@@ -11,6 +11,7 @@ import {
   checkArray,
   checkChoice,
   checkInteger,
+  checkOptionalFunction,
   checkOptions,
   invalidArgument,
   toBytes,
@@ -25,7 +26,15 @@ import { quantizeModel } from './precision.js'
 import { type CompiledModel, writeServiceFile } from './service-file.js'
 import type { CompileOptions, InferenceService } from './types.js'
 
-const OPTIONS = ['range', 'samples', 'tolerance', 'exact', 'securityBits', 'failureBits']
+const OPTIONS = [
+  'range',
+  'samples',
+  'tolerance',
+  'exact',
+  'securityBits',
+  'failureBits',
+  'onProgress',
+]
 
 export async function compileModel(
   onnx: Uint8Array | ArrayBuffer,
@@ -33,7 +42,8 @@ export async function compileModel(
 ): Promise<InferenceService> {
   checkOptions(options ?? {}, OPTIONS, 'inference.compile')
   const range = checkRange(options?.range)
-  const { tolerance } = options
+  const { tolerance, onProgress } = options
+  checkOptionalFunction(onProgress, 'onProgress')
   if (tolerance !== undefined && !(Number.isFinite(tolerance) && tolerance > 0)) {
     throw invalidArgument('tolerance must be a positive number: the largest error of an output.')
   }
@@ -51,9 +61,14 @@ export async function compileModel(
   const samples = Array.from(checkArray(options.samples ?? [], 'samples'), (sample, i) =>
     checkInput(sample, input, `sample ${i}`),
   )
-  const quantized = quantizeModel(imported, { range, samples, tolerance })
+  const quantized = quantizeModel(imported, { range, samples, tolerance }, (share) =>
+    onProgress?.(share / 2),
+  )
   const { graph, bound, maxError, relativeError } = quantized
-  const { programs, ...modes } = planModes(graph, { bound, securityBits, failureBits })
+  const { programs, ...modes } = planModes(graph, { bound, securityBits, failureBits }, (share) =>
+    onProgress?.((1 + share) / 2),
+  )
+  onProgress?.(1)
 
   const model: CompiledModel = {
     ...programs,

@@ -1,6 +1,7 @@
 // Joins the client half to a server over HTTP.
 import {
   checkChoice,
+  checkOptionalFunction,
   checkOptions,
   describeType,
   invalidArgument,
@@ -19,6 +20,7 @@ type Tally = { -readonly [Field in keyof Cost]: number }
 /** Checks the service's security, makes keys and uploads the public ones, once. */
 export async function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client> {
   checkOptions(options, ['fetch'], 'connect')
+  checkOptionalFunction(options.fetch, 'fetch')
   const [core, channel] = await Promise.all([loadCore(), openChannel(url, options)])
   const half = new ClientHalf(core, channel.manifest)
   try {
@@ -65,6 +67,7 @@ class HttpClient implements Client {
     options: BatchOptions = {},
   ): Promise<{ outputs: number[][]; cost: Cost }> {
     checkOptions(options, ['layout', 'onProgress'], 'runBatch')
+    checkOptionalFunction(options.onProgress, 'onProgress')
     if (!Array.isArray(inputs)) {
       throw invalidArgument(`runBatch takes an array of inputs, not ${describeType(inputs)}.`)
     }

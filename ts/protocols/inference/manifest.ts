@@ -66,6 +66,14 @@ export function fitsMessages(ring: RingParameters, mode: Mode, moduli: number): 
   )
 }
 
+/** A client holds a batch's decrypted replies for all moduli at once. */
+export function fitsBatch(ring: RingParameters, mode: Mode): boolean {
+  return (
+    fitsMessages(ring, mode, 1) &&
+    replyBytes(ring, mode, mode.plainModuli.length) <= MAX_MESSAGE_BYTES
+  )
+}
+
 export function fitsKeys(ring: RingParameters, count: number): boolean {
   return keySetBytes(ring, count) <= MAX_KEY_BYTES
 }
@@ -138,6 +146,10 @@ export function readManifest(core: Core, bytes: Uint8Array): Manifest {
 
   const mode = readMode(body, ring)
   body.expect(fitsMessages(ring, mode, mode.plainModuli.length), 'its messages are too large')
+  body.expect(
+    sizeOf(output.shape) <= mode.outputs.count * ring.degree,
+    'its outputs do not fit its replies',
+  )
   const packed = {
     ...mode,
     inputMap: readMaps(body, mode.inputs.count, ring.degree, sizeOf(input.shape)),
@@ -149,7 +161,7 @@ export function readManifest(core: Core, bytes: Uint8Array): Manifest {
     !batch ||
       (batch.inputs.count === sizeOf(input.shape) &&
         batch.outputs.count === sizeOf(output.shape) &&
-        fitsMessages(ring, batch, 1)),
+        fitsBatch(ring, batch)),
     'its batch layout is invalid',
   )
   body.end()

@@ -11,16 +11,28 @@ import {
   stageProgram,
 } from '../../compiler/planner/index.js'
 import { CipherloomError } from '../../runtime/errors.js'
-import { type BatchMode, fitsKeys, fitsMessages, type Manifest, type Mode } from './manifest.js'
+import {
+  type BatchMode,
+  fitsBatch,
+  fitsKeys,
+  fitsMessages,
+  type Manifest,
+  type Mode,
+} from './manifest.js'
 import { type CompiledModel, keyElementsOf } from './service-file.js'
 
 type Modes = Pick<Manifest, 'ring' | 'keyElements' | 'packed' | 'batch'> & {
   readonly programs: Omit<CompiledModel, 'manifest'>
 }
 
-export function planModes(graph: Graph, goals: Omit<Requirements, 'degree'>): Modes {
+export function planModes(
+  graph: Graph,
+  goals: Omit<Requirements, 'degree'>,
+  report: (share: number) => void,
+): Modes {
   let refusal: CipherloomError | undefined
-  for (const degree of DEGREES) {
+  for (const [tried, degree] of DEGREES.entries()) {
+    report(tried / DEGREES.length)
     const modes = unlessTooLarge(() => planAt(graph, { ...goals, degree }))
     if (modes instanceof CipherloomError) refusal = modes
     else return modes
@@ -86,7 +98,7 @@ function planBatch(
     ...toMode(schedule, inputCount, program.outputs.length),
     minimum: Math.ceil(schedule.cost / packedCost),
   }
-  return fitsMessages(ring, mode, 1) ? { mode, schedule } : undefined
+  return fitsBatch(ring, mode) ? { mode, schedule } : undefined
 }
 
 function toMode(

@@ -21,10 +21,12 @@ const CHEAP_STEPS = 4
 export function quantizeModel(
   model: ImportedModel,
   { range, samples, tolerance }: CompileOptions,
+  report: (share: number) => void,
 ): Quantized {
   let best: Quantized | null = null
   const hasWholeWeights = canBeLossless(model.graph, range)
   for (let step = 1; step <= MAX_PLAIN_MODULI; step++) {
+    report(1 - 0.7 ** (step - 1))
     const maxMagnitude = magnitudeCoveredBy(smallestPlainModuli(step, LADDER_DEGREE))
     const candidate = quantize(model.graph, {
       range,

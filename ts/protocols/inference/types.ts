@@ -16,6 +16,8 @@ export interface CompileOptions {
   readonly securityBits?: 128 | 192 | 256
   /** A reply is predicted to fail with probability at most 2^-failureBits; 128 by default. */
   readonly failureBits?: number
+  /** Called now and then with a rough share of the work that is done, from 0 to 1. */
+  readonly onProgress?: (share: number) => void
 }
 
 /** What one way of running the model costs. */

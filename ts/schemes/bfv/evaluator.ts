@@ -44,8 +44,11 @@ export class Evaluator {
     const setting = this.#setting
     const { scheme } = setting
     const state = this.#open(x)
-    const grown = (norm: number): Noise =>
-      setting.afford(setting.noise.weightedSum([state.noise], [norm]), 'This product')
+    // The prediction travels in the clear, and must not spell out a private factor.
+    const grown = (norm: number): Noise => {
+      const rounded = 2 ** Math.ceil(Math.log2(norm))
+      return setting.afford(setting.noise.weightedSum([state.noise], [rounded]), 'This product')
+    }
     if (isScalar(y)) {
       const factor = checkValue(y, scheme.plainModulus)
       return this.#result(state, grown(Math.abs(factor)), scheme.ring.scale(state.pair, factor))

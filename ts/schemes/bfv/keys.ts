@@ -53,6 +53,14 @@ export class SecretKey {
     return this.#secret.toBytes()
   }
 
+  /**
+   * Makes a retired key usable again, to decrypt data that you trust and move it to a new key.
+   * Never let it decrypt anything more from the sender of the ciphertext that failed.
+   */
+  reinstate(): void {
+    this.#secret.reinstate()
+  }
+
   /** Overwrites the key in memory. Any later use throws. */
   wipe(): void {
     this.#secret.wipe()

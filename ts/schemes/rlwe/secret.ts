@@ -3,9 +3,12 @@ import type { Handle } from '../../runtime/core-exports.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { randomBytes, SEED_BYTES } from '../../runtime/random.js'
 import { type Envelope, seal } from '../../runtime/wire.js'
-import { KEY_ID_BYTES, type KeyId, readKeyId } from './key-id.js'
+import { formatKeyId, KEY_ID_BYTES, type KeyId, readKeyId } from './key-id.js'
 import type { Pair, Ring } from './ring.js'
 import { switchingKeyBytes } from './sizes.js'
+
+/** By id, so that loading a key again doesn't give an attacker another try. */
+const retiredKeys = new Set<string>()
 
 /** A ternary secret. JavaScript holds only the seed that the core expands it from. */
 export class Secret {
@@ -13,11 +16,13 @@ export class Secret {
   readonly id: KeyId
   readonly #seed: Uint8Array
   readonly #expanded: Resident
-  #state: 'usable' | 'retired' | 'wiped' = 'usable'
+  readonly #name: string
+  #wiped = false
 
   private constructor(ring: Ring, id: KeyId, seed: Uint8Array) {
     this.ring = ring
     this.id = id
+    this.#name = formatKeyId(id)
     this.#seed = seed
     this.#expanded = {
       bytes: ring.keyPolynomialBytes,
@@ -32,42 +37,48 @@ export class Secret {
 
   static read(ring: Ring, envelope: Envelope): Secret {
     ring.checkIdentity(envelope).end()
-    const secret = new Secret(ring, readKeyId(envelope.body), envelope.body.copy(SEED_BYTES))
-    envelope.body.end()
+    const { body } = envelope
+    const [id, isRetired, seed] = [readKeyId(body), body.u8(), body.copy(SEED_BYTES)]
+    body.end()
+    const secret = new Secret(ring, id, seed)
+    if (isRetired) secret.retire()
     return secret
   }
 
-  /** A retired key can still be saved, so that the data under it isn't lost. */
+  /** A retired key can still be saved, marked as such, so that the data under it isn't lost. */
   toBytes(): Uint8Array {
-    if (this.#state === 'wiped') this.checkUsable()
+    this.#checkNotWiped()
     return seal(this.ring.core, 'secret key', this.ring.identity(), (body) =>
-      body.bytes(this.id).bytes(this.#seed),
-    )
-  }
-
-  checkUsable(): void {
-    if (this.#state === 'usable') return
-    throw new CipherloomError(
-      'KEY_RETIRED',
-      this.#state === 'wiped'
-        ? 'This secret key was wiped. Load a saved copy or generate new keys.'
-        : 'This secret key was retired after a failed decryption, because whoever sees such failures can learn it. Generate new keys.',
+      body
+        .bytes(this.id)
+        .u8(Number(retiredKeys.has(this.#name)))
+        .bytes(this.#seed),
     )
   }
 
   /** The core's copy, for the length of a call. */
   handle(frame: Frame): Handle {
-    this.checkUsable()
+    this.#checkNotWiped()
+    if (retiredKeys.has(this.#name)) {
+      throw new CipherloomError(
+        'KEY_RETIRED',
+        'This secret key was retired after a failed decryption, because whoever sees such failures can learn it. Generate new keys.',
+      )
+    }
     return frame.use(this.#expanded)
   }
 
   retire(): void {
-    if (this.#state === 'usable') this.#state = 'retired'
+    retiredKeys.add(this.#name)
     this.ring.core.evict(this.#expanded)
   }
 
+  reinstate(): void {
+    retiredKeys.delete(this.#name)
+  }
+
   wipe(): void {
-    this.#state = 'wiped'
+    this.#wiped = true
     this.#seed.fill(0)
     this.ring.core.evict(this.#expanded)
   }
@@ -104,5 +115,13 @@ export class Secret {
       )
       return frame.bytes(out, length).slice()
     })
+  }
+
+  #checkNotWiped(): void {
+    if (!this.#wiped) return
+    throw new CipherloomError(
+      'KEY_RETIRED',
+      'This secret key was wiped. Load a saved copy or generate new keys.',
+    )
   }
 }
