@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <vector>
 
 namespace cipherloom {
 
@@ -65,6 +66,16 @@ class RowBuffer {
 
   std::unique_ptr<uint32_t, Release> words_{nullptr, Release{0}};
   size_t degree_ = 0;
+};
+
+// Zeros at first, and wiped at the end. It must keep its size.
+template <typename Value>
+class SecretVector : public std::vector<Value> {
+ public:
+  explicit SecretVector(size_t size) : std::vector<Value>(size) {}
+  SecretVector(const SecretVector&) = delete;
+  SecretVector& operator=(const SecretVector&) = delete;
+  ~SecretVector() { wipe(this->data(), this->size() * sizeof(Value)); }
 };
 
 // A row holds residues or signed values, by turns; the two types may alias.

@@ -8,6 +8,15 @@
 #include "math/words.h"
 
 namespace cipherloom {
+namespace {
+
+Complex operator+(Complex x, Complex y) { return {x.real + y.real, x.imaginary + y.imaginary}; }
+Complex operator-(Complex x, Complex y) { return {x.real - y.real, x.imaginary - y.imaginary}; }
+Complex operator*(Complex x, Complex y) {
+  return {x.real * y.real - x.imaginary * y.imaginary, x.real * y.imaginary + x.imaginary * y.real};
+}
+
+}  // namespace
 
 Embedding::Embedding(size_t degree) : twiddles_(degree / 2) {
   for (size_t blocks = 1; blocks < degree / 2; blocks *= 2) {
@@ -19,34 +28,49 @@ Embedding::Embedding(size_t degree) : twiddles_(degree / 2) {
   }
 }
 
-double Embedding::norm(Limbs coefficients) const {
-  const size_t size = twiddles_.size();
-  std::vector<Complex> values(size);
-  constexpr double kRadix = 1U << kLimbBits;
-  for (size_t limb = coefficients.count; limb-- > 0;) {
-    const int32_t* row = coefficients.words + limb * 2 * size;
-    for (size_t i = 0; i < size; ++i) {
-      values[i] = {values[i].real * kRadix + row[i], values[i].imaginary * kRadix + row[i + size]};
-    }
-  }
-  for (size_t blocks = 1, half = size / 2; half >= 1; blocks *= 2, half /= 2) {
+void Embedding::evaluate(std::span<Complex> entries) const {
+  for (size_t blocks = 1, half = size() / 2; half >= 1; blocks *= 2, half /= 2) {
     for (size_t block = 0; block < blocks; ++block) {
       const Complex w = twiddles_[blocks + block];
       for (size_t i = 2 * half * block; i < 2 * half * block + half; ++i) {
-        const Complex x = values[i];
-        const Complex y = values[i + half];
-        const Complex product{y.real * w.real - y.imaginary * w.imaginary,
-                              y.real * w.imaginary + y.imaginary * w.real};
-        values[i] = {x.real + product.real, x.imaginary + product.imaginary};
-        values[i + half] = {x.real - product.real, x.imaginary - product.imaginary};
+        const Complex product = entries[i + half] * w;
+        entries[i + half] = entries[i] - product;
+        entries[i] = entries[i] + product;
       }
     }
   }
+}
+
+void Embedding::interpolate(std::span<Complex> entries) const {
+  for (size_t blocks = size() / 2, half = 1; blocks >= 1; blocks /= 2, half *= 2) {
+    for (size_t block = 0; block < blocks; ++block) {
+      const Complex w{twiddles_[blocks + block].real, -twiddles_[blocks + block].imaginary};
+      for (size_t i = 2 * half * block; i < 2 * half * block + half; ++i) {
+        const Complex difference = entries[i] - entries[i + half];
+        entries[i] = entries[i] + entries[i + half];
+        entries[i + half] = difference * w;
+      }
+    }
+  }
+  const double scale = 1 / static_cast<double>(size());
+  for (Complex& entry : entries) entry = {entry.real * scale, entry.imaginary * scale};
+}
+
+double Embedding::norm(Limbs coefficients) const {
+  SecretVector<Complex> entries(size());
+  constexpr double kRadix = 1U << kLimbBits;
+  for (size_t limb = coefficients.count; limb-- > 0;) {
+    const int32_t* row = coefficients.words + limb * 2 * size();
+    for (size_t i = 0; i < size(); ++i) {
+      entries[i] = {entries[i].real * kRadix + row[i],
+                    entries[i].imaginary * kRadix + row[i + size()]};
+    }
+  }
+  evaluate(entries);
   double largest = 0;
-  for (const Complex& value : values) {
+  for (const Complex& value : entries) {
     largest = words::larger(largest, value.real * value.real + value.imaginary * value.imaginary);
   }
-  wipe(values.data(), size * sizeof(Complex));
   return std::sqrt(largest);
 }
 

@@ -113,7 +113,7 @@ class Machine {
   void dot_scalars(size_t index) {
     std::vector<ScalarTerm> terms;
     for (const Term& term : steps_[index].terms)
-      terms.push_back({value(term.source), term.argument});
+      terms.push_back({value(term.source), static_cast<double>(term.argument)});
     sum_scalar_terms(create(index), ring_, terms);
   }
 

@@ -1,6 +1,7 @@
 #include "rlwe/arithmetic.h"
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "math/rows.h"
@@ -63,10 +64,17 @@ void sum_scalar_terms(Ciphertext out, const Ring& ring, std::span<const ScalarTe
   std::vector<ScaledRow> rows(terms.size());
   for_each_row(ring, out.level, [&](size_t k, size_t i, const Modulus& q) {
     for (size_t j = 0; j < terms.size(); ++j) {
-      rows[j] = {as_signed(terms[j].x[k][i]), q.reduce(terms[j].factor)};
+      rows[j] = {as_signed(terms[j].x[k][i]),
+                 q.reduce(static_cast<int64_t>(std::fmod(terms[j].factor, q.value())))};
     }
     sum_scaled_rows(out[k][i], rows, ring.degree(), q);
   });
+}
+
+void tensor_row(uint32_t* out, size_t power, RowPair x, RowPair y, const Ntt& prime) {
+  const std::array<RowProduct, 2> products{{{x[power / 2], y[(power + 1) / 2]}, {x[1], y[0]}}};
+  sum_products(out, {products.data(), power == 1 ? 2U : 1U}, nullptr, prime.degree(),
+               prime.modulus());
 }
 
 void switch_modulus(Ciphertext out, const Ring& ring, ConstCiphertext x) {

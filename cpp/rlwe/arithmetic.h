@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 
@@ -7,7 +8,7 @@
 #include "math/limbs.h"
 #include "rlwe/ring.h"
 
-// The linear operations that every ring scheme shares. Operands are at out's level, and out
+// The operations that every ring scheme shares. Operands are at out's level, and out
 // overlaps none of them, unless a comment says otherwise.
 namespace cipherloom {
 
@@ -31,9 +32,14 @@ void sum_polynomial_terms(Ciphertext out, const Ring& ring, std::span<const Poly
 
 struct ScalarTerm {
   ConstCiphertext x;
-  int64_t factor;
+  double factor;  // A whole number of any size.
 };
 void sum_scalar_terms(Ciphertext out, const Ring& ring, std::span<const ScalarTerm> terms);
+
+using RowPair = std::array<const uint32_t*, 2>;
+
+// 2^-32 times the coefficient of s^power in (x0 + x1 s)(y0 + y1 s).
+void tensor_row(uint32_t* out, size_t power, RowPair x, RowPair y, const Ntt& prime);
 
 // Divides x by its primes from out's level up, rounding to the nearest integer.
 void switch_modulus(Ciphertext out, const Ring& ring, ConstCiphertext x);

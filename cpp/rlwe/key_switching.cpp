@@ -98,7 +98,8 @@ void relinearize(Ciphertext out, const Ring& ring, const QuadraticCiphertext& x,
   for (size_t i = 0; i < out.level; ++i) {
     products.select_prime(i);
     for (size_t k = 0; k < 2; ++k) {
-      products.compute(out[k][i], 0, k, x.untransformed[k][i]);
+      products.compute(out[k][i], 0, k,
+                       x.untransformed.level == 0 ? nullptr : x.untransformed[k][i]);
       add_rows(out[k][i], out[k][i], x.linear[k][i], ring.degree(), ring.all_primes()[i].modulus());
     }
   }

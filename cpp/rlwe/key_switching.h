@@ -19,7 +19,7 @@ struct Rotation {
 void rotate(const Ring& ring, ConstCiphertext x, std::span<const Rotation> rotations);
 
 // A ciphertext whose phase is (c0 + r0) + (c1 + r1) * s + c2 * s^2. The r are coefficients in
-// [0, q), and share the transforms that key switching needs anyway.
+// [0, q), and share the transforms that key switching needs anyway; at level 0 there are none.
 struct QuadraticCiphertext {
   ConstCiphertext linear;
   ConstCiphertext untransformed;

@@ -76,15 +76,6 @@ void bfv_add_plain(uint32_t* x, RingHandle ring, size_t level, SpaceHandle space
   add_to_phase(view(x, ring, level), ring->value, view(x, ring, level), addend.rows());
 }
 
-CIPHERLOOM_EXPORT(bfv_multiply_plain)
-void bfv_multiply_plain(uint32_t* out, RingHandle ring, size_t level, const uint32_t* x,
-                        const int32_t* plaintext, size_t limb_count) {
-  RowBuffer multiplicand(level, ring->value.degree(), Secrecy::kSecret);
-  prepare_multiplicand(multiplicand.rows(), ring->value.primes_at(level), {plaintext, limb_count});
-  const PolynomialTerm term{view(x, ring, level), multiplicand.rows()};
-  sum_polynomial_terms(view(out, ring, level), ring->value, {&term, 1});
-}
-
 CIPHERLOOM_EXPORT(bfv_multiply)
 void bfv_multiply(uint32_t* out, RingHandle ring, size_t level, SpaceHandle space,
                   RingHandle auxiliary, const uint32_t* x, const uint32_t* y,

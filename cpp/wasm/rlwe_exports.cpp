@@ -69,8 +69,17 @@ void ciphertext_add(uint32_t* x, RingHandle ring, size_t level, const uint32_t* 
 CIPHERLOOM_EXPORT(ciphertext_scale)
 void ciphertext_scale(uint32_t* out, RingHandle ring, size_t level, const uint32_t* x,
                       double factor) {
-  const ScalarTerm term{view(x, ring, level), static_cast<int64_t>(factor)};
+  const ScalarTerm term{view(x, ring, level), factor};
   sum_scalar_terms(view(out, ring, level), ring->value, {&term, 1});
+}
+
+CIPHERLOOM_EXPORT(ciphertext_multiply_plain)
+void ciphertext_multiply_plain(uint32_t* out, RingHandle ring, size_t level, const uint32_t* x,
+                               const int32_t* plaintext, size_t limb_count) {
+  RowBuffer multiplicand(level, ring->value.degree(), Secrecy::kSecret);
+  prepare_multiplicand(multiplicand.rows(), ring->value.primes_at(level), {plaintext, limb_count});
+  const PolynomialTerm term{view(x, ring, level), multiplicand.rows()};
+  sum_polynomial_terms(view(out, ring, level), ring->value, {&term, 1});
 }
 
 CIPHERLOOM_EXPORT(ciphertext_switch_modulus)

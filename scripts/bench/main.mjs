@@ -1,9 +1,10 @@
-// Prints the benchmarks as Markdown: npm run bench -- [primitives] [models] [batch] [--images N]
+// Prints the benchmarks as Markdown: npm run bench -- [primitives] [reals] [models] [batch] [--images N]
 import { cpus } from 'node:os'
 import { parseArgs } from 'node:util'
 import { runAsScript } from '../lib/commands.mjs'
 import { benchmarkBatch, benchmarkModels } from './models.mjs'
 import { benchmarkPrimitives } from './primitives.mjs'
+import { benchmarkReals } from './reals.mjs'
 
 await runAsScript(import.meta.url, async () => {
   const { values, positionals } = parseArgs({
@@ -17,6 +18,7 @@ await runAsScript(import.meta.url, async () => {
   /** @type {Record<string, () => Promise<void>>} */
   const parts = {
     primitives: benchmarkPrimitives,
+    reals: benchmarkReals,
     models: () => benchmarkModels(images),
     batch: benchmarkBatch,
   }

@@ -1,12 +1,10 @@
 // cipherloom/bfv's public API against node-seal, interleaved.
 import assert from 'node:assert/strict'
 import * as bfv from 'cipherloom/bfv'
-import { median, printTable, short, time } from './report.mjs'
+import { printTable, ROUNDS, race } from './report.mjs'
 import { PLAIN_MODULUS, sealOperations } from './seal.mjs'
 
 const DEGREE = 8192
-const WARM_UP_ROUNDS = 20
-const ROUNDS = 101
 
 const LABELS = {
   multiply: 'multiply and relinearize',
@@ -47,31 +45,14 @@ export async function benchmarkPrimitives() {
     // SEAL counts its budget up to a noise of 1/2, and Cipherloom up to 1/4.
     return `${Math.floor(secretKey.measureNoiseBudget(result) + 1)} / ${budget}`
   }
-  const rows = NAMES.map((name) => ({
-    name,
-    budgets: compare(name),
-    ours: /** @type {number[]} */ ([]),
-    theirs: /** @type {number[]} */ ([]),
-  }))
-  for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
-    for (const row of rows) {
-      const [oursMs, theirsMs] = [ours[row.name], peer.operations[row.name]].map((operation) => {
-        operation() // Each library finds its own data in the caches.
-        return time(operation)
-      })
-      if (round < 0) continue
-      row.ours.push(oursMs)
-      row.theirs.push(theirsMs)
-    }
-  }
+  const budgets = NAMES.map(compare)
+  const times = race(NAMES.map((name) => [ours[name], peer.operations[name]]))
   printTable(
-    `Degree ${DEGREE}, a ${context.ciphertextModulusBits}-bit ciphertext modulus; node-seal's primes have ${peer.widths?.join(', ')} bits. Medians of ${ROUNDS} rounds.`,
-    rows.map((row) => ({
-      Operation: LABELS[row.name],
-      'Cipherloom (ms)': short(median(row.ours)),
-      'node-seal (ms)': short(median(row.theirs)),
-      Ratio: `${(median(row.theirs) / median(row.ours)).toFixed(1)}x`,
-      'Measured budget left (bits)': row.budgets,
+    `BFV at degree ${DEGREE}, a ${context.ciphertextModulusBits}-bit ciphertext modulus; node-seal's primes have ${peer.widths?.join(', ')} bits. Medians of ${ROUNDS} rounds.`,
+    NAMES.map((name, i) => ({
+      Operation: LABELS[name],
+      ...times[i],
+      'Measured budget left (bits)': budgets[i],
     })),
   )
 }

@@ -13,6 +13,34 @@ export function time(operation) {
   return performance.now() - started
 }
 
+export const ROUNDS = 101
+const WARM_UP_ROUNDS = 20
+
+/**
+ * Times pairs of operations in turn, so that a burst of machine noise falls on all alike.
+ * @param {readonly (readonly [() => unknown, () => unknown])[]} pairs ours, and node-seal's
+ */
+export function race(pairs) {
+  const samples = pairs.map(() => /** @type {number[][]} */ ([[], []]))
+  for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
+    pairs.forEach((pair, i) => {
+      pair.forEach((operation, side) => {
+        operation() // Each library finds its own data in the caches.
+        const milliseconds = time(operation)
+        if (round >= 0) samples[i][side].push(milliseconds)
+      })
+    })
+  }
+  return samples.map((pair) => {
+    const [ours, theirs] = pair.map(median)
+    return {
+      'Cipherloom (ms)': short(ours),
+      'node-seal (ms)': short(theirs),
+      Ratio: `${(theirs / ours).toFixed(1)}x`,
+    }
+  })
+}
+
 /**
  * Three significant digits.
  * @param {number} value

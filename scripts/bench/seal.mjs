@@ -21,6 +21,22 @@ function fewestPrimes(degree, bits) {
   return [...widths, special]
 }
 
+/** @param {InstanceType<typeof seal.EncryptionParameters>} parameters */
+function setUp(parameters) {
+  const context = new seal.SEALContext(parameters, true, SECURITY)
+  assert(context.parametersSet())
+  const generator = new seal.KeyGenerator(context)
+  const secretKey = generator.secretKey()
+  return {
+    context,
+    relinearizationKeys: generator.createRelinKeys(),
+    rotationKeys: generator.createGaloisKeysWithSteps(Int32Array.of(1)),
+    encryptor: new seal.Encryptor(context, generator.createPublicKey(), secretKey),
+    decryptor: new seal.Decryptor(context, secretKey),
+    evaluator: new seal.Evaluator(context),
+  }
+}
+
 /**
  * @param {number} degree
  * @param {readonly number[]} values centred
@@ -36,16 +52,8 @@ export function sealOperations(degree, values, ciphertextModulusBits) {
       : seal.CoeffModulus.BFVDefault(degree, SECURITY),
   )
   parameters.setPlainModulus(new seal.Modulus(BigInt(PLAIN_MODULUS)))
-  const context = new seal.SEALContext(parameters, true, SECURITY)
-  assert(context.parametersSet())
-
-  const generator = new seal.KeyGenerator(context)
-  const secretKey = generator.secretKey()
-  const relinearizationKeys = generator.createRelinKeys()
-  const rotationKeys = generator.createGaloisKeysWithSteps(Int32Array.of(1))
-  const encryptor = new seal.Encryptor(context, generator.createPublicKey(), secretKey)
-  const decryptor = new seal.Decryptor(context, secretKey)
-  const evaluator = new seal.Evaluator(context)
+  const { context, relinearizationKeys, rotationKeys, encryptor, decryptor, evaluator } =
+    setUp(parameters)
   const encoder = new seal.BatchEncoder(context)
   const [plaintext, decrypted] = [new seal.Plaintext(), new seal.Plaintext()]
   const [x, y, out] = [new seal.Ciphertext(), new seal.Ciphertext(), new seal.Ciphertext()]
@@ -81,4 +89,42 @@ export function sealOperations(degree, values, ciphertextModulusBits) {
 /** The operation whose time is the unit R: multiply and relinearize with SEAL's defaults. */
 export function unitOperation() {
   return sealOperations(8192, [1, 2, 3]).operations.multiply
+}
+
+/**
+ * CKKS at depth 2, with SEAL's usual primes of 60, 40, 40 and 60 bits and a scale of 2^40.
+ * @param {Float64Array} values 4096 of them
+ */
+export function sealRealOperations(values) {
+  const degree = 2 * values.length
+  const parameters = new seal.EncryptionParameters(seal.SchemeType.ckks)
+  parameters.setPolyModulusDegree(degree)
+  parameters.setCoeffModulus(seal.CoeffModulus.Create(degree, Int32Array.of(60, 40, 40, 60)))
+  const { context, relinearizationKeys, rotationKeys, encryptor, decryptor, evaluator } =
+    setUp(parameters)
+  const encoder = new seal.CKKSEncoder(context)
+  const plaintext = new seal.Plaintext()
+  const [x, y, out] = [new seal.Ciphertext(), new seal.Ciphertext(), new seal.Ciphertext()]
+  encoder.encode(values, 2 ** 40, plaintext)
+  encryptor.encrypt(plaintext, x)
+  encryptor.encrypt(plaintext, y)
+  const finishProduct = () => {
+    evaluator.relinearizeInplace(out, relinearizationKeys)
+    evaluator.rescaleToNextInplace(out)
+  }
+  return {
+    multiply() {
+      evaluator.multiply(x, y, out)
+      finishProduct()
+    },
+    rotate: () => evaluator.rotateVector(x, 1, rotationKeys, out),
+    squareLastResult() {
+      evaluator.squareInplace(out)
+      finishProduct()
+    },
+    lastResult() {
+      decryptor.decrypt(out, plaintext)
+      return Array.from(/** @type {Float64Array} */ (encoder.decodeFloat64(plaintext)))
+    },
+  }
 }

@@ -2,12 +2,16 @@
 // formulas and their assumptions.
 import { type NoiseShape, tailFactor } from './noise-tail.js'
 import { productOf } from './primes.js'
+import {
+  encryptionNoise,
+  keySwitchingNoise,
+  type NoiseTerm,
+  phaseVariance,
+  ROUNDING_VARIANCE,
+  roundingNoise,
+  term,
+} from './ring-noise.js'
 import { auxiliaryPrimesOf, type RingParameters } from './ring-parameters.js'
-
-export interface NoiseTerm extends NoiseShape {
-  /** Of a coefficient, as if all the factors were independent. */
-  readonly deviation: number
-}
 
 /** A sum of terms that may be correlated in any way. */
 export interface Noise {
@@ -20,15 +24,8 @@ export const MAX_NOISE_TERMS = 4
 /** Decryption is right up to 1/2, and refuses above 1/4 so that it notices wrapped noise. */
 export const NOISE_LIMIT = 0.25
 
-const ERROR_VARIANCE = 10.5
-const SECRET_VARIANCE = 2 / 3
-const ROUNDING_VARIANCE = 1 / 12
 /** Covers the product of the two operands' noises, which is below 1% of the other terms. */
 const SECOND_ORDER_MARGIN = 1.01
-
-function term(deviation: number, secretPower: number, factors: number): NoiseTerm {
-  return { deviation, secretPower, factors, repeats: 0 }
-}
 
 function sameShape(left: NoiseShape, right: NoiseShape): boolean {
   return (
@@ -60,7 +57,6 @@ export class BfvNoiseModel {
   readonly #ring: RingParameters
   readonly #plainModulus: number
   readonly #failureBits: number
-  /** The variance of a + b * s, for a and b with independent coefficients of variance 1. */
   readonly #phaseVariance: number
   /**
    * The rounding of Q * m / t follows from m, so a plaintext that resembles m can line it all up in
@@ -72,7 +68,7 @@ export class BfvNoiseModel {
     this.#ring = ring
     this.#plainModulus = plainModulus
     this.#failureBits = failureBits
-    this.#phaseVariance = 1 + ring.degree * SECRET_VARIANCE
+    this.#phaseVariance = phaseVariance(ring.degree)
     this.#scalingError = Math.sqrt(ring.degree) / 16
   }
 
@@ -83,16 +79,12 @@ export class BfvNoiseModel {
     return Math.log2(NOISE_LIMIT / Math.max(bound, 1 / productOf(this.#ring.primes)))
   }
 
-  /** The error, and the rounding of Q * m / t. */
   secretEncryption(level: number): Noise {
-    const deviation = Math.sqrt(ERROR_VARIANCE) + this.#scalingError
-    return { terms: [term(deviation * this.#unit(level), 0, 1)], depth: 0 }
+    return this.#encryption(encryptionNoise(this.#ring.degree, 'secret'), level)
   }
 
-  /** e * u + e0 + e1 * s. The last has the heaviest tail, so it stands for all three. */
   publicEncryption(level: number): Noise {
-    const deviation = Math.sqrt(ERROR_VARIANCE * (2 * this.#phaseVariance - 1)) + this.#scalingError
-    return { terms: [term(deviation * this.#unit(level), 1, 1)], depth: 0 }
+    return this.#encryption(encryptionNoise(this.#ring.degree, 'public'), level)
   }
 
   add(x: Noise, y: Noise): Noise {
@@ -138,7 +130,7 @@ export class BfvNoiseModel {
       }))
     }
     const auxiliaryUnit = t / productOf(auxiliaryPrimesOf(this.#ring).slice(0, level))
-    const switchedY = [...y.terms, this.#rounding(auxiliaryUnit, 1)]
+    const switchedY = [...y.terms, this.#rounding(auxiliaryUnit)]
     // Dividing by B rounds three components, with an error from each of its primes.
     const division = Math.sqrt(level * ROUNDING_VARIANCE) * this.#phaseVariance * this.#unit(level)
     return this.#collect(
@@ -157,7 +149,7 @@ export class BfvNoiseModel {
   }
 
   switchModulus(x: Noise, newLevel: number): Noise {
-    return this.#collect([...x.terms, this.#rounding(this.#unit(newLevel), 1)], x.depth)
+    return this.#collect([...x.terms, this.#rounding(this.#unit(newLevel))], x.depth)
   }
 
   /** The invariant noise of an error of 1. */
@@ -165,27 +157,17 @@ export class BfvNoiseModel {
     return this.#plainModulus / productOf(this.#ring.primes.slice(0, level))
   }
 
-  /** r0 + r1 * s, where each r is the sum of `count` rounding errors. */
-  #rounding(unit: number, count: number): NoiseTerm {
-    return term(Math.sqrt(count * ROUNDING_VARIANCE * this.#phaseVariance) * unit, 1, 1)
+  #encryption(error: NoiseTerm, level: number): Noise {
+    const deviation = (error.deviation + this.#scalingError) * this.#unit(level)
+    return { terms: [{ ...error, deviation }], depth: 0 }
   }
 
-  /** The digits times the key's errors, over P, and the rounding of that division. */
+  #rounding(unit: number): NoiseTerm {
+    return scaled(roundingNoise(this.#ring.degree), unit)
+  }
+
   #keySwitching(level: number): NoiseTerm[] {
-    const { degree, primes, specialPrimes, primesPerGroup, digitsPerGroup } = this.#ring
-    const special = productOf(specialPrimes)
-    let digitsNorm = 0
-    for (let first = 0; first < level; first += primesPerGroup) {
-      const group = primes.slice(first, Math.min(first + primesPerGroup, level))
-      const width = digitsPerGroup > 1 ? 2 ** Math.ceil(30 / digitsPerGroup) : productOf(group)
-      digitsNorm = Math.hypot(
-        digitsNorm,
-        (width / special) * Math.sqrt(group.length * digitsPerGroup),
-      )
-    }
-    const deviation = digitsNorm * Math.sqrt(ROUNDING_VARIANCE * degree * ERROR_VARIANCE)
-    const unit = this.#unit(level)
-    return [term(deviation * unit, 0, 2), this.#rounding(unit, specialPrimes.length)]
+    return keySwitchingNoise(this.#ring, level).map((each) => scaled(each, this.#unit(level)))
   }
 
   #bound(each: NoiseTerm): number {
@@ -214,4 +196,8 @@ export class BfvNoiseModel {
 
 function deepest(sources: readonly Noise[]): number {
   return sources.reduce((depth, source) => Math.max(depth, source.depth), 0)
+}
+
+function scaled(noise: NoiseTerm, factor: number): NoiseTerm {
+  return { ...noise, deviation: noise.deviation * factor }
 }

@@ -43,6 +43,14 @@ export interface CoreExports {
   ciphertext_unpack(out: Pointer, ring: Handle, level: number, bytes: Pointer, seeded: Flag): Flag
   ciphertext_add(x: Pointer, ring: Handle, level: number, y: Pointer, subtracts: Flag): void
   ciphertext_scale(out: Pointer, ring: Handle, level: number, x: Pointer, factor: number): void
+  ciphertext_multiply_plain(
+    out: Pointer,
+    ring: Handle,
+    level: number,
+    x: Pointer,
+    plaintext: Pointer,
+    limbCount: number,
+  ): void
   ciphertext_switch_modulus(
     out: Pointer,
     ring: Handle,
@@ -92,20 +100,64 @@ export interface CoreExports {
   ): Flag
   bfv_measure_noise(ring: Handle, level: number, space: Handle, x: Pointer, secret: Handle): number
   bfv_add_plain(x: Pointer, ring: Handle, level: number, space: Handle, plaintext: Pointer): void
-  bfv_multiply_plain(
-    out: Pointer,
-    ring: Handle,
-    level: number,
-    x: Pointer,
-    plaintext: Pointer,
-    limbCount: number,
-  ): void
   bfv_multiply(
     out: Pointer,
     ring: Handle,
     level: number,
     space: Handle,
     auxiliary: Handle,
+    x: Pointer,
+    y: Pointer,
+    key: Handle,
+  ): void
+
+  ckks_encoder_create(degree: number): Handle
+  ckks_encode(
+    out: Pointer,
+    limbCount: number,
+    encoder: Handle,
+    values: Pointer,
+    scale: number,
+  ): void
+  ckks_encrypt_secret(
+    out: Pointer,
+    ring: Handle,
+    level: number,
+    plaintext: Pointer,
+    limbCount: number,
+    secret: Handle,
+    maskSeed: Pointer,
+    noiseSeed: Pointer,
+  ): void
+  ckks_encrypt_public(
+    out: Pointer,
+    ring: Handle,
+    plaintext: Pointer,
+    limbCount: number,
+    publicKey: Pointer,
+    noiseSeed: Pointer,
+  ): void
+  ckks_decrypt(
+    out: Pointer,
+    ring: Handle,
+    level: number,
+    encoder: Handle,
+    x: Pointer,
+    secret: Handle,
+    scale: number,
+  ): void
+  ckks_add_plain(
+    x: Pointer,
+    ring: Handle,
+    level: number,
+    plaintext: Pointer,
+    limbCount: number,
+  ): void
+  ckks_multiply(
+    out: Pointer,
+    ring: Handle,
+    level: number,
+    newLevel: number,
     x: Pointer,
     y: Pointer,
     key: Handle,

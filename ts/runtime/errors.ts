@@ -5,6 +5,7 @@ export type ErrorCode =
   | 'OUT_OF_RANGE'
   | 'INSECURE_PARAMETERS'
   | 'NOISE_BUDGET_EXCEEDED'
+  | 'OVERFLOW'
   | 'KEY_MISMATCH'
   | 'KEY_MISSING'
   | 'KEY_RETIRED'

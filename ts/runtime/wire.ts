@@ -20,6 +20,7 @@ const KINDS = [
   'inference manifest',
   'inference request',
   'inference reply',
+  'CKKS ciphertext',
 ] as const
 export type Kind = (typeof KINDS)[number]
 

@@ -1,10 +1,9 @@
 #include "schemes/bfv/decryption.h"
 
 #include <cmath>
-#include <vector>
 
-#include "math/rows.h"
 #include "math/words.h"
+#include "rlwe/phase.h"
 
 namespace cipherloom::bfv {
 
@@ -24,31 +23,10 @@ bool decrypt(int32_t* values, const Ring& ring, const PlainSpace& space, const S
 
 double measure_noise(const Ring& ring, const PlainSpace& space, const SecretKey& key,
                      ConstCiphertext x) {
-  // Garner's centred mixed-radix digits: [t * v]_Q = d_0 + d_1 q_0 + d_2 q_0 q_1 + ...
-  const Base base = ring.primes_at(x.level);
-  const size_t n = ring.degree();
-  RowBuffer digits(x.level, n, Secrecy::kSecret);
-  for (size_t i = 0; i < x.level; ++i) {
-    const Modulus& q = base[i].modulus();
-    compute_phase(digits[i], ring, key, x, i);
-    base[i].inverse(as_signed(digits[i]), digits[i], space.modulo(q));
-    const uint32_t divide = q.invert(product_modulo(base.first(i), q));
-    std::vector<ScaledRow> terms{{as_signed(digits[i]), divide}};
-    for (size_t j = 0; j < i; ++j) {
-      const uint32_t place_value = product_modulo(base.first(j), q);
-      terms.push_back({as_signed(digits[j]), q.negate(q.multiply(place_value, divide))});
-    }
-    sum_scaled_rows(digits[i], terms, n, q);
-    centre_row(as_signed(digits[i]), digits[i], n, q);
-  }
+  SecretVector<double> noise(ring.degree());
+  phase_fractions(noise.data(), ring, key, x, space.value());
   double largest = 0;
-  for (size_t j = 0; j < n; ++j) {
-    double noise = 0;
-    for (size_t i = 0; i < x.level; ++i) {
-      noise = (noise + as_signed(digits[i])[j]) * (1.0 / base[i].modulus().value());
-    }
-    largest = words::larger(largest, std::fabs(noise));
-  }
+  for (const double coefficient : noise) largest = words::larger(largest, std::fabs(coefficient));
   return largest;
 }
 

@@ -4,19 +4,11 @@
 #include <utility>
 
 #include "math/rows.h"
+#include "rlwe/arithmetic.h"
 #include "rlwe/key_switching.h"
 
 namespace cipherloom::bfv {
 namespace {
-
-using RowPair = std::array<const uint32_t*, 2>;
-
-// 2^-32 times the coefficient of s^power in (x0 + x1 s)(y0 + y1 s).
-void tensor_row(uint32_t* out, size_t power, RowPair x, RowPair y, const Ntt& prime) {
-  const std::array<RowProduct, 2> products{{{x[power / 2], y[(power + 1) / 2]}, {x[1], y[0]}}};
-  sum_products(out, {products.data(), power == 1 ? 2U : 1U}, nullptr, prime.degree(),
-               prime.modulus());
-}
 
 // The centred polynomial, ready to be reduced modulo other primes.
 BaseConversion lift(ConstRows polynomial, Base base) {

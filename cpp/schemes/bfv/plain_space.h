@@ -24,6 +24,7 @@ class PlainSpace {
  public:
   PlainSpace(uint64_t modulus, size_t degree, Encoding encoding);
 
+  [[nodiscard]] uint64_t value() const { return modulus_; }
   [[nodiscard]] size_t limb_count() const { return wide_ ? 2 : 1; }
   // Only for t below 2^30.
   [[nodiscard]] Modulus narrow() const { return Modulus(static_cast<uint32_t>(modulus_)); }

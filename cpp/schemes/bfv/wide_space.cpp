@@ -1,25 +1,9 @@
 #include "schemes/bfv/wide_space.h"
 
-#include <vector>
-
 #include "math/buffer.h"
 #include "math/limbs.h"
 
 namespace cipherloom::bfv {
-namespace {
-
-// Zeros at first, and wiped at the end.
-struct SecretRow {
-  explicit SecretRow(size_t n) : residues(n) {}
-  SecretRow(const SecretRow&) = delete;
-  SecretRow& operator=(const SecretRow&) = delete;
-  ~SecretRow() { wipe(residues.data(), residues.size() * sizeof(uint64_t)); }
-
-  std::vector<uint64_t> residues;
-};
-
-}  // namespace
-
 WideSpace::WideSpace(uint64_t modulus, size_t degree, bool has_slots)
     : t_(modulus), degree_(degree) {
   if (has_slots) transform_.emplace(modulus, degree);
@@ -27,29 +11,28 @@ WideSpace::WideSpace(uint64_t modulus, size_t degree, bool has_slots)
 
 void WideSpace::encode(int32_t* out, const int32_t* values,
                        std::span<const uint32_t> positions) const {
-  SecretRow row(degree_);
-  for (size_t j = 0; j < degree_; ++j)
-    row.residues[transform_ ? positions[j] : j] = read(values, j);
-  if (transform_) transform_->inverse(row.residues.data());
-  for (size_t i = 0; i < degree_; ++i) write(out, i, row.residues[i]);
+  SecretVector<uint64_t> row(degree_);
+  for (size_t j = 0; j < degree_; ++j) row[transform_ ? positions[j] : j] = read(values, j);
+  if (transform_) transform_->inverse(row.data());
+  for (size_t i = 0; i < degree_; ++i) write(out, i, row[i]);
 }
 
 void WideSpace::decode_remainder(int32_t* out, const BaseConversion& remainder, Base base,
                                  std::span<const uint32_t> positions) const {
   // The remainder is the sum of y_i * Q / q_i, less k * Q. So the result is k - the sum of y_i /
   // q_i.
-  SecretRow row(degree_);
+  SecretVector<uint64_t> row(degree_);
   const auto widen = [this](int32_t x) { return t_.lift(static_cast<uint64_t>(int64_t{x})); };
-  for (size_t j = 0; j < degree_; ++j) row.residues[j] = widen(remainder.multiples()[j]);
+  for (size_t j = 0; j < degree_; ++j) row[j] = widen(remainder.multiples()[j]);
   for (size_t i = 0; i < base.size(); ++i) {
     const WideModulus::Constant inverse = t_.prepare(t_.invert(base[i].modulus().value()));
     const int32_t* y = as_signed(remainder.scaled_row(i));
     for (size_t j = 0; j < degree_; ++j) {
-      row.residues[j] = t_.subtract(row.residues[j], t_.multiply(widen(y[j]), inverse));
+      row[j] = t_.subtract(row[j], t_.multiply(widen(y[j]), inverse));
     }
   }
-  if (transform_) transform_->forward(row.residues.data());
-  for (size_t j = 0; j < degree_; ++j) write(out, j, row.residues[transform_ ? positions[j] : j]);
+  if (transform_) transform_->forward(row.data());
+  for (size_t j = 0; j < degree_; ++j) write(out, j, row[transform_ ? positions[j] : j]);
 }
 
 void WideSpace::multiply_by_base(int32_t* out, const int32_t* coefficients, Base base) const {

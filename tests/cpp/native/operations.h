@@ -31,7 +31,7 @@ inline void check_arithmetic(Scheme& bfv, size_t level) {
   ciphertext_add(z.data(), ring, level, x.data(), false);
   bfv_add_plain(z.data(), ring, level, bfv.space.get(), bfv.encode(u).data());
   expect(z.data(), "linear operations", [&](size_t i) { return -u[i] - v[i]; });
-  bfv_multiply_plain(z.data(), ring, level, x.data(), bfv.encode(v).data(), 1);
+  ciphertext_multiply_plain(z.data(), ring, level, x.data(), bfv.encode(v).data(), 1);
   expect(z.data(), "plaintext product", product);
   bfv_multiply(z.data(), ring, level, bfv.space.get(), bfv.auxiliary.get(), x.data(), y.data(),
                bfv.key_handles[0]);
@@ -80,7 +80,7 @@ inline void check_wide_plaintexts(Scheme& bfv) {
   Words square = bfv.blank(bfv.top);
   bfv_encrypt_secret(x.data(), bfv.ring.get(), bfv.top, space.get(), limbs.data(), bfv.secret.get(),
                      bfv.seed().data(), bfv.seed().data());
-  bfv_multiply_plain(square.data(), bfv.ring.get(), bfv.top, x.data(), limbs.data(), 2);
+  ciphertext_multiply_plain(square.data(), bfv.ring.get(), bfv.top, x.data(), limbs.data(), 2);
   check(bfv_decrypt(limbs.data(), bfv.ring.get(), bfv.top, space.get(), square.data(),
                     bfv.secret.get()),
         "wide noise");

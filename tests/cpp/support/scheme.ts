@@ -104,7 +104,7 @@ export class Scheme {
 
   multiplyPlain(x: Ciphertext, values: Values): Ciphertext {
     return this.#make(
-      'bfv_multiply_plain',
+      'ciphertext_multiply_plain',
       this.levelOf(x),
       x,
       this.encode(values),

@@ -1,10 +1,10 @@
 import type { Noise } from '../../analysis/bfv-noise.js'
-import { checkArray, checkInteger, invalidArgument } from '../../runtime/arguments.js'
+import { checkInteger, invalidArgument } from '../../runtime/arguments.js'
 import type { Resident } from '../../runtime/core.js'
-import { CipherloomError } from '../../runtime/errors.js'
+
 import { checkSameKey } from '../rlwe/key-id.js'
+import type { Keyring } from '../rlwe/keyring.js'
 import type { Pair } from '../rlwe/ring.js'
-import { galoisElement, RELINEARIZATION, type SwitchingKeys } from '../rlwe/switching-keys.js'
 import { Ciphertext, type CiphertextState } from './ciphertext.js'
 import type { Setting } from './setting.js'
 import { checkValue, constantValues, type Values, withWords } from './values.js'
@@ -18,10 +18,10 @@ export type Operand = Ciphertext | Values | number | bigint
  */
 export class Evaluator {
   readonly #setting: Setting
-  readonly #keys: SwitchingKeys | undefined
+  readonly #keys: Keyring
 
   /** @internal */
-  constructor(setting: Setting, keys: SwitchingKeys | undefined) {
+  constructor(setting: Setting, keys: Keyring) {
     this.#setting = setting
     this.#keys = keys
   }
@@ -60,10 +60,7 @@ export class Evaluator {
       return this.#result(state, grown(norm), product)
     }
     const [left, right] = this.#align(state, this.#open(y))
-    const key = this.#key(
-      RELINEARIZATION,
-      'Multiplying ciphertexts needs evaluation keys. Pass them to context.evaluator.',
-    )
+    const key = this.#keys.relinearization()
     const noise = setting.noise.multiply(left.noise, right.noise, left.pair.level)
     return this.#result(
       state,
@@ -80,23 +77,14 @@ export class Evaluator {
   /** Several rotations of one ciphertext, which is faster than one at a time. */
   rotateMany(x: Ciphertext, steps: ArrayLike<number>): Ciphertext[] {
     const state = this.#open(x)
-    const { degree } = this.#setting.scheme.ring
-    const keys = Array.from(checkArray(steps, 'The steps'), (each) => {
-      const rotation = checkRotation(each, degree)
-      if (rotation === 0) return undefined
-      return this.#rotationKey(rotation, `a rotation by ${each}`, `rotations: [${each}]`)
-    })
-    const distinct = [...new Set(keys)].filter((key) => key !== undefined)
-    const rotated = this.#rotate(state, distinct)
-    return keys.map((key) => (key ? rotated[distinct.indexOf(key)] : x))
+    checkRotatable(this.#setting)
+    return this.#keys.rotateBy(x, steps, (keys) => this.#rotate(state, keys))
   }
 
   /** Exchanges the two rows: the rotation of the columns. */
   swapRows(x: Ciphertext): Ciphertext {
-    const half = this.#setting.scheme.ring.degree / 2
-    return this.#rotate(this.#open(x), [
-      this.#rotationKey(half, 'swapping rows', 'swapRows: true'),
-    ])[0]
+    checkRotatable(this.#setting)
+    return this.#rotate(this.#open(x), [this.#keys.rowSwap()])[0]
   }
 
   /**
@@ -132,7 +120,6 @@ export class Evaluator {
   }
 
   #rotate(x: CiphertextState, keys: readonly Resident[]): Ciphertext[] {
-    if (keys.length === 0) return []
     const setting = this.#setting
     const noise = setting.afford(setting.noise.rotate(x.noise, x.pair.level), 'This rotation')
     return setting.scheme.ring.rotate(x.pair, keys).map((pair) => this.#result(x, noise, pair))
@@ -140,8 +127,7 @@ export class Evaluator {
 
   #open(value: unknown): CiphertextState {
     const state = Ciphertext.open(value, this.#setting)
-    if (this.#keys)
-      checkSameKey('the ciphertext and the evaluation keys', state.keyId, this.#keys.id)
+    this.#keys.checkOwner(state.keyId)
     return state
   }
 
@@ -158,21 +144,6 @@ export class Evaluator {
     return { ...x, setting, noise, pair: setting.scheme.ring.switchModulus(x.pair, level) }
   }
 
-  #rotationKey(rotation: number, purpose: string, option: string): Resident {
-    const { encoding, ring } = this.#setting.scheme
-    if (encoding !== 'slots') throw rotationsNeedSlots()
-    return this.#key(
-      galoisElement(ring.degree, rotation),
-      `There is no key for ${purpose}. Make it with generateKeys({ ${option} }), and pass the evaluation keys to context.evaluator.`,
-    )
-  }
-
-  #key(element: number, complaint: string): Resident {
-    const key = this.#keys?.get(element)
-    if (!key) throw new CipherloomError('KEY_MISSING', complaint)
-    return key
-  }
-
   #result({ keyId }: CiphertextState, noise: Noise, pair: Pair): Ciphertext {
     return new Ciphertext({ setting: this.#setting, keyId, pair, noise })
   }
@@ -182,14 +153,8 @@ function isScalar(value: unknown): value is number | bigint {
   return typeof value === 'number' || typeof value === 'bigint'
 }
 
-/** @internal The equal rotation in [0, degree / 2). */
-export function checkRotation(steps: unknown, degree: number): number {
-  const half = degree / 2
-  const most = Number.MAX_SAFE_INTEGER
-  return ((checkInteger(steps, 'A rotation', -most, most) % half) + half) % half
-}
-
 /** @internal */
-export function rotationsNeedSlots(): CipherloomError {
-  return invalidArgument("Rotations need slots. Create the context with encoding: 'slots'.")
+export function checkRotatable({ scheme }: Setting): void {
+  if (scheme.encoding === 'slots') return
+  throw invalidArgument("Rotations need slots. Create the context with encoding: 'slots'.")
 }

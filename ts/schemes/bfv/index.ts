@@ -3,10 +3,11 @@ import { loadCore } from '../../runtime/load-core.js'
 import { Context } from './context.js'
 import { type ContextOptions, chooseParameters } from './options.js'
 
+export type { EvaluationKeys } from '../rlwe/keys.js'
 export type { Ciphertext } from './ciphertext.js'
 export type { Context, KeyOptions, Keys } from './context.js'
 export type { Evaluator, Operand } from './evaluator.js'
-export type { EvaluationKeys, PublicKey, SecretKey } from './keys.js'
+export type { PublicKey, SecretKey } from './keys.js'
 export type { ContextOptions } from './options.js'
 export type { Values } from './values.js'
 

@@ -23,7 +23,6 @@ import {
   invalidArgument,
 } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
-import { MAX_PRIMES } from '../rlwe/ring-identity.js'
 import { ENCODINGS, type Encoding } from './scheme.js'
 
 /** Give `degree` or `depth`, and `plainModulus` or `plainBits`. */
@@ -66,6 +65,9 @@ const OPTIONS = [
   'modulusBits',
   'insecure',
 ]
+
+/** A longer modulus would pass the range of the doubles that noise is predicted in. */
+const MAX_MODULUS_BITS = 960
 
 /** Below this, every value is a safe integer. */
 const PLAIN_LIMIT = 2 ** 53
@@ -131,7 +133,7 @@ function choosePlainModulus(options: ContextOptions, degree: number, encoding: E
 function chooseModulusBits(options: ContextOptions, degree: number): number {
   const securityBits = checkChoice(options.securityBits ?? 128, 'securityBits', SECURITY_LEVELS)
   const secure = largestModulusBits(degree, securityBits)
-  const bits = checkInteger(options.modulusBits ?? secure, 'modulusBits', 27, 30 * MAX_PRIMES)
+  const bits = checkInteger(options.modulusBits ?? secure, 'modulusBits', 27, MAX_MODULUS_BITS)
   if (bits <= secure || options.insecure === true) return bits
   throw new CipherloomError(
     'INSECURE_PARAMETERS',

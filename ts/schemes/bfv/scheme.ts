@@ -2,7 +2,6 @@ import { MODULUS_LIMIT } from '../../analysis/primes.js'
 import { auxiliaryPrimesOf } from '../../analysis/ring-parameters.js'
 import type { Frame, Resident } from '../../runtime/core.js'
 import type { Pointer } from '../../runtime/core-exports.js'
-import { CipherloomError } from '../../runtime/errors.js'
 import { randomBytes, SEED_BYTES } from '../../runtime/random.js'
 import { type Pair, Ring } from '../rlwe/ring.js'
 import type { Secret } from '../rlwe/secret.js'
@@ -103,11 +102,7 @@ export class Scheme {
       return values
     })
     if (result) return result
-    secret.retire()
-    throw new CipherloomError(
-      'DECRYPTION_FAILED',
-      "The ciphertext holds far more noise than predicted, so it wasn't computed by the protocol. The secret key is now retired. Don't tell the sender, and generate new keys.",
-    )
+    throw secret.retireAfterFailure()
   }
 
   /** The greatest invariant noise of a coefficient. */
@@ -141,7 +136,7 @@ export class Scheme {
     const product = this.ring.compute(x.level, (frame, out) => {
       const plaintext = this.#encode(frame, values)
       norm = frame.wasm.embedding_norm(frame.use(this.#embedding), plaintext, this.limbCount)
-      frame.wasm.bfv_multiply_plain(
+      frame.wasm.ciphertext_multiply_plain(
         out,
         frame.use(this.ring),
         x.level,

@@ -5,8 +5,7 @@ import { DEGREES } from '../../analysis/security.js'
 import { type ByteReader, type ByteWriter, equalArrays } from '../../runtime/bytes.js'
 import { CipherloomError } from '../../runtime/errors.js'
 
-/** With more, the modulus could pass the range of a double. */
-export const MAX_PRIMES = 32
+const MAX_PRIMES = 64
 const MAX_DIGITS_PER_GROUP = 6
 
 export function writeRing(writer: ByteWriter, ring: RingParameters): ByteWriter {

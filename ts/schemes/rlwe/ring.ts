@@ -90,11 +90,23 @@ export class Ring implements Resident {
     )
   }
 
-  /** The factor is a safe integer. */
+  /** The factor is a whole number. */
   scale(x: Pair, factor: number): Pair {
     return this.compute(x.level, (frame, out) =>
       frame.wasm.ciphertext_scale(out, frame.use(this), x.level, frame.copyIn(x.words), factor),
     )
+  }
+
+  /** x modulo fewer primes, with no division. */
+  truncate(x: Pair, level: number): Pair {
+    if (level === x.level) return x
+    const length = level * this.degree
+    const words = new Int32Array(2 * length)
+    for (const k of [0, 1]) {
+      const start = k * x.level * this.degree
+      words.set(x.words.subarray(start, start + length), k * length)
+    }
+    return { ...x, level, words }
   }
 
   /** To a level from 1 to x.level - 1. */
@@ -112,7 +124,6 @@ export class Ring implements Resident {
 
   /** One result for each rotation key, from a single decomposition of x. */
   rotate(x: Pair, keys: readonly Resident[]): Pair[] {
-    if (keys.length === 0) return []
     return this.core.call((frame) => {
       const handles = frame.copyIn(Int32Array.from(keys, (key) => frame.use(key)))
       const out = frame.allocate(keys.length * x.words.byteLength)

@@ -41,7 +41,7 @@ export class Secret {
     const [id, isRetired, seed] = [readKeyId(body), body.u8(), body.copy(SEED_BYTES)]
     body.end()
     const secret = new Secret(ring, id, seed)
-    if (isRetired) secret.retire()
+    if (isRetired) secret.#retire()
     return secret
   }
 
@@ -68,7 +68,16 @@ export class Secret {
     return frame.use(this.#expanded)
   }
 
-  retire(): void {
+  /** For a decryption that found what no honest computation gives. Returns the error to throw. */
+  retireAfterFailure(): CipherloomError {
+    this.#retire()
+    return new CipherloomError(
+      'DECRYPTION_FAILED',
+      "The ciphertext holds far more noise than predicted, so it wasn't computed by the protocol. The secret key is now retired. Don't tell the sender, and generate new keys.",
+    )
+  }
+
+  #retire(): void {
     retiredKeys.add(this.#name)
     this.ring.core.evict(this.#expanded)
   }

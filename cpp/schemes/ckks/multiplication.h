@@ -1,0 +1,13 @@
+#pragma once
+
+#include "rlwe/ring.h"
+#include "rlwe/switching_key.h"
+
+namespace cipherloom::ckks {
+
+// The relinearized product of x and y, which share a level, rescaled by the primes between that
+// level and out's lower one.
+void multiply(Ciphertext out, const Ring& ring, ConstCiphertext x, ConstCiphertext y,
+              const SwitchingKey& relinearization_key);
+
+}  // namespace cipherloom::ckks

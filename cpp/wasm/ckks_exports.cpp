@@ -1,0 +1,73 @@
+#include <vector>
+
+#include "math/limbs.h"
+#include "rlwe/arithmetic.h"
+#include "schemes/ckks/encoder.h"
+#include "schemes/ckks/multiplication.h"
+#include "wasm/boundary.h"
+
+namespace cipherloom {
+
+using EncoderHandle = const Handle<ckks::Encoder>*;
+
+CIPHERLOOM_EXPORT(ckks_encoder_create) Object* ckks_encoder_create(size_t degree) {
+  return new Handle<ckks::Encoder>(degree);
+}
+
+CIPHERLOOM_EXPORT(ckks_encode)
+void ckks_encode(int32_t* out, size_t limb_count, EncoderHandle encoder, const double* values,
+                 double scale) {
+  encoder->value.encode(out, limb_count, values, scale);
+}
+
+CIPHERLOOM_EXPORT(ckks_encrypt_secret)
+void ckks_encrypt_secret(uint32_t* out, RingHandle ring, size_t level, const int32_t* plaintext,
+                         size_t limb_count, const Handle<SecretKey>* secret,
+                         const uint8_t* mask_seed, const uint8_t* noise_seed) {
+  const std::vector<uint32_t> ones(level, 1);
+  Generator randomness(noise_seed);
+  encrypt_with_secret(view(out, ring, level), ring->value, secret->value,
+                      {{plaintext, limb_count}, ones.data()}, mask_seed, randomness);
+}
+
+CIPHERLOOM_EXPORT(ckks_encrypt_public)
+void ckks_encrypt_public(uint32_t* out, RingHandle ring, const int32_t* plaintext,
+                         size_t limb_count, const uint32_t* public_key, const uint8_t* noise_seed) {
+  const size_t level = ring->value.top_level();
+  const std::vector<uint32_t> ones(level, 1);
+  Generator randomness(noise_seed);
+  encrypt_with_public(view(out, ring, level), ring->value, view(public_key, ring, level),
+                      {{plaintext, limb_count}, ones.data()}, randomness);
+}
+
+// Writes the n/2 values, and after them the greatest real and imaginary magnitudes.
+CIPHERLOOM_EXPORT(ckks_decrypt)
+void ckks_decrypt(double* out, RingHandle ring, size_t level, EncoderHandle encoder,
+                  const uint32_t* x, const Handle<SecretKey>* secret, double scale) {
+  const ckks::Extremes extremes =
+      encoder->value.decrypt(out, ring->value, secret->value, view(x, ring, level), scale);
+  out[ring->value.degree() / 2] = extremes.real;
+  out[ring->value.degree() / 2 + 1] = extremes.imaginary;
+}
+
+// In place.
+CIPHERLOOM_EXPORT(ckks_add_plain)
+void ckks_add_plain(uint32_t* x, RingHandle ring, size_t level, const int32_t* plaintext,
+                    size_t limb_count) {
+  RowBuffer addend(level, ring->value.degree(), Secrecy::kSecret);
+  for (size_t i = 0; i < level; ++i) {
+    const Ntt& prime = ring->value.all_primes()[i];
+    reduce_limbs(addend[i], {plaintext, limb_count}, 1, nullptr, prime.degree(), prime.modulus());
+    prime.forward(addend[i]);
+  }
+  add_to_phase(view(x, ring, level), ring->value, view(x, ring, level), addend.rows());
+}
+
+CIPHERLOOM_EXPORT(ckks_multiply)
+void ckks_multiply(uint32_t* out, RingHandle ring, size_t level, size_t new_level,
+                   const uint32_t* x, const uint32_t* y, const Handle<SwitchingKey>* key) {
+  ckks::multiply(view(out, ring, new_level), ring->value, view(x, ring, level),
+                 view(y, ring, level), key->value);
+}
+
+}  // namespace cipherloom

@@ -1,0 +1,50 @@
+// The noise that every ring scheme's operations add to the phase, as whole numbers.
+import type { NoiseShape } from './noise-tail.js'
+import { productOf } from './primes.js'
+import type { RingParameters } from './ring-parameters.js'
+
+export interface NoiseTerm extends NoiseShape {
+  /** Of a coefficient, as if all the factors were independent. */
+  readonly deviation: number
+}
+
+const ERROR_VARIANCE = 10.5
+const SECRET_VARIANCE = 2 / 3
+export const ROUNDING_VARIANCE = 1 / 12
+
+export function term(deviation: number, secretPower: number, factors: number): NoiseTerm {
+  return { deviation, secretPower, factors, repeats: 0 }
+}
+
+/** The variance of a + b * s, for a and b with independent coefficients of variance 1. */
+export function phaseVariance(degree: number): number {
+  return 1 + degree * SECRET_VARIANCE
+}
+
+/** With the public key it is e * u + e0 + e1 * s. The last has the heaviest tail of the three. */
+export function encryptionNoise(degree: number, key: 'secret' | 'public'): NoiseTerm {
+  if (key === 'secret') return term(Math.sqrt(ERROR_VARIANCE), 0, 1)
+  return term(Math.sqrt(ERROR_VARIANCE * (2 * phaseVariance(degree) - 1)), 1, 1)
+}
+
+/** r0 + r1 * s, where each r is the sum of `count` rounding errors. */
+export function roundingNoise(degree: number, count = 1): NoiseTerm {
+  return term(Math.sqrt(count * ROUNDING_VARIANCE * phaseVariance(degree)), 1, 1)
+}
+
+/** The digits times the key's errors, over P, and the rounding of that division. */
+export function keySwitchingNoise(ring: RingParameters, level: number): NoiseTerm[] {
+  const { degree, primes, specialPrimes, primesPerGroup, digitsPerGroup } = ring
+  const special = productOf(specialPrimes)
+  let digitsNorm = 0
+  for (let first = 0; first < level; first += primesPerGroup) {
+    const group = primes.slice(first, Math.min(first + primesPerGroup, level))
+    const width = digitsPerGroup > 1 ? 2 ** Math.ceil(30 / digitsPerGroup) : productOf(group)
+    digitsNorm = Math.hypot(
+      digitsNorm,
+      (width / special) * Math.sqrt(group.length * digitsPerGroup),
+    )
+  }
+  const deviation = digitsNorm * Math.sqrt(ROUNDING_VARIANCE * degree * ERROR_VARIANCE)
+  return [term(deviation, 0, 2), roundingNoise(degree, specialPrimes.length)]
+}
