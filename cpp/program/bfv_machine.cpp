@@ -22,7 +22,7 @@ class Machine {
         values_(steps_.size()),
         slots_(1, ring_.degree(), Secrecy::kSecret) {}
 
-  bool run(uint8_t* outputs, const uint8_t* inputs) {
+  bool run(uint32_t* outputs, const uint8_t* inputs) {
     draw_masks();
     for (size_t index = 0; index < steps_.size(); ++index) {
       const Step& step = steps_[index];
@@ -31,9 +31,9 @@ class Machine {
             static_cast<size_t>(step.terms[0].argument) * ciphertext_bytes(ring_, step.level, true);
         if (!unpack_ciphertext(create(index), ring_, inputs + offset, true)) return false;
       } else if (step.operation == Operation::kOutput) {
-        const size_t offset = static_cast<size_t>(step.terms[0].argument) *
-                              ciphertext_bytes(ring_, step.level, false);
-        pack_ciphertext(outputs + offset, ring_, value(step.terms[0].source), nullptr);
+        const size_t words = 2 * step.level * ring_.degree();
+        std::copy_n(values_[step.terms[0].source][0], words,
+                    outputs + static_cast<size_t>(step.terms[0].argument) * words);
       } else if (values_[index].empty()) {  // A hoisted rotation is already there.
         compute(index);
       }
@@ -190,8 +190,9 @@ class Machine {
 
 }  // namespace
 
-bool run_bfv_program(uint8_t* outputs, PreparedProgram& prepared, const BfvEnvironment& environment,
-                     const uint8_t* inputs, Generator& randomness) {
+bool run_bfv_program(uint32_t* outputs, PreparedProgram& prepared,
+                     const BfvEnvironment& environment, const uint8_t* inputs,
+                     Generator& randomness) {
   return Machine(prepared, environment, randomness).run(outputs, inputs);
 }
 

@@ -31,9 +31,9 @@ struct BfvEnvironment {
   std::span<const SwitchingKey* const> keys;
 };
 
-// Runs a program on packed, seeded ciphertexts and writes each output packed. False if an input is
-// malformed.
-[[nodiscard]] bool run_bfv_program(uint8_t* outputs, PreparedProgram& prepared,
+// Runs a program on packed, seeded ciphertexts and writes the rows of each output. False if an
+// input is malformed.
+[[nodiscard]] bool run_bfv_program(uint32_t* outputs, PreparedProgram& prepared,
                                    const BfvEnvironment& environment, const uint8_t* inputs,
                                    Generator& randomness);
 

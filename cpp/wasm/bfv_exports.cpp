@@ -89,7 +89,7 @@ CIPHERLOOM_EXPORT(program_create) Object* program_create(const int32_t* code, si
 }
 
 CIPHERLOOM_EXPORT(bfv_run_program)
-bool bfv_run_program(uint8_t* outputs, Handle<PreparedProgram>* program, RingHandle ring,
+bool bfv_run_program(uint32_t* outputs, Handle<PreparedProgram>* program, RingHandle ring,
                      SpaceHandle space, RingHandle auxiliary,
                      const Handle<SwitchingKey>* const* key_handles, size_t key_count,
                      const uint8_t* inputs, const uint8_t* seed) {

@@ -3,6 +3,7 @@
 
 #include "random/samplers.h"
 #include "rlwe/arithmetic.h"
+#include "rlwe/compression.h"
 #include "rlwe/encryption.h"
 #include "rlwe/key_switching.h"
 #include "rlwe/serialization.h"
@@ -57,6 +58,18 @@ CIPHERLOOM_EXPORT(ciphertext_unpack)
 bool ciphertext_unpack(uint32_t* out, RingHandle ring, size_t level, const uint8_t* bytes,
                        bool seeded) {
   return unpack_ciphertext(view(out, ring, level), ring->value, bytes, seeded);
+}
+
+CIPHERLOOM_EXPORT(ciphertext_compress)
+void ciphertext_compress(uint8_t* out, RingHandle ring, size_t level, const uint32_t* x,
+                         unsigned body_bits, unsigned mask_bits) {
+  compress(out, ring->value, view(x, ring, level), {body_bits, mask_bits});
+}
+
+CIPHERLOOM_EXPORT(ciphertext_decompress)
+void ciphertext_decompress(uint32_t* out, RingHandle ring, size_t level, const uint8_t* bytes,
+                           unsigned body_bits, unsigned mask_bits) {
+  decompress(view(out, ring, level), ring->value, bytes, {body_bits, mask_bits});
 }
 
 // In place.

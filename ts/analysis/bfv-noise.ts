@@ -11,7 +11,12 @@ import {
   roundingNoise,
   term,
 } from './ring-noise.js'
-import { auxiliaryPrimesOf, type RingParameters } from './ring-parameters.js'
+import {
+  auxiliaryPrimesOf,
+  type KeptBits,
+  MOST_KEPT_BITS,
+  type RingParameters,
+} from './ring-parameters.js'
 
 /** A sum of terms that may be correlated in any way. */
 export interface Noise {
@@ -150,6 +155,23 @@ export class BfvNoiseModel {
 
   switchModulus(x: Noise, newLevel: number): Noise {
     return this.#collect([...x.terms, this.#rounding(this.#unit(newLevel))], x.depth)
+  }
+
+  /**
+   * The fewest bits with which a ciphertext still decrypts, once it is expanded to `level` again.
+   * Cutting c0 adds a bounded error. Cutting c1 and expanding both add a fifth term of noise.
+   */
+  fewestBits(x: Noise, level: number): KeptBits | undefined {
+    const t = this.#plainModulus
+    const room = NOISE_LIMIT * (1 - 2 ** -this.budget(x))
+    let best: KeptBits | undefined
+    for (let maskBits = 1; maskBits <= MOST_KEPT_BITS; maskBits++) {
+      const left = room - this.#bound(this.#rounding(t / 2 ** maskBits + this.#unit(level)))
+      const bodyBits = Math.ceil(Math.log2(t / 2 / left))
+      if (!(left > 0 && bodyBits <= MOST_KEPT_BITS)) continue
+      if (!best || bodyBits + maskBits < best[0] + best[1]) best = [bodyBits, maskBits]
+    }
+    return best
   }
 
   /** The invariant noise of an error of 1. */

@@ -98,3 +98,7 @@ export function auxiliaryPrimesOf(ring: RingParameters): readonly number[] {
   auxiliaryCache.set(ring, primes)
   return primes
 }
+
+/** How many leading bits of each coefficient of c0, and of c1, a finished ciphertext keeps. */
+export type KeptBits = readonly [number, number]
+export const MOST_KEPT_BITS = 56

@@ -41,7 +41,7 @@ function describeRun(run: RunPlan): string {
   return (
     `${formatBytes(run.uploadBytes)} up, ${formatBytes(run.downloadBytes)} down ` +
     `(${count(run.plainModuli.length, 'plaintext prime')}, ` +
-    `${count(Math.floor(run.noiseBudget), 'bit')} of noise budget left)`
+    `replies cut to ${run.replyBits.join(' + ')} bits a coefficient)`
   )
 }
 

@@ -41,6 +41,22 @@ export interface CoreExports {
   switching_key_create(ring: Handle, element: number, bytes: Pointer): Handle
   ciphertext_pack(out: Pointer, ring: Handle, level: number, x: Pointer, maskSeed: Pointer): void
   ciphertext_unpack(out: Pointer, ring: Handle, level: number, bytes: Pointer, seeded: Flag): Flag
+  ciphertext_compress(
+    out: Pointer,
+    ring: Handle,
+    level: number,
+    x: Pointer,
+    bodyBits: number,
+    maskBits: number,
+  ): void
+  ciphertext_decompress(
+    out: Pointer,
+    ring: Handle,
+    level: number,
+    bytes: Pointer,
+    bodyBits: number,
+    maskBits: number,
+  ): void
   ciphertext_add(x: Pointer, ring: Handle, level: number, y: Pointer, subtracts: Flag): void
   ciphertext_scale(out: Pointer, ring: Handle, level: number, x: Pointer, factor: number): void
   ciphertext_multiply_plain(

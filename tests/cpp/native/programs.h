@@ -64,9 +64,14 @@ inline Bytes pack_inputs(Scheme& bfv, const std::array<Slots, 2>& values) {
   return inputs;
 }
 
-inline Slots open_output(const Scheme& bfv, const uint8_t* bytes) {
+// Decrypts through compression, with nearly all the bits kept.
+inline Slots open_output(const Scheme& bfv, const uint32_t* rows) {
+  constexpr unsigned kBodyBits = 41;
+  constexpr unsigned kMaskBits = 56;
+  Bytes bytes(bfv.n * (kBodyBits + kMaskBits) / 8);
+  ciphertext_compress(bytes.data(), bfv.ring.get(), kOutputLevel, rows, kBodyBits, kMaskBits);
   Words x = bfv.blank(kOutputLevel);
-  check(ciphertext_unpack(x.data(), bfv.ring.get(), kOutputLevel, bytes, false), "packed output");
+  ciphertext_decompress(x.data(), bfv.ring.get(), kOutputLevel, bytes.data(), kBodyBits, kMaskBits);
   return bfv.decrypt(x.data(), kOutputLevel);
 }
 
@@ -88,7 +93,7 @@ inline void check_program(Scheme& bfv, size_t spare_bytes) {
   const auto program =
       own<PreparedProgram>(program_create(assemble(bfv.top, vectors).data(), spare_bytes));
   Bytes inputs = pack_inputs(bfv, values);
-  Bytes outputs(2 * ciphertext_bytes(bfv.ring->value, kOutputLevel, false));
+  Words outputs(2 * bfv.blank(kOutputLevel).size());
   const auto run = [&] {
     return bfv_run_program(outputs.data(), program.get(), bfv.ring.get(), bfv.space.get(),
                            bfv.auxiliary.get(), bfv.key_handles.data(), bfv.key_handles.size(),

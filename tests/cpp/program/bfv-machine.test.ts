@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { big, INT32_MAX, INT32_MIN, range, sum } from '../support/integers.js'
 import { seedOf } from '../support/key-stream.js'
-import { packedBytes, unpack } from '../support/packing.js'
 import { add, scale, split } from '../support/polynomials.js'
 import { cycled, RELINEARIZATION, type Scheme } from '../support/scheme.js'
 import { shapeOf } from '../support/shapes.js'
@@ -22,12 +21,11 @@ describe.each([
   const inputs = twins.run((bfv) =>
     Uint8Array.from([u, v].flatMap((x, k) => [...bfv.pack(bfv.encrypt(x, top, `${k}`), `${k}`)])),
   )
-  const outputPrimes = [...shape.primes.slice(0, bottom), ...shape.primes.slice(0, bottom)]
 
   /** Two output ciphertexts, or nothing if the inputs are refused. */
   function run(bfv: Scheme, program: number, seed = 'seed', bytes = inputs) {
     const keys = Uint32Array.from([3, RELINEARIZATION, 9], (element) => bfv.switchingKey(element))
-    const outputs = new Uint8Array(2 * packedBytes(outputPrimes, degree))
+    const outputs = new Uint32Array(2 * 2 * bottom * degree)
     const environment = [bfv.ring, bfv.space, bfv.auxiliary, keys, keys.length]
     const ran = bfv.core.call(
       'bfv_run_program',
@@ -37,7 +35,7 @@ describe.each([
       bytes,
       seedOf(seed),
     )
-    return ran ? split(outputs, 2).map((packed) => unpack(packed, outputPrimes, degree)) : []
+    return ran ? split(outputs, 2) : []
   }
 
   const load = (bfv: Scheme, program: Assembler, spareBytes = 0) =>

@@ -1,14 +1,18 @@
 import { readFileSync } from 'node:fs'
-import { expect, test, vi } from 'vitest'
+import { afterEach, expect, test, vi } from 'vitest'
 import { NOISE_LIMIT } from '../../../ts/analysis/bfv-noise.js'
 import { loadHost } from '../../../ts/protocols/hosts.js'
 import { ClientHalf, type Query } from '../../../ts/protocols/inference/client-half.js'
 import { compile } from '../../../ts/protocols/inference/index.js'
+import { type Mode, sizeOf } from '../../../ts/protocols/inference/manifest.js'
 import { toIntegers } from '../../../ts/protocols/inference/numbers.js'
 import { loadCore } from '../../../ts/runtime/load-core.js'
 import { Scheme } from '../../../ts/schemes/bfv/scheme.js'
+import { type Pair, Ring } from '../../../ts/schemes/rlwe/ring.js'
 import { Random } from '../../support/random.js'
 import { squareNetwork } from './support.js'
+
+afterEach(() => vi.restoreAllMocks())
 
 const random = new Random(6)
 
@@ -20,31 +24,39 @@ test.each([
   const client = new ClientHalf(await loadCore(), host.manifest)
   const session = host.openSession(client.generateKeys())
   const { input, packed, batch } = client.manifest
-  const integers = toIntegers(
-    random.floats(
-      input.shape.reduce((x, y) => x * y),
-      0,
-      1,
-    ),
-    input,
-    'input',
-  )
+  const integers = toIntegers(random.floats(sizeOf(input.shape), 0, 1), input, 'input')
+
+  const uncut: Pair[] = []
+  const { compress } = Ring.prototype
+  vi.spyOn(Ring.prototype, 'compress').mockImplementation(function (this: Ring, ...given) {
+    const [frame, first, count, level] = given
+    const length = 2 * level * this.degree
+    for (let k = 0; k < count; k++) {
+      uncut.push({ level, words: frame.words(first + 4 * k * length, length).slice() })
+    }
+    return compress.apply(this, given)
+  })
   const decrypt = vi.spyOn(Scheme.prototype, 'decrypt')
-  const leastBudget = (query: Query): number => {
+
+  const expectAsPlanned = (query: Query, mode: Mode): void => {
     decrypt.mockClear()
+    uncut.length = 0
     query.decrypt(session.respond(query.request))
-    const noises = decrypt.mock.calls.map(([pair, secret], i) =>
-      (decrypt.mock.contexts[i] as Scheme).measureNoise(pair, secret),
-    )
-    expect(noises.length).toBeGreaterThan(0)
-    return Math.log2(NOISE_LIMIT / Math.max(...noises))
+    const leastBudget = (pairs: Pair[]): number => {
+      const noises = decrypt.mock.calls.map(([, secret], i) =>
+        (decrypt.mock.contexts[i] as Scheme).measureNoise(pairs[i], secret),
+      )
+      return Math.log2(NOISE_LIMIT / Math.max(...noises))
+    }
+    expect(leastBudget(uncut)).toBeGreaterThan(mode.noiseBudget)
+    // A reply is cut until little room is left: neither none, nor bits that could have been saved.
+    const afterCutting = leastBudget(decrypt.mock.calls.map(([pair]) => pair))
+    expect(afterCutting).toBeGreaterThan(0)
+    expect(afterCutting).toBeLessThan(3)
   }
-  expect(packed.noiseBudget).toBeGreaterThanOrEqual(0)
-  expect(leastBudget(client.packedQuery(integers))).toBeGreaterThan(packed.noiseBudget)
+  expectAsPlanned(client.packedQuery(integers), packed)
   if (withBatch) {
     if (!batch) throw new Error('The plan has no batch layout')
-    const query = client.batchQuery(batch, [integers], batch.plainModuli.length - 1)
-    expect(leastBudget(query)).toBeGreaterThan(batch.noiseBudget)
+    expectAsPlanned(client.batchQuery(batch, [integers], batch.plainModuli.length - 1), batch)
   }
-  decrypt.mockRestore()
 })

@@ -69,9 +69,8 @@ test('a damaged or misplaced reply is refused before the key touches it', () => 
     failure('DAMAGED_DATA', /checksum/),
   )
   expect(() => other.decrypt(reply)).toThrow(failure('DAMAGED_DATA', /another request/))
-  expect(() =>
-    query.decrypt(resealed(reply, (bytes) => bytes.fill(255, bytes.length - 50))),
-  ).toThrow(failure('DAMAGED_DATA', /out of range/))
+  const shortened = resealed(reply.subarray(0, -8), () => {})
+  expect(() => query.decrypt(shortened)).toThrow(failure('DAMAGED_DATA', /ends too early/))
   expect(client.packedOutput(query.decrypt(reply))).toEqual(service.runInClear(input))
 })
 

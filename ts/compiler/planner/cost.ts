@@ -1,6 +1,6 @@
 // A rough price in milliseconds, only to rank choices against each other.
-import { digitCountAt, type RingParameters } from '../../analysis/ring-parameters.js'
-import { ciphertextBytes, switchingKeyBytes } from '../../schemes/rlwe/sizes.js'
+import { digitCountAt, type KeptBits, type RingParameters } from '../../analysis/ring-parameters.js'
+import { ciphertextBytes, compressedBytes, switchingKeyBytes } from '../../schemes/rlwe/sizes.js'
 import { type Executable, type Instruction, multiplies, rotationsOf } from '../executable.js'
 
 const TRANSFORM_MS_PER_COEFFICIENT = 3e-6
@@ -12,13 +12,18 @@ const MS_PER_BYTE = 8e-5
 const REQUESTS_PER_KEY = 50
 
 /** Computing and traffic, for one plaintext modulus. */
-export function runCost({ instructions }: Executable, ring: RingParameters): number {
+export function runCost(
+  { instructions }: Executable,
+  ring: RingParameters,
+  replyBits: KeptBits,
+): number {
   let transforms = 0
   let bytes = 0
   for (const instruction of instructions) {
     const { op, level } = instruction
     transforms += transformsFor(instruction, ring)
-    if (op === 'input' || op === 'output') bytes += ciphertextBytes(ring, level, op === 'input')
+    if (op === 'input') bytes += ciphertextBytes(ring, level, true)
+    if (op === 'output') bytes += compressedBytes(ring, replyBits)
   }
   return transforms * ring.degree * TRANSFORM_MS_PER_COEFFICIENT + bytes * MS_PER_BYTE
 }
@@ -57,6 +62,8 @@ function transformsFor({ op, level, sources }: Instruction, ring: RingParameters
       return keySwitch + 16 * level + 9 * level * level * ROW_PRODUCT
     case 'dropPrimes':
       return 3 * (level + 1)
+    case 'output':
+      return 6 * level
     case 'input':
     case 'addVector':
     case 'addScalar':

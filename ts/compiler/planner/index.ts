@@ -11,7 +11,7 @@ import type { Executable } from '../executable.js'
 import { keyCost, peakBytes, runCost } from './cost.js'
 import { assignLevels, type StagedProgram } from './levels.js'
 import { plainModulusChoices } from './plain-moduli.js'
-import { predictBudget } from './predict.js'
+import { type Prediction, predict } from './predict.js'
 
 export { stageProgram } from './levels.js'
 
@@ -26,13 +26,12 @@ export interface Requirements {
   readonly failureBits: number
 }
 
-export interface Schedule {
+export interface Schedule extends Prediction {
   readonly ring: RingParameters
   readonly plainModuli: readonly number[]
   readonly executable: Executable
   readonly inputLevel: number
   readonly outputLevel: number
-  readonly noiseBudget: number
   /** Of one run for all the plaintext moduli, in the units of cost.ts. */
   readonly cost: number
 }
@@ -92,28 +91,30 @@ function ringShapes({ degree, securityBits }: Requirements): RingShape[] {
   return shapes
 }
 
-/** Lowers the reply as far as noise allows, and then each stage while that saves anything. */
+/** Lowers the reply and then each stage, wherever noise allows it and it saves anything. */
 function schedule(
   program: StagedProgram,
   ring: RingParameters,
   plainModuli: readonly number[],
   failureBits: number,
 ): Schedule | undefined {
-  const evaluate = (levels: readonly number[]): Schedule => {
+  const evaluate = (levels: readonly number[]): Schedule | undefined => {
     const executable = assignLevels(program, levels)
+    const prediction = predict(executable, ring, plainModuli, failureBits)
+    if (!prediction) return undefined
     return {
+      ...prediction,
       ring,
       plainModuli,
       executable,
       inputLevel: levels[0],
       outputLevel: levels[levels.length - 1],
-      noiseBudget: predictBudget(executable, ring, plainModuli, failureBits),
-      cost: plainModuli.length * runCost(executable, ring),
+      cost: plainModuli.length * runCost(executable, ring, prediction.replyBits),
     }
   }
   let levels: number[] = new Array(program.stageCount).fill(ring.primes.length)
   let best = evaluate(levels)
-  if (best.noiseBudget < 0) return undefined
+  if (!best) return undefined
   const reply = program.stageCount - 1
   for (const stage of [reply, ...levels.slice(1).keys()]) {
     for (let level = levels[stage] - 1; level >= 1; level--) {
@@ -121,7 +122,7 @@ function schedule(
         later >= stage ? Math.min(known, level) : known,
       )
       const candidate = evaluate(lowered)
-      if (candidate.noiseBudget < 0) break
+      if (!candidate) break
       if (candidate.cost < best.cost) [levels, best] = [lowered, candidate]
     }
   }

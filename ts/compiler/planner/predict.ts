@@ -1,32 +1,47 @@
 import { BfvNoiseModel, type Noise } from '../../analysis/bfv-noise.js'
-import type { RingParameters } from '../../analysis/ring-parameters.js'
+import type { KeptBits, RingParameters } from '../../analysis/ring-parameters.js'
 import type { Executable, Instruction } from '../executable.js'
 
+export interface Prediction {
+  /** The least among the outputs, before they are cut. */
+  readonly noiseBudget: number
+  readonly replyBits: KeptBits
+}
+
 /**
- * The least noise budget among the outputs, when all of them together may fail with probability
- * 2^-failureBits. Noise grows with the plaintext modulus, so the largest speaks for all.
+ * Undefined unless all outputs together fail with probability at most 2^-failureBits. Noise grows
+ * with the plaintext modulus, so the largest speaks for all.
  */
-export function predictBudget(
+export function predict(
   { instructions }: Executable,
   ring: RingParameters,
   plainModuli: readonly number[],
   failureBits: number,
-): number {
+): Prediction | undefined {
   const plainModulus = Math.max(...plainModuli)
   const outputs = instructions.filter(({ op }) => op === 'output')
   const replies = outputs.length * plainModuli.length
-  const model = new BfvNoiseModel(ring, plainModulus, failureBits + Math.ceil(Math.log2(replies)))
+  // Half of the probability is for cutting the replies.
+  const model = new BfvNoiseModel(
+    ring,
+    plainModulus,
+    failureBits + 1 + Math.ceil(Math.log2(replies)),
+  )
   const noises: Noise[] = []
   for (const instruction of instructions) {
     const sources: Noise[] = []
     for (const source of instruction.sources) sources.push(noises[source])
     noises.push(noiseAfter(instruction, sources, model, plainModulus))
   }
-  const budget = outputs.reduce(
-    (least, { sources }) => Math.min(least, model.budget(noises[sources[0]])),
-    Number.POSITIVE_INFINITY,
-  )
-  return Number.isNaN(budget) ? Number.NEGATIVE_INFINITY : budget
+  const [worst] = outputs
+    .map(({ sources, level }) => ({ noise: noises[sources[0]], level }))
+    .map((output) => ({
+      ...output,
+      budget: model.budget(output.noise) || Number.NEGATIVE_INFINITY,
+    }))
+    .sort((x, y) => x.budget - y.budget)
+  const replyBits = model.fewestBits(worst.noise, worst.level)
+  return replyBits && { noiseBudget: worst.budget, replyBits }
 }
 
 function noiseAfter(

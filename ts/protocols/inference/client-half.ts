@@ -112,13 +112,15 @@ export class ClientHalf {
   #decrypt(
     reply: Uint8Array,
     requestId: Uint8Array,
-    { outputs }: Mode,
+    { outputs, replyBits }: Mode,
     schemes: readonly Scheme[],
   ): Decrypted[] {
     // The whole reply is checked before the secret key touches any of it.
     const body = readReply(this.#ring.core, this.manifest, requestId, reply)
     const pairs = schemes.map(() =>
-      Array.from({ length: outputs.count }, () => this.#ring.unpack(body, outputs.level, false)),
+      Array.from({ length: outputs.count }, () =>
+        this.#ring.decompress(body, outputs.level, replyBits),
+      ),
     )
     body.end()
     return schemes.map((scheme, i) => pairs[i].map((pair) => scheme.decrypt(pair, this.#secret)))

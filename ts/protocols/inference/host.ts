@@ -94,10 +94,10 @@ export class InferenceHost implements ServiceHost {
     request: ByteReader,
   ): Uint8Array {
     const ring = this.#ring
-    const length = mode.outputs.count * ciphertextBytes(ring.parameters, mode.outputs.level, false)
+    const { count, level } = mode.outputs
     return ring.core.call((frame) => {
       const handles = frame.copyIn(Int32Array.from(keys, (key) => frame.use(key)))
-      const out = frame.allocate(length)
+      const out = frame.allocate(8 * count * level * ring.degree)
       const isValid = frame.wasm.bfv_run_program(
         out,
         frame.use(program),
@@ -110,7 +110,7 @@ export class InferenceHost implements ServiceHost {
         frame.freshSeed(),
       )
       request.expect(isValid === 1, 'a coefficient is out of range')
-      return frame.bytes(out, length).slice()
+      return ring.compress(frame, out, count, level, mode.replyBits)
     })
   }
 

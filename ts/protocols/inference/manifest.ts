@@ -1,6 +1,11 @@
 // What a server tells its clients. A client trusts none of it for its own security.
 import { isNttPrime } from '../../analysis/primes.js'
-import { modulusBitsOf, type RingParameters } from '../../analysis/ring-parameters.js'
+import {
+  type KeptBits,
+  MOST_KEPT_BITS,
+  modulusBitsOf,
+  type RingParameters,
+} from '../../analysis/ring-parameters.js'
 import { LEAST_FAILURE_BITS, largestModulusBits, securityBitsOf } from '../../analysis/security.js'
 import type { Ports } from '../../compiler/executable.js'
 import type { ByteReader, ByteWriter } from '../../runtime/bytes.js'
@@ -14,7 +19,7 @@ import type { Plan } from './types.js'
 
 const ACTIVATIONS = ['none', 'softmax', 'logSoftmax'] as const
 const MAX_KEY_BYTES = 512 * 2 ** 20
-const MAX_MESSAGE_BYTES = 160 * 2 ** 20
+export const MAX_MESSAGE_BYTES = 160 * 2 ** 20
 const MAX_ELEMENTS = 2 ** 22
 const MAX_RANK = 16
 const MAX_MODULI = 32
@@ -26,6 +31,7 @@ export interface Mode {
   readonly inputs: Ports
   readonly outputs: Ports
   readonly noiseBudget: number
+  readonly replyBits: KeptBits
 }
 
 /** All plaintext moduli travel in one request. The maps are those of PackedProgram. */
@@ -61,17 +67,11 @@ export function sizeOf(shape: readonly number[]): number {
 
 /** Whether messages for this many plaintext moduli stay within the limit that clients accept. */
 export function fitsMessages(ring: RingParameters, mode: Mode, moduli: number): boolean {
-  return (
-    Math.max(requestBytes(ring, mode, moduli), replyBytes(ring, mode, moduli)) <= MAX_MESSAGE_BYTES
-  )
-}
-
-/** A client holds a batch's decrypted replies for all moduli at once. */
-export function fitsBatch(ring: RingParameters, mode: Mode): boolean {
-  return (
-    fitsMessages(ring, mode, 1) &&
-    replyBytes(ring, mode, mode.plainModuli.length) <= MAX_MESSAGE_BYTES
-  )
+  // A client holds the replies for all moduli at once, expanded.
+  const expanded =
+    mode.plainModuli.length * mode.outputs.count * mode.outputs.level * 8 * ring.degree
+  const sizes = [requestBytes(ring, mode, moduli), replyBytes(ring, mode, moduli), expanded]
+  return Math.max(...sizes) <= MAX_MESSAGE_BYTES
 }
 
 export function fitsKeys(ring: RingParameters, count: number): boolean {
@@ -161,7 +161,7 @@ export function readManifest(core: Core, bytes: Uint8Array): Manifest {
     !batch ||
       (batch.inputs.count === sizeOf(input.shape) &&
         batch.outputs.count === sizeOf(output.shape) &&
-        fitsBatch(ring, batch)),
+        fitsMessages(ring, batch, 1)),
     'its batch layout is invalid',
   )
   body.end()
@@ -187,8 +187,11 @@ function checkSecurity(ring: RingParameters): void {
   )
 }
 
-function writeMode(writer: ByteWriter, { plainModuli, inputs, outputs, noiseBudget }: Mode): void {
-  writer.i32Array(Int32Array.from(plainModuli)).f64(noiseBudget)
+function writeMode(
+  writer: ByteWriter,
+  { plainModuli, inputs, outputs, noiseBudget, replyBits }: Mode,
+): void {
+  writer.i32Array(Int32Array.from(plainModuli)).f64(noiseBudget).u8(replyBits[0]).u8(replyBits[1])
   for (const { count, level } of [inputs, outputs]) writer.u32(count).u8(level)
 }
 
@@ -206,7 +209,13 @@ function readMode(reader: ByteReader, ring: RingParameters): Mode {
     reader.expect(count >= 1 && level >= 1 && level <= ring.primes.length, 'a level is invalid')
     return { count, level }
   }
-  return { plainModuli, noiseBudget: reader.f64(), inputs: readPorts(), outputs: readPorts() }
+  const noiseBudget = reader.f64()
+  const replyBits = [reader.u8(), reader.u8()] as const
+  reader.expect(
+    replyBits.every((bits) => bits >= 1 && bits <= MOST_KEPT_BITS),
+    'its replies keep an invalid number of bits',
+  )
+  return { plainModuli, noiseBudget, replyBits, inputs: readPorts(), outputs: readPorts() }
 }
 
 function readShape(reader: ByteReader): number[] {

@@ -5,7 +5,7 @@ import type { Core } from '../../runtime/core.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { envelopeBytes, seal, unseal } from '../../runtime/wire.js'
 import { KEY_ID_BYTES, type KeyId, readKeyId } from '../../schemes/rlwe/key-id.js'
-import { ciphertextBytes } from '../../schemes/rlwe/sizes.js'
+import { ciphertextBytes, compressedBytes } from '../../schemes/rlwe/sizes.js'
 import type { Manifest, Mode } from './manifest.js'
 
 /** The length of a service's id, and of the number that ties a reply to its request. */
@@ -23,8 +23,12 @@ export function requestBytes(ring: RingParameters, { inputs }: Mode, moduli: num
   return envelopeBytes(ID_BYTES, KEY_ID_BYTES + ID_BYTES + 1 + ciphertexts)
 }
 
-export function replyBytes(ring: RingParameters, { outputs }: Mode, moduli: number): number {
-  const ciphertexts = moduli * outputs.count * ciphertextBytes(ring, outputs.level, false)
+export function replyBytes(
+  ring: RingParameters,
+  { outputs, replyBits }: Mode,
+  moduli: number,
+): number {
+  const ciphertexts = moduli * outputs.count * compressedBytes(ring, replyBits)
   return envelopeBytes(ID_BYTES, ID_BYTES + ciphertexts)
 }
 

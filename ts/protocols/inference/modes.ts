@@ -11,11 +11,12 @@ import {
   stageProgram,
 } from '../../compiler/planner/index.js'
 import { CipherloomError } from '../../runtime/errors.js'
+import { ciphertextBytes } from '../../schemes/rlwe/sizes.js'
 import {
   type BatchMode,
-  fitsBatch,
   fitsKeys,
   fitsMessages,
+  MAX_MESSAGE_BYTES,
   type Manifest,
   type Mode,
 } from './manifest.js'
@@ -81,16 +82,8 @@ function planBatch(
   packedCost: number,
 ): { mode: BatchMode; schedule: Schedule } | undefined {
   const inputCount = graph.nodes[0].size
-  const ports = { count: inputCount, level: 1 }
   // Most models that are too wide can be told without laying them out.
-  if (
-    !fitsMessages(
-      ring,
-      { plainModuli: [], inputs: ports, outputs: { count: 1, level: 1 }, noiseBudget: 0 },
-      1,
-    )
-  )
-    return undefined
+  if (inputCount * ciphertextBytes(ring, 1, true) > MAX_MESSAGE_BYTES) return undefined
   const program = spreadGraph(graph, ring.degree)
   const schedule = planOnRing(stageProgram(program), ring, requirements)
   if (!schedule) return undefined
@@ -98,17 +91,18 @@ function planBatch(
     ...toMode(schedule, inputCount, program.outputs.length),
     minimum: Math.ceil(schedule.cost / packedCost),
   }
-  return fitsBatch(ring, mode) ? { mode, schedule } : undefined
+  return fitsMessages(ring, mode, 1) ? { mode, schedule } : undefined
 }
 
 function toMode(
-  { plainModuli, inputLevel, outputLevel, noiseBudget }: Schedule,
+  { plainModuli, inputLevel, outputLevel, noiseBudget, replyBits }: Schedule,
   inputs: number,
   outputs: number,
 ): Mode {
   return {
     plainModuli,
     noiseBudget,
+    replyBits,
     inputs: { count: inputs, level: inputLevel },
     outputs: { count: outputs, level: outputLevel },
   }

@@ -16,6 +16,7 @@ export function planOf(manifest: Manifest): Plan {
       uploadBytes: requests * requestBytes(ring, mode, moduli),
       downloadBytes: requests * replyBytes(ring, mode, moduli),
       noiseBudget: mode.noiseBudget,
+      replyBits: [...mode.replyBits],
     }
   }
   return {

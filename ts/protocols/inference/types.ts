@@ -26,8 +26,10 @@ export interface RunPlan {
   readonly plainModuli: readonly number[]
   readonly uploadBytes: number
   readonly downloadBytes: number
-  /** Predicted bits of noise budget left in a reply, at the plan's failure probability. */
+  /** Predicted bits of noise budget left before a reply is cut, at the plan's failure probability. */
   readonly noiseBudget: number
+  /** The leading bits that a reply keeps of each coefficient, in its two polynomials. */
+  readonly replyBits: readonly [number, number]
 }
 
 export interface Plan {

@@ -1,11 +1,11 @@
-import type { RingParameters } from '../../analysis/ring-parameters.js'
+import type { KeptBits, RingParameters } from '../../analysis/ring-parameters.js'
 import { ByteReader, ByteWriter } from '../../runtime/bytes.js'
 import type { Core, Frame, Resident } from '../../runtime/core.js'
 import type { Handle, Pointer } from '../../runtime/core-exports.js'
 import { SEED_BYTES } from '../../runtime/random.js'
 import type { Envelope } from '../../runtime/wire.js'
 import { checkSameRing, readRing, writeRing } from './ring-identity.js'
-import { ciphertextBytes } from './sizes.js'
+import { ciphertextBytes, compressedBytes } from './sizes.js'
 
 /** The two polynomials of a ciphertext or public key, in memory that JavaScript owns. */
 export interface Pair {
@@ -160,6 +160,25 @@ export class Ring implements Resident {
       )
     })
     return seeded ? { ...pair, maskSeed: bytes.slice(-SEED_BYTES) } : pair
+  }
+
+  /** The leading bits of each of `count` ciphertexts that lie one after another in the module. */
+  compress(frame: Frame, first: Pointer, count: number, level: number, bits: KeptBits): Uint8Array {
+    const length = compressedBytes(this.parameters, bits)
+    const out = frame.allocate(count * length)
+    for (let k = 0; k < count; k++) {
+      const x = first + 4 * k * this.#wordCount(level)
+      frame.wasm.ciphertext_compress(out + k * length, frame.use(this), level, x, ...bits)
+    }
+    return frame.bytes(out, count * length).slice()
+  }
+
+  /** Reads one ciphertext that `compress` wrote. */
+  decompress(reader: ByteReader, level: number, bits: KeptBits): Pair {
+    const bytes = reader.view(compressedBytes(this.parameters, bits))
+    return this.compute(level, (frame, out) =>
+      frame.wasm.ciphertext_decompress(out, frame.use(this), level, frame.copyIn(bytes), ...bits),
+    )
   }
 
   #wordCount(level: number): number {

@@ -1,5 +1,5 @@
 // Sizes on the wire, known before any key exists.
-import { digitCountAt, type RingParameters } from '../../analysis/ring-parameters.js'
+import { digitCountAt, type KeptBits, type RingParameters } from '../../analysis/ring-parameters.js'
 import { SEED_BYTES } from '../../runtime/random.js'
 
 function polynomialBytes(degree: number, primes: readonly number[]): number {
@@ -9,6 +9,10 @@ function polynomialBytes(degree: number, primes: readonly number[]): number {
 export function ciphertextBytes(ring: RingParameters, level: number, seeded: boolean): number {
   const polynomial = polynomialBytes(ring.degree, ring.primes.slice(0, level))
   return polynomial + (seeded ? SEED_BYTES : polynomial)
+}
+
+export function compressedBytes({ degree }: RingParameters, [body, mask]: KeptBits): number {
+  return (degree / 8) * (body + mask)
 }
 
 export function switchingKeyBytes(ring: RingParameters): number {
