@@ -51,6 +51,7 @@ export async function benchmarkModels(images) {
         equal += Number(isDeepStrictEqual(output, quantized[i]))
         serverMs.push(cost.serverMs)
         clientMs.push(cost.encryptMs + cost.decryptMs)
+        unit() // The server has just had the caches.
         unitMs.push(time(unit))
         ;({ uploadBytes, downloadBytes } = cost)
       }
@@ -60,6 +61,7 @@ export async function benchmarkModels(images) {
       Model: name,
       'Equal to quantized': `${equal} of ${images}`,
       'Server (ms)': short(median(serverMs)),
+      'R (ms)': short(median(unitMs)),
       'Server (R)': short(median(serverMs) / median(unitMs)),
       'Client (ms)': short(median(clientMs)),
       Keys: size(keyBytes),

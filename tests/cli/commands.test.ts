@@ -58,11 +58,11 @@ describe('build model', () => {
       '-o',
       'a.loom',
     )
-    expect(stderr).toBe('')
+    expect(stderr).toMatch(/^note: .*--samples.*\n$/)
     expect(stdout).toMatch(/^Wrote a\.loom/)
     expect(stdout).toMatch(/Input +1×4, each from -1 to 1/)
     expect(stdout).toMatch(/Security +1\d\d bits/)
-    expect(stdout).toMatch(/Logit error +at most \d/)
+    expect(stdout).toMatch(/Logit error +typically [\d.e-]+% .* worst seen \d/)
     expect(stdout).toMatch(/Server learns +\w/)
     expect(stdout).not.toMatch(/undefined|NaN/)
   })
@@ -150,7 +150,7 @@ it.each([
   ['build model rows.csv --range 0,1', 'ONNX'],
   ['build model net.onnx --range 0,1 -o net.onnx', 'would replace'],
   ['build model net.onnx --range 0,1 -o missing/a.loom', 'Cannot write missing/a.loom'],
-  ['serve net.onnx --port 0', 'Cannot load service net'],
+  ['serve net.onnx --port 0', 'build model'],
   ['serve net.loom ./net.loom --port 0', 'Two files'],
   ['serve net.loom --port http', 'whole number'],
   ['serve net.loom --port PORT', 'in use'],

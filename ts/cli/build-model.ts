@@ -3,7 +3,7 @@ import type { Command } from 'commander'
 import { CipherloomError } from '../runtime/errors.js'
 import { collect, parsePositive, parseRange } from './arguments.js'
 import { readUserFile, readUserFiles, writeUserFile } from './files.js'
-import { formatBytes, jsonOption, type OutputOptions, printResult } from './output.js'
+import { formatBytes, jsonOption, type OutputOptions, printNote, printResult } from './output.js'
 import { describePlan } from './plan-text.js'
 import { withProgress } from './progress.js'
 
@@ -51,6 +51,11 @@ async function buildModel(modelPath: string, options: Options): Promise<void> {
     await writeUserFile(file, bytes)
     return { plan: service.plan, bytes: bytes.length }
   })
+  if (plan.precision.measuredOn !== 'samples') {
+    printNote(
+      'The error was measured on generated inputs, and real ones may fare worse. Pass --samples to measure on yours, and --tolerance to set a limit.',
+    )
+  }
   printResult(options, { file, bytes, plan }, () => [
     `Wrote ${file} (${formatBytes(bytes)})`,
     ...describePlan(plan),

@@ -17,11 +17,11 @@ export function describePlan(plan: Plan): string[] {
     ['Parameters', `${scheme}, degree ${plan.degree}, ${Math.ceil(plan.modulusBits)}-bit modulus`],
     ['Security', `${Math.floor(plan.securityBits)} bits`],
     ['Failure bound', `a reply fails to decrypt with probability at most 2^-${plan.failureBits}`],
-    ['Precision', `${Math.ceil(precision.plainBits)} bits cover the proved range of the outputs`],
+    ['Precision', `${count(precision.plainBits, 'bit')} for the proved range of the outputs`],
     [
       'Logit error',
-      `at most ${formatNumber(precision.maxError)}, and typically ` +
-        `${formatNumber(100 * precision.relativeError, 2)}% of the largest logit, ` +
+      `typically ${percent(precision.relativeError)} of the largest logit; ` +
+        `${percent(precision.variationError)} of their variation; worst seen ${formatNumber(precision.maxError)}, ` +
         `on ${precision.measuredOn}`,
     ],
     ['Keys', `${formatBytes(plan.keyBytes)}, sent once (${count(plan.rotationKeys, 'rotation')})`],
@@ -43,6 +43,10 @@ function describeRun(run: RunPlan): string {
     `(${count(run.plainModuli.length, 'plaintext prime')}, ` +
     `replies cut to ${run.replyBits.join(' + ')} bits a coefficient)`
   )
+}
+
+function percent(share: number): string {
+  return `${formatNumber(100 * share, 2)}%`
 }
 
 function count(amount: number, noun: string): string {

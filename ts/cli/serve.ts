@@ -56,7 +56,11 @@ async function serve(paths: string[], options: Options): Promise<void> {
 async function readServiceFiles(paths: readonly string[]): Promise<Map<string, Uint8Array>> {
   const files = new Map<string, Uint8Array>()
   for (const { path, bytes } of await readUserFiles(paths)) {
-    const { name } = parse(path)
+    const { name, ext } = parse(path)
+    if (ext.toLowerCase() === '.onnx') {
+      const message = `${path} must be compiled first, with: cipherloom build model`
+      throw new CipherloomError('INVALID_ARGUMENT', message)
+    }
     if (files.has(name)) {
       const message = `Two files would be served at /${name}. Rename ${path}.`
       throw new CipherloomError('INVALID_ARGUMENT', message)

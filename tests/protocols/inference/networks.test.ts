@@ -150,7 +150,7 @@ test('bad inputs are refused before anything is sent', async () => {
         failure('NOT_A_NUMBER', /index 2/),
       )
       await expect(client.run([0, 0])).rejects.toEqual(
-        failure('INVALID_ARGUMENT', /has 2 values.*takes 3/),
+        failure('INVALID_ARGUMENT', /length 2.*takes 3/),
       )
       await expect(
         client.runBatch([

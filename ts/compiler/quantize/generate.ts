@@ -28,7 +28,7 @@ export function generateInputs(
 ): Float64Array[] {
   const random = seededRandom(seed)
   const size = shape.reduce((product, length) => product * length, 1)
-  const kinds = size < LEAST_SPARSE_SIZE ? DENSE_KINDS : ALL_KINDS
+  const kinds = kindsFor(size)
   const clamp = (value: number): number => Math.min(Math.max(value, low), high)
   return Array.from({ length: count }, (_, index) => {
     const kind = kinds[index % kinds.length]
@@ -49,6 +49,18 @@ export function generateInputs(
       return clamp(background + (peak - background) * Math.max(0, sharpness * height))
     })
   })
+}
+
+/** Splits what `generateInputs` gave into the dense inputs and any sparse ones. */
+export function groupByDensity(inputs: readonly Float64Array[]): Float64Array[][] {
+  const kinds = kindsFor(inputs[0].length)
+  const isDense = (index: number): boolean => DENSE_KINDS.includes(kinds[index % kinds.length])
+  const groups = [true, false].map((dense) => inputs.filter((_, index) => isDense(index) === dense))
+  return groups.filter((group) => group.length > 0)
+}
+
+function kindsFor(size: number): readonly Kind[] {
+  return size < LEAST_SPARSE_SIZE ? DENSE_KINDS : ALL_KINDS
 }
 
 /** Blurred white noise with mean 0 and variance 1. */

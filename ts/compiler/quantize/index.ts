@@ -4,9 +4,9 @@ import { magnitudeBound, proveRanges } from '../ranges.js'
 import { approximate } from './approximate.js'
 import { calibrate, type NodeCalibration } from './calibrate.js'
 import { scaleDyadic } from './dyadic.js'
-import { generateInputs } from './generate.js'
+import { generateInputs, groupByDensity } from './generate.js'
 import { measurePrecision } from './measure.js'
-import type { IntegerModel, Quantized, QuantizeOptions, Range } from './types.js'
+import type { IntegerModel, Precision, Quantized, QuantizeOptions, Range } from './types.js'
 
 export { canBeLossless } from './dyadic.js'
 export { encodeInput } from './input.js'
@@ -19,6 +19,9 @@ const LEAST_GENERATED = 30
 
 /** Measuring uses other generated inputs than calibration, or the errors would look too small. */
 const MEASURING_INPUTS = 70
+
+/** Fewer samples don't show how the outputs vary. */
+const LEAST_VARIED = 8
 
 /** With this relative error, not even the outputs' first bit is right. */
 const MEANINGLESS_ERROR = 0.5
@@ -36,11 +39,16 @@ export function quantize(graph: Graph, options: QuantizeOptions): Quantized | nu
   checkSamples(samples, range)
   const limit = roundDown(maxMagnitude < LARGEST_LIMIT ? maxMagnitude : LARGEST_LIMIT)
   if (limit < 1) return null
-  const tests =
-    samples.length > 0 ? samples : generateInputs(inputShape, range, MEASURING_INPUTS, 1)
+  const generated = generateInputs(inputShape, range, MEASURING_INPUTS, 1)
+  const groups = samples.length > 0 ? [samples] : groupByDensity(generated)
+  const varied = samples.length > 0 && samples.length < LEAST_VARIED ? generated : undefined
   const measured = (model: IntegerModel | null, lossless: boolean): Quantized | null => {
-    const result = model && { ...model, ...measurePrecision(graph, model, tests), lossless }
-    return result && result.relativeError < MEANINGLESS_ERROR ? result : null
+    const result = model && {
+      ...model,
+      ...measurePrecision(graph, model, groups, varied),
+      lossless,
+    }
+    return result && worstShare(result) < MEANINGLESS_ERROR ? result : null
   }
 
   const unrounded = measured(scaleDyadic(graph, range, limit), true)
@@ -51,6 +59,11 @@ export function quantize(graph: Graph, options: QuantizeOptions): Quantized | nu
   const outputScale = limit / Math.max(floatBound, 2 ** -100)
   const calibration = calibrateOn(graph, samples, inputShape, range)
   return measured(approximate(graph, range, limit, outputScale, calibration), false)
+}
+
+/** The larger of the two relative errors. */
+export function worstShare({ relativeError, variationError }: Precision): number {
+  return Math.max(relativeError, variationError)
 }
 
 function calibrateOn(

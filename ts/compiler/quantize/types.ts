@@ -34,6 +34,8 @@ export interface Precision {
   readonly maxError: number
   /** The median over inputs of the worst error, as a share of that input's largest output. */
   readonly relativeError: number
+  /** The errors' root mean square, as a share of the outputs' deviation from their means. */
+  readonly variationError: number
 }
 
 export interface Quantized extends IntegerModel, Precision {

@@ -89,7 +89,7 @@ function adviceFor(
 
 function adviceForUnknown(operator: string): string {
   if (ACTIVATIONS.has(operator)) {
-    return 'only polynomial activations can be evaluated; retrain with one such as the square, x * x'
+    return 'only polynomial activations can be evaluated; retrain with one such as the square, x * x, or if it is the last step, remove it and apply it after decrypting'
   }
   if (MAX_POOLS.has(operator)) {
     return 'only average pooling can be evaluated; retrain with AveragePool'

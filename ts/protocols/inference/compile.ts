@@ -61,14 +61,16 @@ export async function compileModel(
   const samples = Array.from(checkArray(options.samples ?? [], 'samples'), (sample, i) =>
     checkInput(sample, input, `sample ${i}`),
   )
-  const quantized = quantizeModel(imported, { range, samples, tolerance }, (share) =>
+  const candidates = quantizeModel(imported, { range, samples, tolerance }, (share) =>
     onProgress?.(share / 2),
   )
-  const { graph, bound, maxError, relativeError } = quantized
-  const { programs, ...modes } = planModes(graph, { bound, securityBits, failureBits }, (share) =>
-    onProgress?.((1 + share) / 2),
+  const { programs, quantized, ...modes } = planModes(
+    candidates,
+    { securityBits, failureBits },
+    (share) => onProgress?.((1 + share) / 2),
   )
   onProgress?.(1)
+  const { graph, bound, maxError, relativeError, variationError } = quantized
 
   const model: CompiledModel = {
     ...programs,
@@ -86,6 +88,7 @@ export async function compileModel(
         plainBits: (2n * bound).toString(2).length,
         maxError,
         relativeError,
+        variationError,
         measuredOn: samples.length > 0 ? 'samples' : 'generated inputs',
       },
     },

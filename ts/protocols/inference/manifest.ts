@@ -98,6 +98,7 @@ export function writeManifest(core: Core, manifest: Manifest): Uint8Array {
       .u16(precision.plainBits)
       .f64(precision.maxError)
       .f64(precision.relativeError)
+      .f64(precision.variationError)
       .u8(Number(precision.measuredOn === 'samples'))
     writeMode(body, packed)
     for (const map of [...packed.inputMap, ...packed.outputMap]) body.i32Array(map)
@@ -141,6 +142,7 @@ export function readManifest(core: Core, bytes: Uint8Array): Manifest {
     plainBits: body.u16(),
     maxError: body.f64(),
     relativeError: body.f64(),
+    variationError: body.f64(),
     measuredOn: body.u8() ? ('samples' as const) : ('generated inputs' as const),
   }
 

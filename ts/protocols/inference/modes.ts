@@ -10,6 +10,7 @@ import {
   type Schedule,
   stageProgram,
 } from '../../compiler/planner/index.js'
+import type { Quantized } from '../../compiler/quantize/index.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { ciphertextBytes } from '../../schemes/rlwe/sizes.js'
 import {
@@ -26,17 +27,22 @@ type Modes = Pick<Manifest, 'ring' | 'keyElements' | 'packed' | 'batch'> & {
   readonly programs: Omit<CompiledModel, 'manifest'>
 }
 
+/** Plans the first of the quantizations that fits. */
 export function planModes(
-  graph: Graph,
-  goals: Omit<Requirements, 'degree'>,
+  candidates: readonly Quantized[],
+  goals: Omit<Requirements, 'degree' | 'bound'>,
   report: (share: number) => void,
-): Modes {
+): Modes & { readonly quantized: Quantized } {
   let refusal: CipherloomError | undefined
-  for (const [tried, degree] of DEGREES.entries()) {
-    report(tried / DEGREES.length)
-    const modes = unlessTooLarge(() => planAt(graph, { ...goals, degree }))
-    if (modes instanceof CipherloomError) refusal = modes
-    else return modes
+  let attempts = 0
+  for (const quantized of candidates) {
+    for (const degree of DEGREES) {
+      report(1 - 0.7 ** attempts++)
+      const { graph, bound } = quantized
+      const modes = unlessTooLarge(() => planAt(graph, { ...goals, bound, degree }))
+      if (!(modes instanceof CipherloomError)) return { ...modes, quantized }
+      refusal = modes
+    }
   }
   throw refusal
 }

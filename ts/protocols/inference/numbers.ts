@@ -14,7 +14,7 @@ export function checkInput(
   const given = checkArray(input, `The ${name}`)
   if (given.length !== sizeOf(shape)) {
     throw invalidArgument(
-      `The ${name} has ${given.length} values, but the model takes ${sizeOf(shape)} (${shape.join('x')}), in one flat array.`,
+      `The ${name} has length ${given.length}, but the model takes ${sizeOf(shape)} values (${shape.join('x')}), in one flat array.`,
     )
   }
   const values = new Float64Array(given.length)

@@ -4,7 +4,12 @@ import {
   magnitudeCoveredBy,
   smallestPlainModuli,
 } from '../../compiler/planner/plain-moduli.js'
-import { canBeLossless, type Quantized, quantize } from '../../compiler/quantize/index.js'
+import {
+  canBeLossless,
+  type Quantized,
+  quantize,
+  worstShare,
+} from '../../compiler/quantize/index.js'
 import type { ImportedModel } from '../../formats/onnx/index.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import type { CompileOptions } from './types.js'
@@ -12,42 +17,41 @@ import type { CompileOptions } from './types.js'
 /** Bits come in steps of one more of this degree's slot primes: 16, 33, 50, 67, 86 and so on. */
 const LADDER_DEGREE = 8192
 
-// Without a tolerance, bits are added until the relative error is good. Past four primes a network
-// with two squarings needs twice the degree, at several times the cost, so a fair error will do.
-const GOOD_ERROR = 0.005
-const FAIR_ERROR = 0.1
-const CHEAP_STEPS = 4
+/**
+ * Without a tolerance, the relative error that is enough at each step. The first steps are cheap.
+ * The fourth is the last at which a network with two squarings keeps its degree and small keys.
+ */
+const ENOUGH = [0.005, 0.005, 0.005, 0.08]
+const ENOUGH_LATER = 0.01
+/** If that doesn't fit any parameters, this will do. */
+const TOLERABLE = 0.1
 
+/** The quantizations to try, each with fewer bits than the one before it; at least one. */
 export function quantizeModel(
   model: ImportedModel,
   { range, samples, tolerance }: CompileOptions,
   report: (share: number) => void,
-): Quantized {
-  let best: Quantized | null = null
+): Quantized[] {
   const hasWholeWeights = canBeLossless(model.graph, range)
-  for (let step = 1; step <= MAX_PLAIN_MODULI; step++) {
-    report(1 - 0.7 ** (step - 1))
-    const maxMagnitude = magnitudeCoveredBy(smallestPlainModuli(step, LADDER_DEGREE))
-    const candidate = quantize(model.graph, {
-      range,
-      samples,
-      maxMagnitude,
-      inputShape: model.inputShape,
-    })
-    if (!candidate) continue
-    const isEnough =
-      tolerance === undefined
-        ? candidate.relativeError <= (step < CHEAP_STEPS ? GOOD_ERROR : FAIR_ERROR)
-        : candidate.maxError <= tolerance
+  const tolerable: Quantized[] = []
+  let last: Quantized | null = null
+  for (let step = 0; step < MAX_PLAIN_MODULI; step++) {
+    report(1 - 0.7 ** step)
+    const maxMagnitude = magnitudeCoveredBy(smallestPlainModuli(step + 1, LADDER_DEGREE))
+    last = quantize(model.graph, { range, samples, maxMagnitude, inputShape: model.inputShape })
+    if (!last) continue
+    const share = worstShare(last)
+    if (!(tolerance === undefined ? share <= TOLERABLE : last.maxError <= tolerance)) continue
+    tolerable.unshift(last)
     // Whoever has whole weights expects whole results, and gets them if that is cheap.
-    const mayGetExact = hasWholeWeights && !candidate.lossless && step < CHEAP_STEPS
-    if (isEnough && !mayGetExact) return candidate
-    best = candidate
+    if (hasWholeWeights && !last.lossless && step < ENOUGH.length - 1) continue
+    if (tolerance !== undefined || share <= (ENOUGH[step] ?? ENOUGH_LATER)) break
   }
+  if (tolerable.length > 0) return tolerable
   throw new CipherloomError(
     'MODEL_TOO_LARGE',
-    best && tolerance !== undefined
-      ? `With the most plaintext bits, the model's error is still ${best.maxError.toPrecision(2)}. Use a tolerance above that, or a narrower range.`
+    last
+      ? `With the most plaintext bits, the model's error still reaches ${last.maxError.toPrecision(2)}. Use a tolerance above that, fewer squarings or a narrower range.`
       : "The model's values grow too large to compute exactly. Use fewer squarings or a narrower range.",
   )
 }

@@ -51,10 +51,12 @@ export interface Plan {
   readonly precision: {
     /** Bits that cover the proved range of the integer outputs. */
     readonly plainBits: number
-    /** Quantized against float outputs before the activation: the worst absolute error. */
+    /** Quantized against float outputs before the activation: the worst absolute error seen. */
     readonly maxError: number
     /** The median over inputs of the worst error, as a share of that input's largest output. */
     readonly relativeError: number
+    /** The errors' root mean square, as a share of how much the outputs vary between inputs. */
+    readonly variationError: number
     /** Whether the errors were measured on the user's samples or on generated inputs. */
     readonly measuredOn: 'samples' | 'generated inputs'
   }

@@ -19,10 +19,10 @@ export class Setting {
   afford(noise: Noise, step: string): Noise {
     const budget = this.noise.budget(noise)
     if (budget >= 0) return noise
-    const depth = Math.max(noise.depth, 1)
+    const excess = Math.ceil(-budget)
     throw new CipherloomError(
       'NOISE_BUDGET_EXCEEDED',
-      `${step} would pass the noise budget by ${Math.ceil(-budget)} bits, at depth ${noise.depth}. Create the context with a depth above ${depth}, a higher degree or a smaller plainModulus.`,
+      `${step} would pass the noise budget by ${excess} ${excess === 1 ? 'bit' : 'bits'}, at depth ${noise.depth}. Create the context with more depth, a higher degree or a smaller plainModulus.`,
     )
   }
 
