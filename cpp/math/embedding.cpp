@@ -16,14 +16,26 @@ Complex operator*(Complex x, Complex y) {
   return {x.real * y.real - x.imaginary * y.imaginary, x.real * y.imaginary + x.imaginary * y.real};
 }
 
+// e^(i pi exponent / degree), for an exponent below the degree. Symmetry keeps the angle within
+// pi / 4, where rounding it costs the least.
+Complex root_of_unity(size_t exponent, size_t degree) {
+  const bool is_left = 2 * exponent > degree;
+  if (is_left) exponent = degree - exponent;
+  const bool is_steep = 4 * exponent > degree;
+  if (is_steep) exponent = degree / 2 - exponent;
+  const double angle =
+      std::numbers::pi * static_cast<double>(exponent) / static_cast<double>(degree);
+  Complex root{std::cos(angle), std::sin(angle)};
+  if (is_steep) root = {root.imaginary, root.real};
+  return {is_left ? -root.real : root.real, root.imaginary};
+}
+
 }  // namespace
 
 Embedding::Embedding(size_t degree) : twiddles_(degree / 2) {
   for (size_t blocks = 1; blocks < degree / 2; blocks *= 2) {
     for (size_t block = 0; block < blocks; ++block) {
-      const auto exponent = static_cast<double>(reverse_bits(2 * blocks + block, degree));
-      const double angle = std::numbers::pi * exponent / static_cast<double>(degree);
-      twiddles_[blocks + block] = {std::cos(angle), std::sin(angle)};
+      twiddles_[blocks + block] = root_of_unity(reverse_bits(2 * blocks + block, degree), degree);
     }
   }
 }

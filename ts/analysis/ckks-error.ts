@@ -22,7 +22,7 @@ export interface Estimate {
 /** The failure probability is shared among up to 2^this additions of noise. */
 const NOISE_SOURCE_BITS = 24
 /** Doubles' relative error in encoding and decoding a vector, and in one rescaling's scale. */
-const TRANSFORM_ERROR = 2 ** -48
+const TRANSFORM_ERROR = 2 ** -46
 const SCALE_ERROR = 2 ** -51
 
 export class CkksErrorModel {

@@ -124,7 +124,7 @@ function cost(ring: RingParameters): number {
   return (digitCountAt(ring, level) + 2) * (level + ring.specialPrimes.length) + 2 * level
 }
 
-/** Squares a unit value at every stage, with a rotation before and after each. */
+/** Squares a unit value at every stage, with one rotation in each. */
 function isPrecise({ ring, stages }: CkksParameters, goals: CkksGoals): boolean {
   const model = new CkksErrorModel(ring, goals.failureBits)
   let estimate = model.encrypted(1, stages[0], 'public')

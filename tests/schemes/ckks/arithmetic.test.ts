@@ -16,7 +16,7 @@ test.each([
   [2, 16],
   [2, 40],
   [4, 30],
-  [6, 40],
+  [5, 40],
   [10, 20],
 ])('depth %d keeps %d bits, and predicts its error closely', async (depth, precisionBits) => {
   const { context, publicKey, evaluator, expectNear } = await setUp(
@@ -105,7 +105,33 @@ test('a constant vector, which fills one coefficient, is right up to the overflo
   expect(value).toBeGreaterThanOrEqual(64)
   expect(() => evaluator.add(x, x)).toThrow(failure('OVERFLOW', /maxResult/))
   expect(() => evaluator.add(x, 1e30)).toThrow(failure('OVERFLOW', /maxResult/))
+  for (const huge of [1.7e308, [1e300]]) {
+    expect(() => evaluator.multiply(evaluator.multiply(ones, 0), huge)).toThrow(
+      failure('OVERFLOW', /factor/),
+    )
+  }
   expect(() => evaluator.multiply(ones, [1e300])).toThrow(failure('OVERFLOW', /maxResult/))
+})
+
+test('vectors that line up the errors of doubles stay well within their bound', async () => {
+  const maxValue = 1e7
+  const { context, secretKey, evaluator, expectNear } = await setUp(
+    { depth: 2, precisionBits: 40, slots: 16384, maxValue },
+    { rotations: [1] },
+  )
+  // The signs of one row of the transform, so that all values meet in a few coefficients.
+  for (const phase of [0, 0.7, 1.4, 2.1, 2.8]) {
+    const values: number[] = []
+    for (
+      let exponent = 1;
+      values.length < context.slots;
+      exponent = (3 * exponent) % (2 * context.degree)
+    ) {
+      values.push(maxValue * Math.sign(Math.cos((Math.PI * exponent) / context.degree + phase)))
+    }
+    const x = evaluator.rotate(secretKey.encrypt(values), 1)
+    expect(expectNear(x, rotated(values, 1))).toBeLessThan(x.error / 3)
+  }
 })
 
 test('options choose the room and the number of slots', async () => {

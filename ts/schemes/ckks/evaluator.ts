@@ -45,7 +45,11 @@ export class Evaluator {
     const { scheme, model, stages } = this.#setting
     const from = stages[state.depth]
     return withReals(scheme.slots, y, undefined, (reals) => {
-      const factor = model.encoded(reals.magnitude, from)
+      const factor = this.#setting.afford(
+        model.encoded(reals.magnitude, from),
+        state.depth,
+        'This factor',
+      )
       const product = () => scheme.multiplyPlain(state.pair, reals, from.scale)
       return new Ciphertext(this.#rescaled(state, state.depth, factor, product))
     })
@@ -122,6 +126,7 @@ export class Evaluator {
     const setting = this.#setting
     const { ring } = setting.scheme
     const magnitude = coarseBound(Math.abs(factor))
+    setting.afford({ magnitude, error: 0 }, x.depth, 'This factor')
     if (Number.isInteger(factor)) {
       const product = setting.model.multiply(x.estimate, { magnitude, error: 0 })
       const estimate = setting.afford(product, x.depth, 'This product')

@@ -12,6 +12,8 @@ export interface Reals {
 }
 
 const LIMB_BITS = 30
+/** Part of an estimate is empirical, so only an error this many times as large retires a key. */
+const FORGERY_MARGIN = 4
 
 /** CKKS's operations, with no checks of keys, levels or magnitudes: those are the caller's. */
 export class Scheme {
@@ -59,6 +61,7 @@ export class Scheme {
   /** If the slots contradict the estimate, it retires the secret and throws. */
   decrypt(x: Pair, secret: Secret, scale: number, { magnitude, error }: Estimate): number[] {
     const { slots } = this
+    const slack = FORGERY_MARGIN * error
     const result = this.ring.core.call((frame) => {
       const out = frame.allocate(8 * (slots + 2), 'secret')
       frame.wasm.ckks_decrypt(
@@ -73,7 +76,7 @@ export class Scheme {
       const doubles = new Float64Array(frame.wasm.memory.buffer, out, slots + 2)
       const [real, imaginary] = doubles.subarray(slots)
       return (
-        real <= magnitude + error && imaginary <= error && Array.from(doubles.subarray(0, slots))
+        real <= magnitude + slack && imaginary <= slack && Array.from(doubles.subarray(0, slots))
       )
     })
     if (result) return result
