@@ -73,6 +73,10 @@ export function takePrimes(
   return taken
 }
 
+export function exactProductOf(primes: readonly number[]): bigint {
+  return primes.reduce((product, prime) => product * BigInt(prime), 1n)
+}
+
 /** Rounded to a double; the largest secure modulus, 2^868, is well within range. */
 export function productOf(primes: readonly number[]): number {
   return primes.reduce((product, prime) => product * prime, 1)

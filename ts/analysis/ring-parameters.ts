@@ -1,4 +1,4 @@
-import { MODULUS_LIMIT, nttPrimesBelow, takePrimes } from './primes.js'
+import { exactProductOf, MODULUS_LIMIT, nttPrimesBelow, takePrimes } from './primes.js'
 
 /** All that keys depend on. A ciphertext at level l uses the first l primes. */
 export interface RingParameters {
@@ -72,7 +72,7 @@ export function chooseRing(shape: RingShape, plainModuli: readonly number[]): Ri
 
 /** The length of the product of these primes. */
 export function bitLengthOf(primes: readonly number[]): number {
-  return primes.reduce((product, prime) => product * BigInt(prime), 1n).toString(2).length
+  return exactProductOf(primes).toString(2).length
 }
 
 /** The length of the whole modulus, on which security depends. */

@@ -1,11 +1,11 @@
-import { MODULUS_LIMIT, nttPrimesAbove, takePrimes } from '../../analysis/primes.js'
+import { exactProductOf, MODULUS_LIMIT, nttPrimesAbove, takePrimes } from '../../analysis/primes.js'
 
 /** More would make every request many times as large and slow. */
 export const MAX_PLAIN_MODULI = 16
 
 /** The largest magnitude that centred residues modulo all the primes determine. */
 export function magnitudeCoveredBy(primes: readonly number[]): bigint {
-  return (primes.reduce((product, prime) => product * BigInt(prime), 1n) - 1n) / 2n
+  return (exactProductOf(primes) - 1n) / 2n
 }
 
 /**

@@ -1,16 +1,10 @@
 // From an ONNX file to a service. Clients never load this file.
-import {
-  DEFAULT_FAILURE_BITS,
-  LEAST_FAILURE_BITS,
-  MOST_FAILURE_BITS,
-  SECURITY_LEVELS,
-} from '../../analysis/security.js'
+import { checkSecurityOptions } from '../../analysis/security.js'
 import { evaluateExact } from '../../compiler/evaluate.js'
 import { readModel } from '../../formats/onnx/index.js'
 import {
   checkArray,
   checkChoice,
-  checkInteger,
   checkOptionalFunction,
   checkOptions,
   invalidArgument,
@@ -48,13 +42,7 @@ export async function compileModel(
     throw invalidArgument('tolerance must be a positive number: the largest error of an output.')
   }
   checkChoice(options.exact ?? true, 'exact', [true, false])
-  const securityBits = checkChoice(options.securityBits ?? 128, 'securityBits', SECURITY_LEVELS)
-  const failureBits = checkInteger(
-    options.failureBits ?? DEFAULT_FAILURE_BITS,
-    'failureBits',
-    LEAST_FAILURE_BITS,
-    MOST_FAILURE_BITS,
-  )
+  const { securityBits, failureBits } = checkSecurityOptions(options)
 
   const imported = readModel(toBytes(onnx, 'The ONNX model'))
   const input = { shape: imported.inputShape, range }

@@ -1,5 +1,5 @@
 // Between a user's real numbers and the integers that the quantized model works on.
-import { powerModulo } from '../../analysis/primes.js'
+import { exactProductOf, powerModulo } from '../../analysis/primes.js'
 import { checkArray, describeType, invalidArgument } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { type Manifest, sizeOf } from './manifest.js'
@@ -73,7 +73,7 @@ export function chineseRemainder(
   primes: readonly number[],
 ): (residues: readonly number[]) => bigint {
   const moduli = primes.map(BigInt)
-  const product = moduli.reduce((x, y) => x * y)
+  const product = exactProductOf(primes)
   const basis = moduli.map(
     (prime) => (product / prime) * powerModulo(product / prime, prime - 2n, prime),
   )

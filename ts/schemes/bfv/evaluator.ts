@@ -4,10 +4,11 @@ import type { Resident } from '../../runtime/core.js'
 
 import { checkSameKey } from '../rlwe/key-id.js'
 import type { Keyring } from '../rlwe/keyring.js'
+import { coarseBound, isScalar, type Values } from '../rlwe/operands.js'
 import type { Pair } from '../rlwe/ring.js'
 import { Ciphertext, type CiphertextState } from './ciphertext.js'
 import type { Setting } from './setting.js'
-import { checkValue, constantValues, type Values, withWords } from './values.js'
+import { checkValue, constantValues, withWords } from './values.js'
 
 /** A ciphertext, values in the clear, or one integer that stands for the constant polynomial. */
 export type Operand = Ciphertext | Values | number | bigint
@@ -44,11 +45,8 @@ export class Evaluator {
     const setting = this.#setting
     const { scheme } = setting
     const state = this.#open(x)
-    // The prediction travels in the clear, and must not spell out a private factor.
-    const grown = (norm: number): Noise => {
-      const rounded = 2 ** Math.ceil(Math.log2(norm))
-      return setting.afford(setting.noise.weightedSum([state.noise], [rounded]), 'This product')
-    }
+    const grown = (norm: number): Noise =>
+      setting.afford(setting.noise.weightedSum([state.noise], [coarseBound(norm)]), 'This product')
     if (isScalar(y)) {
       const factor = checkValue(y, scheme.plainModulus)
       return this.#result(state, grown(Math.abs(factor)), scheme.ring.scale(state.pair, factor))
@@ -147,10 +145,6 @@ export class Evaluator {
   #result({ keyId }: CiphertextState, noise: Noise, pair: Pair): Ciphertext {
     return new Ciphertext({ setting: this.#setting, keyId, pair, noise })
   }
-}
-
-function isScalar(value: unknown): value is number | bigint {
-  return typeof value === 'number' || typeof value === 'bigint'
 }
 
 /** @internal */

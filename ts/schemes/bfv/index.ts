@@ -4,12 +4,12 @@ import { Context } from './context.js'
 import { type ContextOptions, chooseParameters } from './options.js'
 
 export type { EvaluationKeys } from '../rlwe/keys.js'
+export type { Values } from '../rlwe/operands.js'
 export type { Ciphertext } from './ciphertext.js'
 export type { Context, KeyOptions, Keys } from './context.js'
 export type { Evaluator, Operand } from './evaluator.js'
 export type { PublicKey, SecretKey } from './keys.js'
 export type { ContextOptions } from './options.js'
-export type { Values } from './values.js'
 
 export async function createContext(options: ContextOptions): Promise<Context> {
   const parameters = chooseParameters(options)

@@ -1,11 +1,12 @@
 import { NOISE_LIMIT } from '../../analysis/bfv-noise.js'
 import { checkSameKey, type KeyId } from '../rlwe/key-id.js'
 import { RingPublicKey, RingSecretKey } from '../rlwe/keys.js'
+import type { Values } from '../rlwe/operands.js'
 import type { Pair } from '../rlwe/ring.js'
 import type { Secret } from '../rlwe/secret.js'
 import { Ciphertext } from './ciphertext.js'
 import type { Setting } from './setting.js'
-import { type Values, withWords } from './values.js'
+import { withWords } from './values.js'
 
 /** Decrypts, and never leaves the client. */
 export class SecretKey extends RingSecretKey {

@@ -8,12 +8,9 @@ import {
   type RingParameters,
 } from '../../analysis/ring-parameters.js'
 import {
-  DEFAULT_FAILURE_BITS,
+  checkSecurityOptions,
   DEGREES,
-  LEAST_FAILURE_BITS,
   largestModulusBits,
-  MOST_FAILURE_BITS,
-  SECURITY_LEVELS,
   type SecurityBits,
 } from '../../analysis/security.js'
 import {
@@ -87,12 +84,7 @@ export function chooseParameters(options: ContextOptions): Parameters {
     throw invalidArgument('createContext needs either plainModulus or plainBits.')
   }
   const encoding = checkChoice(options.encoding ?? 'slots', 'encoding', ENCODINGS)
-  const failureBits = checkInteger(
-    options.failureBits ?? DEFAULT_FAILURE_BITS,
-    'failureBits',
-    LEAST_FAILURE_BITS,
-    MOST_FAILURE_BITS,
-  )
+  const { securityBits, failureBits } = checkSecurityOptions(options)
   const depth =
     options.depth === undefined ? undefined : checkInteger(options.depth, 'depth', 0, 1000)
   const degrees =
@@ -100,7 +92,7 @@ export function chooseParameters(options: ContextOptions): Parameters {
 
   for (const degree of degrees) {
     const plainModulus = choosePlainModulus(options, degree, encoding)
-    const modulusBits = chooseModulusBits(options, degree)
+    const modulusBits = chooseModulusBits(options, degree, securityBits)
     const most = primeCountFor(modulusBits)
     for (let count = depth === undefined ? most : 1; count <= most; count++) {
       const ring = chooseRing(balancedShape(degree, modulusBits, count), [plainModulus])
@@ -130,8 +122,11 @@ function choosePlainModulus(options: ContextOptions, degree: number, encoding: E
   )
 }
 
-function chooseModulusBits(options: ContextOptions, degree: number): number {
-  const securityBits = checkChoice(options.securityBits ?? 128, 'securityBits', SECURITY_LEVELS)
+function chooseModulusBits(
+  options: ContextOptions,
+  degree: number,
+  securityBits: SecurityBits,
+): number {
   const secure = largestModulusBits(degree, securityBits)
   const bits = checkInteger(options.modulusBits ?? secure, 'modulusBits', 27, MAX_MODULUS_BITS)
   if (bits <= secure || options.insecure === true) return bits

@@ -2,10 +2,11 @@ import type { Estimate } from '../../analysis/ckks-error.js'
 import { productOf } from '../../analysis/primes.js'
 import { checkSameKey } from '../rlwe/key-id.js'
 import type { Keyring } from '../rlwe/keyring.js'
+import { coarseBound, isScalar, type Values } from '../rlwe/operands.js'
 import type { Pair } from '../rlwe/ring.js'
 import { Ciphertext, type CiphertextState } from './ciphertext.js'
 import type { Setting } from './setting.js'
-import { checkReal, coarseBound, type Values, withReals } from './values.js'
+import { checkReal, withReals } from './values.js'
 
 /** A ciphertext, values in the clear, or one number that stands for every slot. */
 export type Operand = Ciphertext | Values | number | bigint
@@ -181,8 +182,4 @@ export class Evaluator {
     this.#keys.checkOwner(state.keyId)
     return state
   }
-}
-
-function isScalar(value: unknown): value is number | bigint {
-  return typeof value === 'number' || typeof value === 'bigint'
 }

@@ -1,13 +1,14 @@
 import { checkOptions } from '../../runtime/arguments.js'
 import { checkSameKey, type KeyId } from '../rlwe/key-id.js'
 import { RingPublicKey, RingSecretKey } from '../rlwe/keys.js'
+import type { Values } from '../rlwe/operands.js'
 import type { Pair } from '../rlwe/ring.js'
 import type { Secret } from '../rlwe/secret.js'
 import { Ciphertext } from './ciphertext.js'
 import { checkBound } from './options.js'
 import type { Reals } from './scheme.js'
 import type { Setting } from './setting.js'
-import { type Values, withReals } from './values.js'
+import { withReals } from './values.js'
 
 export interface EncryptOptions {
   /** A bound for these values in place of the context's. Everyone who sees the ciphertext sees it. */

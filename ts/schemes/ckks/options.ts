@@ -1,18 +1,6 @@
 import { type CkksParameters, chooseCkksParameters } from '../../analysis/ckks-parameters.js'
-import {
-  DEFAULT_FAILURE_BITS,
-  DEGREES,
-  LEAST_FAILURE_BITS,
-  MOST_FAILURE_BITS,
-  SECURITY_LEVELS,
-  type SecurityBits,
-} from '../../analysis/security.js'
-import {
-  checkChoice,
-  checkInteger,
-  checkOptions,
-  invalidArgument,
-} from '../../runtime/arguments.js'
+import { checkSecurityOptions, DEGREES, type SecurityBits } from '../../analysis/security.js'
+import { checkInteger, checkOptions, invalidArgument } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
 
 export interface ContextOptions {
@@ -58,12 +46,7 @@ export function chooseParameters(options: ContextOptions): Parameters {
   const depth = checkInteger(options.depth, 'depth', 0, 1000)
   const precisionBits = checkInteger(options.precisionBits, 'precisionBits', 1, MOST_PRECISION_BITS)
   const maxValue = checkBound(options.maxValue, 'maxValue')
-  const failureBits = checkInteger(
-    options.failureBits ?? DEFAULT_FAILURE_BITS,
-    'failureBits',
-    LEAST_FAILURE_BITS,
-    MOST_FAILURE_BITS,
-  )
+  const { securityBits, failureBits } = checkSecurityOptions(options)
   const resultBits =
     options.maxResult === undefined
       ? usualGrowth(Math.log2(Math.max(1, maxValue)), depth)
@@ -74,7 +57,7 @@ export function chooseParameters(options: ContextOptions): Parameters {
     // One more bit holds the error on top of the largest result.
     resultBits: resultBits + 1,
     leastDegree: 2 * checkInteger(options.slots ?? 1, 'slots', 1, DEGREES[DEGREES.length - 1] / 2),
-    securityBits: checkChoice(options.securityBits ?? 128, 'securityBits', SECURITY_LEVELS),
+    securityBits,
     failureBits,
   })
   if (parameters) return { ...parameters, precisionBits, maxValue, failureBits }

@@ -1,9 +1,7 @@
 import { checkArray, describeType, invalidArgument } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
+import { coarseBound } from '../rlwe/operands.js'
 import type { Reals } from './scheme.js'
-
-/** Numbers in a plain or typed array. Slots after the last hold zero. */
-export type Values = ArrayLike<number | bigint>
 
 /** `index` is the value's place, for errors. */
 export function checkReal(value: unknown, index?: number): number {
@@ -14,12 +12,6 @@ export function checkReal(value: unknown, index?: number): number {
     'NOT_A_NUMBER',
     `${place} must be a finite number, not ${describeType(value)}.`,
   )
-}
-
-/** Bounds travel in the clear, so one that comes from data shows no more than its length. */
-export function coarseBound(magnitude: number): number {
-  const bound = 2 ** Math.ceil(Math.log2(magnitude))
-  return bound < magnitude ? 2 * bound : bound
 }
 
 /** Lends `use` a checked copy of the values, and wipes it afterwards. Without `maxValue`, their bound comes from the values. */
