@@ -22,8 +22,8 @@ export interface Estimate {
 /** The failure probability is shared among up to 2^this additions of noise. */
 const NOISE_SOURCE_BITS = 24
 /** Doubles' relative error in encoding and decoding a vector, and in one rescaling's scale. */
-const TRANSFORM_ERROR = 2 ** -46
-const SCALE_ERROR = 2 ** -51
+export const TRANSFORM_ERROR = 2 ** -46
+export const SCALE_ERROR = 2 ** -51
 
 export class CkksErrorModel {
   readonly #ring: RingParameters
@@ -74,9 +74,13 @@ export class CkksErrorModel {
     return this.rescale(this.switchKey(this.multiply(x, y), from.level, from.scale ** 2), to)
   }
 
+  /** The most that these terms add to a slot, at a scale of 1. */
+  slotBound(terms: readonly NoiseTerm[]): number {
+    return terms.reduce((sum, each) => sum + each.deviation * this.#tail(each), 0)
+  }
+
   #withNoise({ magnitude, error }: Estimate, terms: readonly NoiseTerm[], scale: number): Estimate {
-    const bound = terms.reduce((sum, each) => sum + each.deviation * this.#tail(each), 0)
-    return { magnitude, error: error + bound / scale }
+    return { magnitude, error: error + this.slotBound(terms) / scale }
   }
 
   /** A slot is the value at one root, with n times a coefficient's variance. */

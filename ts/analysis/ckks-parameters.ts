@@ -84,7 +84,11 @@ function buildChain(
 }
 
 /** The fewest unused primes, of about one size, whose product comes close below 2^bits. */
-function primesUpTo(bits: number, degree: number, used: readonly number[]): number[] | undefined {
+export function primesUpTo(
+  bits: number,
+  degree: number,
+  used: readonly number[],
+): number[] | undefined {
   const primes: number[] = []
   let rest = bits
   for (let count = Math.ceil(bits / PRIME_BITS); count > 0; count--) {
@@ -98,7 +102,8 @@ function primesUpTo(bits: number, degree: number, used: readonly number[]): numb
   return primes
 }
 
-function* keyShapes(
+/** Ways to switch keys, with the special primes that fit beside these. */
+export function* keyShapes(
   degree: number,
   primes: readonly number[],
   modulusBits: number,
