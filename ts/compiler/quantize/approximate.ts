@@ -3,7 +3,7 @@ import type { Graph, GraphNode, LinearNode } from '../graph.js'
 import { multiplyElements, sum } from '../vectors.js'
 import { Allocation } from './allocate.js'
 import type { NodeCalibration } from './calibrate.js'
-import { INPUT_PRICE, modelErrors } from './error-model.js'
+import { type ErrorModel, INPUT_PRICE } from './error-model.js'
 import { encodeInput, encodeRange, encodingError, encodingsNear } from './input.js'
 import { fitOutput, roundHidden, rowTargets } from './layers.js'
 import type { InputEncoding, IntegerModel, Range } from './types.js'
@@ -18,8 +18,9 @@ export function approximate(
   limit: number,
   outputScale: number,
   calibration: readonly NodeCalibration[],
+  errors: ErrorModel,
 ): IntegerModel | null {
-  const allocation = new Allocation(graph, modelErrors(graph, range, calibration), outputScale)
+  const allocation = new Allocation(graph, errors, outputScale)
   const { scales } = allocation
   allocation.balance(0)
   const input = chooseEncoding(graph, range, calibration[0], allocation)

@@ -1,8 +1,10 @@
 import { evaluateNodes } from '../evaluate.js'
 import type { Graph } from '../graph.js'
 import { addRow, largestMagnitude, sum } from '../vectors.js'
+import { generateInputs } from './generate.js'
 import { median } from './measure.js'
 import { type Random, seededRandom } from './random.js'
+import type { Range } from './types.js'
 
 /** How one node of the float graph behaves on the calibration inputs. */
 export interface NodeCalibration {
@@ -14,12 +16,39 @@ export interface NodeCalibration {
   readonly sensitivity: Float64Array
 }
 
+const CALIBRATION_INPUTS = 256
+
+/** Generated inputs join any samples, so that what the samples never exercise still works. */
+const LEAST_GENERATED = 30
+
+/** Calibrates on samples from all over the list, and on generated inputs. */
+export function calibrateOn(
+  graph: Graph,
+  samples: readonly ArrayLike<number>[],
+  shape: readonly number[],
+  range: Range,
+): NodeCalibration[] {
+  const taken = Math.min(samples.length, CALIBRATION_INPUTS - LEAST_GENERATED)
+  // Samples may be sorted by class, so take them from all over the list.
+  const chosen = Array.from(
+    { length: taken },
+    (_, n) => samples[Math.floor((n * samples.length) / taken)],
+  )
+  const generated = generateInputs(shape, range, CALIBRATION_INPUTS - taken, 2)
+  // The generated inputs together count as much as LEAST_GENERATED samples.
+  const importance = [
+    ...chosen.map(() => 1),
+    ...generated.map(() => LEAST_GENERATED / generated.length),
+  ]
+  return calibrate(graph, [...chosen, ...generated], importance)
+}
+
 /**
  * Measures every node's influence on the outputs. For each input, the gradient of the outputs
  * summed with random signs has the same expected square as all their gradients together, at the
  * cost of one. `importance` weighs the inputs against each other.
  */
-export function calibrate(
+function calibrate(
   graph: Graph,
   inputs: readonly ArrayLike<number>[],
   importance: readonly number[],

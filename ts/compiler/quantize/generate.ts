@@ -27,7 +27,7 @@ export function generateInputs(
   seed: number,
 ): Float64Array[] {
   const random = seededRandom(seed)
-  const size = shape.reduce((product, length) => product * length, 1)
+  const size = sizeOf(shape)
   const kinds = kindsFor(size)
   const clamp = (value: number): number => Math.min(Math.max(value, low), high)
   return Array.from({ length: count }, (_, index) => {
@@ -57,6 +57,10 @@ export function groupByDensity(inputs: readonly Float64Array[]): Float64Array[][
   const isDense = (index: number): boolean => DENSE_KINDS.includes(kinds[index % kinds.length])
   const groups = [true, false].map((dense) => inputs.filter((_, index) => isDense(index) === dense))
   return groups.filter((group) => group.length > 0)
+}
+
+export function sizeOf(shape: readonly number[]): number {
+  return shape.reduce((product, length) => product * length, 1)
 }
 
 function kindsFor(size: number): readonly Kind[] {

@@ -1,10 +1,8 @@
-import { evaluateExact, evaluateFloat } from '../evaluate.js'
+import { evaluateFloat } from '../evaluate.js'
 import type { Graph } from '../graph.js'
 import { largestMagnitude } from '../vectors.js'
-import { encodeInput } from './input.js'
-import type { IntegerModel, Precision } from './types.js'
-
-type Inputs = readonly ArrayLike<number>[]
+import type { Probes } from './probes.js'
+import type { Precision } from './types.js'
 
 interface Comparison {
   readonly expected: Float64Array
@@ -14,24 +12,16 @@ interface Comparison {
 /** Outputs that vary by less than this share of their size are constant in single precision. */
 const LEAST_VARIATION = 2 ** -23
 
-/**
- * Compares what a client would get with the float graph's outputs. Each group holds one kind of
- * input, so that a kind on which the model does badly can't hide behind the others. `varied` stands
- * in for the groups where they are too few to show how the outputs vary.
- */
+/** Compares the outputs that `run` gives, as real numbers, with the float graph's. */
 export function measurePrecision(
   graph: Graph,
-  model: IntegerModel,
-  groups: readonly Inputs[],
-  varied?: Inputs,
+  run: (input: ArrayLike<number>) => Float64Array,
+  { groups, varied }: Probes,
 ): Precision {
   const compare = (input: ArrayLike<number>): Comparison => {
     const expected = evaluateFloat(graph, input)
-    const integers = evaluateExact(model.graph, encodeInput(model.input, input))
-    return {
-      expected,
-      errors: expected.map((value, i) => Number(integers[i]) / model.outputScale - value),
-    }
+    const outputs = run(input)
+    return { expected, errors: expected.map((value, i) => outputs[i] - value) }
   }
   const compared = groups.map((group) => group.map(compare))
   const all = compared.flat()
@@ -40,6 +30,11 @@ export function measurePrecision(
     relativeError: Math.max(...compared.map((group) => median(group.map(shareOfLargest)))),
     variationError: shareOfVariation(varied?.map(compare) ?? all),
   }
+}
+
+/** The larger of the two relative errors. */
+export function worstShare({ relativeError, variationError }: Precision): number {
+  return Math.max(relativeError, variationError)
 }
 
 function shareOfLargest({ expected, errors }: Comparison): number {

@@ -2,15 +2,19 @@ import type { Graph } from '../graph.js'
 
 export type Range = readonly [number, number]
 
-export interface QuantizeOptions {
+/** What is known about a graph's inputs. */
+export interface InputOptions {
   /** The least and greatest value of any input element. */
   readonly range: Range
-  /** No integer output may have a larger magnitude. */
-  readonly maxMagnitude: bigint
   /** Typical inputs, within the range. They tune and measure precision; bounds never use them. */
   readonly samples?: readonly ArrayLike<number>[]
   /** Tells which input elements are neighbours, for generating smooth inputs. */
   readonly inputShape?: readonly number[]
+}
+
+export interface QuantizeOptions extends InputOptions {
+  /** No integer output may have a larger magnitude. */
+  readonly maxMagnitude: bigint
 }
 
 /** The client sends Math.round((x - offset) * scale). */

@@ -7,7 +7,7 @@ import {
 import {
   canBeLossless,
   type Quantized,
-  quantize,
+  Quantizer,
   worstShare,
 } from '../../compiler/quantize/index.js'
 import type { ImportedModel } from '../../formats/onnx/index.js'
@@ -32,13 +32,14 @@ export function quantizeModel(
   { range, samples, tolerance }: CompileOptions,
   report: (share: number) => void,
 ): Quantized[] {
+  const quantizer = new Quantizer(model.graph, { range, samples, inputShape: model.inputShape })
   const hasWholeWeights = canBeLossless(model.graph, range)
   const tolerable: Quantized[] = []
   let last: Quantized | null = null
   for (let step = 0; step < MAX_PLAIN_MODULI; step++) {
     report(1 - 0.7 ** step)
     const maxMagnitude = magnitudeCoveredBy(smallestPlainModuli(step + 1, LADDER_DEGREE))
-    last = quantize(model.graph, { range, samples, maxMagnitude, inputShape: model.inputShape })
+    last = quantizer.within(maxMagnitude)
     if (!last) continue
     const share = worstShare(last)
     if (!(tolerance === undefined ? share <= TOLERABLE : last.maxError <= tolerance)) continue
