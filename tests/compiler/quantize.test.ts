@@ -6,6 +6,7 @@ import {
   encodeInput,
   type Quantized,
   type QuantizeOptions,
+  Quantizer,
   quantize,
 } from '../../ts/compiler/quantize/index.js'
 import { between, seededRandom } from '../../ts/compiler/quantize/random.js'
@@ -206,6 +207,19 @@ describe('quantize', () => {
   it('gives the same result every time', () => {
     const options = { range: [-2, 1], maxMagnitude: 2n ** 30n } as const
     expect(mustFit(parabola, options)).toEqual(mustFit(parabola, options))
+  })
+
+  it('gives the same results for several limits from one Quantizer', () => {
+    const random = seededRandom(5)
+    for (let trial = 0; trial < 10; trial++) {
+      const graph = randomGraph(random, () => between(random, -1, 1))
+      const quantizer = new Quantizer(graph, { range: [0, 1] })
+      for (const maxMagnitude of [2n ** 50n, 2n ** 90n, 2n ** 50n]) {
+        expect(quantizer.within(maxMagnitude)).toEqual(
+          mustFit(graph, { range: [0, 1], maxMagnitude }),
+        )
+      }
+    }
   })
 
   it('handles outputs that are always zero, and a range of one value', () => {

@@ -3,27 +3,49 @@ import type { Graph, GraphNode, LinearNode } from '../graph.js'
 import { multiplyElements, sum } from '../vectors.js'
 import { Allocation } from './allocate.js'
 import type { NodeCalibration } from './calibrate.js'
-import { type ErrorModel, INPUT_PRICE } from './error-model.js'
+import { INPUT_PRICE } from './error-model.js'
 import { encodeInput, encodeRange, encodingError, encodingsNear } from './input.js'
 import { fitOutput, roundHidden, rowTargets } from './layers.js'
+import type { Reference } from './reference.js'
+import { type RowTarget, roundRow } from './round.js'
+import { withRows } from './rows.js'
 import type { InputEncoding, IntegerModel, Range } from './types.js'
 
-/**
- * Rounds the graph node by node. Each node is fitted to the integers that the rounded nodes before
- * it really produce, and the bits that are left are shared out again after it.
- */
-export function approximate(
-  graph: Graph,
-  range: Range,
-  limit: number,
-  outputScale: number,
-  calibration: readonly NodeCalibration[],
-  errors: ErrorModel,
-): IntegerModel | null {
+/** Rounds the graph, with the input encoding and output scale that make the most of the limit. */
+export function approximate(reference: Reference, limit: number): IntegerModel | null {
+  const { graph, range, calibration, errors } = reference
+  // The floor serves graphs whose outputs are all zero.
+  const outputScale = limit / Math.max(reference.bound, 2 ** -100)
   const allocation = new Allocation(graph, errors, outputScale)
-  const { scales } = allocation
   allocation.balance(0)
   const input = chooseEncoding(graph, range, calibration[0], allocation)
+  const { nodes, output, targets } = roundUpToOutput(reference, input, allocation)
+  const fitted = fitOutput(nodes, output, targets, encodeRange(input, range), limit, outputScale)
+  return fitted && { ...fitted, input }
+}
+
+/** Rounds the graph for exactly this input encoding and output scale. */
+export function approximateAt(
+  reference: Reference,
+  input: InputEncoding,
+  outputScale: number,
+): Graph {
+  const allocation = new Allocation(reference.graph, reference.errors, outputScale)
+  const { nodes, output, targets } = roundUpToOutput(reference, input, allocation)
+  const rows = targets.map((target) => roundRow(target, outputScale))
+  return { nodes: [...nodes, withRows(output, rows)] }
+}
+
+/**
+ * Rounds all nodes but the last, and gives that one's targets. Each node is fitted to the integers
+ * that the rounded nodes before it really produce, and the bits that are left are shared out again.
+ */
+function roundUpToOutput(
+  { graph, calibration }: Reference,
+  input: InputEncoding,
+  allocation: Allocation,
+): { nodes: GraphNode[]; output: LinearNode; targets: RowTarget[] } {
+  const { scales } = allocation
   scales[0].fill(input.scale)
 
   const last = graph.nodes.length - 1
@@ -45,9 +67,7 @@ export function approximate(
     }
   }
   const output = graph.nodes[last] as LinearNode
-  const targets = rowTargets(output, calibration[last], scales, runs)
-  const fitted = fitOutput(nodes, output, targets, encodeRange(input, range), limit, outputScale)
-  return fitted && { ...fitted, input }
+  return { nodes, output, targets: rowTargets(output, calibration[last], scales, runs) }
 }
 
 /** Measures the encodings near the planned scale, since data on a grid suits some far better. */

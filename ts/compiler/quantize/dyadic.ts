@@ -34,6 +34,23 @@ export function scaleDyadic(graph: Graph, range: Range, limit: number): IntegerM
   return best
 }
 
+/**
+ * Scales a graph without rounding any weight, for an input scale of denominator * 2^inputBits and
+ * exactly this output scale. Null if the weights aren't dyadic or that scale is too coarse for them.
+ */
+export function scaleDyadicTo(
+  graph: Graph,
+  denominator: number,
+  inputBits: number,
+  outputScale: number,
+): Graph | null {
+  if (!isDyadic(graph)) return null
+  const least = scaleGraph(graph, denominator, inputBits).outputScale
+  const spareBits = Math.round(Math.log2(outputScale / least))
+  if (spareBits < 0 || least * 2 ** spareBits !== outputScale) return null
+  return scaleGraph(graph, denominator, inputBits, spareBits).graph
+}
+
 /** Whether a large enough limit would spare the graph's weights any rounding. */
 export function canBeLossless(graph: Graph, range: Range): boolean {
   return commonDenominator(range) !== null && isDyadic(graph)
@@ -54,11 +71,15 @@ function binaryPlaces(value: number): number {
   return places
 }
 
-/** Element i of a node gets the scale denominator^degree * 2^shifts[i], with the least shifts. */
+/**
+ * Element i of a node gets the scale denominator^degree * 2^shifts[i], with the least shifts. The
+ * output gets `spareBits` more.
+ */
 function scaleGraph(
   graph: Graph,
   denominator: number,
   inputBits: number,
+  spareBits = 0,
 ): { graph: Graph; outputScale: number } {
   const degrees: number[] = []
   const shifts: Int32Array[] = []
@@ -85,7 +106,7 @@ function scaleGraph(
         }
       }
     }
-    if (index === last) shift.fill(largestMagnitude(shift))
+    if (index === last) shift.fill(largestMagnitude(shift) + spareBits)
     degrees.push(degree)
     shifts.push(shift)
     const terms = node.terms.map(({ source, matrix }) => {

@@ -30,13 +30,15 @@ export function commonDenominator(range: Range): number | null {
   return null
 }
 
+/** Then the offset must be zero: a linear node takes it into its bias, but a product can't. */
+export function multipliesInput({ nodes }: Graph): boolean {
+  return nodes.some((node) => node.kind === 'product' && (node.left === 0 || node.right === 0))
+}
+
 /** Encodings with scales around `scale` that put the range's ends on whole numbers. */
 export function encodingsNear(graph: Graph, range: Range, scale: number): InputEncoding[] {
   const [low, high] = range
-  // A linear node takes an offset into its bias; a product has nowhere to put it.
-  const multiplied = graph.nodes.some(
-    (node) => node.kind === 'product' && (node.left === 0 || node.right === 0),
-  )
+  const multiplied = multipliesInput(graph)
   const offset = multiplied ? 0 : low
   const extent = Math.max(offset - low, high - offset) || 1
   const wanted = Math.min(scale, LARGEST_INPUT / extent / 2)

@@ -12,6 +12,9 @@ interface Comparison {
 /** Outputs that vary by less than this share of their size are constant in single precision. */
 const LEAST_VARIATION = 2 ** -23
 
+/** Without a tolerance, a larger relative error is of no use. */
+const TOLERABLE_SHARE = 0.1
+
 /** Compares the outputs that `run` gives, as real numbers, with the float graph's. */
 export function measurePrecision(
   graph: Graph,
@@ -35,6 +38,13 @@ export function measurePrecision(
 /** The larger of the two relative errors. */
 export function worstShare({ relativeError, variationError }: Precision): number {
   return Math.max(relativeError, variationError)
+}
+
+/** Whether the worst error is within the tolerance, or without one the relative errors are small. */
+export function isTolerable(precision: Precision, tolerance?: number): boolean {
+  return tolerance === undefined
+    ? worstShare(precision) <= TOLERABLE_SHARE
+    : precision.maxError <= tolerance
 }
 
 function shareOfLargest({ expected, errors }: Comparison): number {

@@ -17,6 +17,11 @@ export interface QuantizeOptions extends InputOptions {
   readonly maxMagnitude: bigint
 }
 
+export interface HiddenOptions extends InputOptions {
+  /** The largest measured error of an output. Without it, the relative errors may reach 10%. */
+  readonly tolerance?: number
+}
+
 /** The client sends Math.round((x - offset) * scale). */
 export interface InputEncoding {
   readonly offset: number

@@ -6,6 +6,7 @@ import {
 } from '../../compiler/planner/plain-moduli.js'
 import {
   canBeLossless,
+  isTolerable,
   type Quantized,
   Quantizer,
   worstShare,
@@ -23,8 +24,6 @@ const LADDER_DEGREE = 8192
  */
 const ENOUGH = [0.005, 0.005, 0.005, 0.08]
 const ENOUGH_LATER = 0.01
-/** If that doesn't fit any parameters, this will do. */
-const TOLERABLE = 0.1
 
 /** The quantizations to try, each with fewer bits than the one before it; at least one. */
 export function quantizeModel(
@@ -40,13 +39,12 @@ export function quantizeModel(
     report(1 - 0.7 ** step)
     const maxMagnitude = magnitudeCoveredBy(smallestPlainModuli(step + 1, LADDER_DEGREE))
     last = quantizer.within(maxMagnitude)
-    if (!last) continue
-    const share = worstShare(last)
-    if (!(tolerance === undefined ? share <= TOLERABLE : last.maxError <= tolerance)) continue
+    if (!(last && isTolerable(last, tolerance))) continue
+    // If what is enough fits no parameters, a merely tolerable one will do.
     tolerable.unshift(last)
     // Whoever has whole weights expects whole results, and gets them if that is cheap.
     if (hasWholeWeights && !last.lossless && step < ENOUGH.length - 1) continue
-    if (tolerance !== undefined || share <= (ENOUGH[step] ?? ENOUGH_LATER)) break
+    if (tolerance !== undefined || worstShare(last) <= (ENOUGH[step] ?? ENOUGH_LATER)) break
   }
   if (tolerable.length > 0) return tolerable
   throw new CipherloomError(
