@@ -1,10 +1,8 @@
 #include "program/program.h"
 
-#include <algorithm>
-
 namespace cipherloom {
 
-Program::Program(const int32_t* code) {
+Program::Program(const double* code) {
   const auto next_size = [&code] { return static_cast<size_t>(*code++); };
   steps_.resize(next_size());
   for (size_t index = 0; index < steps_.size(); ++index) {
@@ -21,18 +19,12 @@ Program::Program(const int32_t* code) {
     }
   }
   vectors_.resize(next_size());
-  for (std::vector<Entry>& vector : vectors_) {
-    vector.resize(next_size());
-    for (Entry& entry : vector) {
-      entry.slot = next_size();
-      entry.value = *code++;
-    }
+  for (SlotVector& vector : vectors_) {
+    vector.slots.resize(next_size());
+    for (uint16_t& slot : vector.slots) slot = static_cast<uint16_t>(next_size());
+    vector.values.assign(code, code + vector.slots.size());
+    code += vector.slots.size();
   }
-}
-
-void Program::expand_vector(int32_t* out, size_t n, int32_t index) const {
-  std::fill_n(out, n, 0);
-  for (const Entry& entry : vectors_[static_cast<size_t>(index)]) out[entry.slot] = entry.value;
 }
 
 }  // namespace cipherloom

@@ -4,6 +4,7 @@
 #include <bit>
 #include <vector>
 
+#include "math/limbs.h"
 #include "math/words.h"
 
 namespace cipherloom {
@@ -45,6 +46,17 @@ void sample_uniform(uint32_t* out, size_t n, const Modulus& p, Generator& genera
       if (filled == n) break;
     }
   }
+}
+
+void sample_wide(int32_t* out, size_t n, unsigned bits, Generator& generator) {
+  // The lower limbs are unsigned, and the top one carries the sign.
+  const size_t lower_words = bits / kLimbBits * n;
+  sample_from_pairs(out, lower_words, generator, [](uint32_t word, uint32_t /*unused*/) {
+    return static_cast<int32_t>(word >> (32 - kLimbBits));
+  });
+  sample_from_pairs(out + lower_words, n, generator, [bits](uint32_t word, uint32_t /*unused*/) {
+    return static_cast<int32_t>(word) >> (31 - bits % kLimbBits);
+  });
 }
 
 void sample_shares_of_zero(uint32_t* out, const int32_t* groups, size_t n, const Modulus& p,

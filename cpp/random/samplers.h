@@ -19,6 +19,9 @@ void sample_error(int32_t* out, size_t n, Generator& generator);
 // shows only which words were thrown away. Stored seeds depend on this rule.
 void sample_uniform(uint32_t* out, size_t n, const Modulus& p, Generator& generator);
 
+// Uniform on [-2^bits, 2^bits), as the bits / 30 + 1 rows of math/limbs.h.
+void sample_wide(int32_t* out, size_t n, unsigned bits, Generator& generator);
+
 // Uniform modulo p, except that the values of each group sum to zero. groups[i] is public, and is
 // -1 for a value in no group.
 void sample_shares_of_zero(uint32_t* out, const int32_t* groups, size_t n, const Modulus& p,

@@ -1,7 +1,4 @@
-#include <vector>
-
 #include "math/embedding.h"
-#include "program/bfv_machine.h"
 #include "rlwe/arithmetic.h"
 #include "schemes/bfv/decryption.h"
 #include "schemes/bfv/multiplication.h"
@@ -82,23 +79,6 @@ void bfv_multiply(uint32_t* out, RingHandle ring, size_t level, SpaceHandle spac
                   const Handle<SwitchingKey>* key) {
   bfv::multiply(view(out, ring, level), ring->value, auxiliary->value.all_primes(), space->value,
                 view(x, ring, level), view(y, ring, level), key->value);
-}
-
-CIPHERLOOM_EXPORT(program_create) Object* program_create(const int32_t* code, size_t spare_bytes) {
-  return new Handle<PreparedProgram>(code, spare_bytes);
-}
-
-CIPHERLOOM_EXPORT(bfv_run_program)
-bool bfv_run_program(uint32_t* outputs, Handle<PreparedProgram>* program, RingHandle ring,
-                     SpaceHandle space, RingHandle auxiliary,
-                     const Handle<SwitchingKey>* const* key_handles, size_t key_count,
-                     const uint8_t* inputs, const uint8_t* seed) {
-  std::vector<const SwitchingKey*> keys(key_count);
-  for (size_t k = 0; k < key_count; ++k) keys[k] = &key_handles[k]->value;
-  Generator randomness(seed);
-  return run_bfv_program(outputs, program->value,
-                         {ring->value, auxiliary->value.all_primes(), space->value, keys}, inputs,
-                         randomness);
 }
 
 }  // namespace cipherloom

@@ -55,11 +55,7 @@ CIPHERLOOM_EXPORT(ckks_add_plain)
 void ckks_add_plain(uint32_t* x, RingHandle ring, size_t level, const int32_t* plaintext,
                     size_t limb_count) {
   RowBuffer addend(level, ring->value.degree(), Secrecy::kSecret);
-  for (size_t i = 0; i < level; ++i) {
-    const Ntt& prime = ring->value.all_primes()[i];
-    reduce_limbs(addend[i], {plaintext, limb_count}, 1, nullptr, prime.degree(), prime.modulus());
-    prime.forward(addend[i]);
-  }
+  ckks::transform_plaintext(addend.rows(), ring->value.primes_at(level), {plaintext, limb_count});
   add_to_phase(view(x, ring, level), ring->value, view(x, ring, level), addend.rows());
 }
 

@@ -1,10 +1,10 @@
 import { parse, resolve } from 'node:path'
-import type { Command } from 'commander'
+import { type Command, Option } from 'commander'
 import { CipherloomError } from '../runtime/errors.js'
 import { collect, parsePositive, parseRange } from './arguments.js'
 import { readUserFile, readUserFiles, writeUserFile } from './files.js'
 import { formatBytes, jsonOption, type OutputOptions, printNote, printResult } from './output.js'
-import { describePlan } from './plan-text.js'
+import { describeModel } from './plan-text.js'
 import { withProgress } from './progress.js'
 
 interface Options extends OutputOptions {
@@ -13,6 +13,8 @@ interface Options extends OutputOptions {
   readonly samples?: string[]
   readonly tolerance?: number
   readonly exact?: boolean
+  readonly hideModel?: boolean
+  readonly packing?: 'planned' | 'dense'
 }
 
 export function addBuildModel(build: Command): void {
@@ -24,7 +26,14 @@ export function addBuildModel(build: Command): void {
     .option('-o, --output <file>', "where to write (default: the model's name with .loom, here)")
     .option('--samples <file>', 'typical inputs, to tune precision; may be repeated', collect)
     .option('--tolerance <error>', 'the largest absolute error of an output', parsePositive)
-    .option('--exact', 'quantize the model and evaluate it exactly (the default)')
+    .option('--exact', 'quantize the model and evaluate it exactly, even if that costs more')
+    .option('--hide-model', 'make replies tell nothing of the weights beyond the outputs')
+    .addOption(
+      new Option('--packing <kind>', 'dense: clients send the input as it is').choices([
+        'planned',
+        'dense',
+      ]),
+    )
     .addOption(jsonOption())
     .addHelpText(
       'after',
@@ -34,31 +43,46 @@ export function addBuildModel(build: Command): void {
 }
 
 async function buildModel(modelPath: string, options: Options): Promise<void> {
-  const { range, tolerance, exact, output: file = `${parse(modelPath).name}.loom` } = options
+  const {
+    range,
+    tolerance,
+    exact,
+    hideModel,
+    packing,
+    output: file = `${parse(modelPath).name}.loom`,
+  } = options
   if ([modelPath, ...(options.samples ?? [])].some((path) => resolve(path) === resolve(file))) {
     const message = `Writing ${file} would replace an input. Choose another file with --output.`
     throw new CipherloomError('INVALID_ARGUMENT', message)
   }
   const model = await readUserFile(modelPath)
   const samples = options.samples && (await readSamples(options.samples, model.bytes, range))
-  const { plan, bytes } = await withProgress(async (report) => {
-    const onProgress = (share: number): void => report('Quantizing and planning', 0.9 * share)
+  const { plan, precision, bytes } = await withProgress(async (report) => {
+    const onProgress = (share: number): void => report('Planning', 0.9 * share)
     onProgress(0)
     const { compile } = await import('../protocols/inference/index.js')
-    const service = await compile(model.bytes, { range, samples, tolerance, exact, onProgress })
+    const service = await compile(model.bytes, {
+      range,
+      samples,
+      tolerance,
+      exact,
+      hideModel,
+      packing,
+      onProgress,
+    })
     report('Writing the service', 0.9)
     const bytes = service.toBytes()
     await writeUserFile(file, bytes)
-    return { plan: service.plan, bytes: bytes.length }
+    return { plan: service.plan, precision: service.precision, bytes: bytes.length }
   })
-  if (plan.precision.measuredOn !== 'samples') {
+  if (precision.measuredOn !== 'samples') {
     printNote(
       'The error was measured on generated inputs, and real ones may fare worse. Pass --samples to measure on yours, and --tolerance to set a limit.',
     )
   }
-  printResult(options, { file, bytes, plan }, () => [
+  printResult(options, { file, bytes, plan, precision }, () => [
     `Wrote ${file} (${formatBytes(bytes)})`,
-    ...describePlan(plan),
+    ...describeModel(plan, precision),
   ])
 }
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import type { Client, Cost, SetupCost } from '../protocols/inference/types.js'
+import type { Client, Cost, SetupCost } from '../protocols/inference/index.js'
 import { readUserFiles } from './files.js'
 import type { ModelInput } from './model-inputs.js'
 import {

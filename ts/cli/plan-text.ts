@@ -1,30 +1,36 @@
-import type { Plan, RunPlan } from '../protocols/inference/types.js'
+// Plans, for people.
+import type { EvaluationPlan, RunPlan } from '../protocols/evaluation/types.js'
+import type { Plan as ModelPlan, Precision } from '../protocols/inference/types.js'
+import type { InputPlan, OutputPlan, Plan as ProgramPlan } from '../protocols/program/types.js'
 import { formatBytes, formatNumber, table } from './output.js'
 
-const ACTIVATIONS: Record<Plan['output']['activation'], string> = {
+type Row = [label: string, text: string]
+
+const ACTIVATIONS: Record<ModelPlan['output']['activation'], string> = {
   none: '',
   softmax: ', through Softmax on the client',
   logSoftmax: ', through LogSoftmax on the client',
 }
 
-/** A model's plan, for people. */
-export function describePlan(plan: Plan): string[] {
-  const { input, output, precision, batch } = plan
-  const scheme = plan.scheme.toUpperCase()
+export function describeModel(plan: ModelPlan, precision: Precision): string[] {
+  const { input, output, batch } = plan
+  const { plainBits } = precision
   return table([
     ['Input', `${input.shape.join('×')}, each from ${input.range[0]} to ${input.range[1]}`],
     ['Output', `${output.shape.join('×')}${ACTIVATIONS[output.activation]}`],
-    ['Parameters', `${scheme}, degree ${plan.degree}, ${Math.ceil(plan.modulusBits)}-bit modulus`],
-    ['Security', `${Math.floor(plan.securityBits)} bits`],
-    ['Failure bound', `a reply fails to decrypt with probability at most 2^-${plan.failureBits}`],
-    ['Precision', `${count(precision.plainBits, 'bit')} for the proved range of the outputs`],
+    [
+      'Precision',
+      plainBits === null
+        ? 'approximate, with room for the proved range of the outputs'
+        : `quantized, with ${count(plainBits, 'bit')} for the proved range of the outputs`,
+    ],
     [
       'Logit error',
       `typically ${percent(precision.relativeError)} of the largest logit; ` +
         `${percent(precision.variationError)} of their variation; worst seen ${formatNumber(precision.maxError)}, ` +
         `on ${precision.measuredOn}`,
     ],
-    ['Keys', `${formatBytes(plan.keyBytes)}, sent once (${count(plan.rotationKeys, 'rotation')})`],
+    ...parameterRows(plan),
     ['One input', describeRun(plan.single)],
     [
       'Batches',
@@ -32,15 +38,53 @@ export function describePlan(plan: Plan): string[] {
         ? `${batch.minimum} to ${batch.size} inputs: ${describeRun(batch)}`
         : 'inputs run one by one',
     ],
-    ['Server learns', plan.serverLearns],
-    ['Client learns', plan.clientLearns],
+    ...privacyRows(plan),
   ])
 }
 
+export function describeProgram(plan: ProgramPlan): string[] {
+  const port = ({ name, type, length }: InputPlan | OutputPlan): string =>
+    `${JSON.stringify(name)}: ${count(length ?? 1, type)}`
+  return table([
+    ...plan.inputs.map(
+      (input): Row => ['Input', `${port(input)} from ${input.range[0]} to ${input.range[1]}`],
+    ),
+    ...plan.outputs.map(
+      (output): Row => [
+        'Output',
+        `${port(output)}, ${output.tolerance > 0 ? `within ${output.tolerance}` : 'exact'}`,
+      ],
+    ),
+    ...parameterRows(plan),
+    ['One run', describeRun(plan.single)],
+    ...privacyRows(plan),
+  ])
+}
+
+function parameterRows(plan: EvaluationPlan): Row[] {
+  return [
+    [
+      'Parameters',
+      `${plan.scheme.toUpperCase()}, degree ${plan.degree}, ${plan.modulusBits}-bit modulus`,
+    ],
+    ['Security', `${plan.securityBits} bits`],
+    ['Failure bound', `a reply fails to decrypt with probability at most 2^-${plan.failureBits}`],
+    ['Keys', `${formatBytes(plan.keyBytes)}, sent once (${count(plan.rotationKeys, 'rotation')})`],
+  ]
+}
+
+function privacyRows(plan: EvaluationPlan): Row[] {
+  return [
+    ['Server learns', plan.serverLearns],
+    ['Client learns', plan.clientLearns],
+  ]
+}
+
 function describeRun(run: RunPlan): string {
+  const { length } = run.plainModuli
   return (
     `${formatBytes(run.uploadBytes)} up, ${formatBytes(run.downloadBytes)} down ` +
-    `(${count(run.plainModuli.length, 'plaintext prime')}, ` +
+    `(${length > 0 ? `${count(length, 'plaintext prime')}, ` : ''}` +
     `replies cut to ${run.replyBits.join(' + ')} bits a coefficient)`
   )
 }

@@ -1,7 +1,11 @@
 import type { ByteReader, ByteWriter } from '../runtime/bytes.js'
+import { coefficientNamed, MAX_TABLE } from './interpolation.js'
 import type { SlotVector } from './slot-program.js'
 
-/** In the order of cpp/program/program.h, which describes each. Service files store the index. */
+/**
+ * In the order of cpp/program/program.h, which describes all but the last two: those are resolved
+ * before the core sees them. Service files store the index.
+ */
 export const OPERATIONS = [
   'input',
   'rotate',
@@ -14,8 +18,18 @@ export const OPERATIONS = [
   'dropPrimes',
   'mask',
   'output',
+  'truncate',
+  'flood',
+  'dotCoefficients',
+  'addCoefficient',
 ] as const
 export type Operation = (typeof OPERATIONS)[number]
+
+const OTHER_SCHEME: Record<'bfv' | 'ckks', readonly Operation[]> = {
+  bfv: ['truncate'],
+  ckks: ['mask', 'flood', 'dotCoefficients', 'addCoefficient'],
+}
+const MAX_FLOOD_BITS = 868
 
 /** Each term has a source and an argument. A rotation's argument is the rotation itself. */
 export interface Instruction {
@@ -26,7 +40,10 @@ export interface Instruction {
   readonly arguments: Float64Array
 }
 
-/** A slot program with levels, masks and outputs made explicit. It suits any plaintext modulus. */
+/**
+ * A slot program with levels, masks and outputs made explicit. One for BFV suits any plaintext
+ * modulus; one for CKKS has its constants scaled.
+ */
 export interface Executable {
   readonly instructions: readonly Instruction[]
   readonly vectors: readonly SlotVector[]
@@ -38,14 +55,21 @@ export interface Ports {
   readonly level: number
 }
 
+/** What a stored program must agree with. */
+export interface Interface {
+  readonly scheme: 'bfv' | 'ckks'
+  readonly inputs: Ports
+  readonly outputs: Ports
+}
+
 /** The distinct rotations, which each need a key. */
 export function rotationsOf({ instructions }: Executable): number[] {
   const rotations = instructions.filter(({ op }) => op === 'rotate')
   return [...new Set(rotations.map((instruction) => instruction.arguments[0]))]
 }
 
-export function multiplies({ instructions }: Executable): boolean {
-  return instructions.some(({ op }) => op === 'multiply')
+export function uses({ instructions }: Executable, operation: Operation): boolean {
+  return instructions.some(({ op }) => op === operation)
 }
 
 export function writeExecutable(writer: ByteWriter, executable: Executable): void {
@@ -60,12 +84,8 @@ export function writeExecutable(writer: ByteWriter, executable: Executable): voi
 }
 
 /** Checks all that the core assumes, so that a program that loads can't run out of bounds. */
-export function readExecutable(
-  reader: ByteReader,
-  degree: number,
-  inputs: Ports,
-  outputs: Ports,
-): Executable {
+export function readExecutable(reader: ByteReader, degree: number, ports: Interface): Executable {
+  const { scheme, inputs, outputs } = ports
   const instructions = reader.list(() => ({
     op: OPERATIONS[reader.u8()],
     level: reader.u8(),
@@ -75,17 +95,25 @@ export function readExecutable(
   const vectors = reader.list(() => ({ slots: reader.i32Array(), values: reader.f64Array() }))
   const executable = { instructions, vectors }
   for (const { slots, values } of vectors) {
-    const fits = slots.length === values.length && slots.every(below(degree))
-    reader.expect(fits && values.every(Number.isInteger), 'a plaintext vector is invalid')
+    const isExact = scheme === 'bfv'
+    const fits = slots.length === values.length && slots.every(below(isExact ? degree : degree / 2))
+    reader.expect(
+      fits && values.every(isExact ? Number.isInteger : Number.isFinite),
+      'a plaintext vector is invalid',
+    )
   }
   instructions.forEach((instruction, index) => {
     const isValid =
+      !OTHER_SCHEME[scheme].includes(instruction.op) &&
       hasValidSources(instruction, index, instructions, inputs) &&
       hasValidArguments(instruction, executable, degree, inputs, outputs)
     reader.expect(isValid, `step ${index} of its program is invalid`)
   })
   const written = instructions.filter(({ op }) => op === 'output').map((each) => each.arguments[0])
-  reader.expect(new Set(written).size === outputs.count, 'its program leaves an output out')
+  reader.expect(
+    written.length === outputs.count && written.every((output, i) => output === i),
+    'its program leaves an output out',
+  )
   return executable
 }
 
@@ -100,14 +128,14 @@ function hasValidSources(
   instructions: readonly Instruction[],
   inputs: Ports,
 ): boolean {
-  const isDot = op === 'dotVectors' || op === 'dotScalars'
+  const isDot = op === 'dotVectors' || op === 'dotScalars' || op === 'dotCoefficients'
   const termCount = op === 'add' || op === 'multiply' ? 2 : 1
   if (isDot ? sources.length === 0 : sources.length !== termCount) return false
   if (op === 'input') return level === inputs.level
   return sources.every((source) => {
     if (!below(index)(source) || instructions[source].op === 'output') return false
     const from = instructions[source].level
-    return op === 'dropPrimes' ? level >= 1 && level < from : level === from
+    return op === 'dropPrimes' || op === 'truncate' ? level >= 1 && level < from : level === from
   })
 }
 
@@ -133,6 +161,15 @@ function hasValidArguments(
     case 'mask':
       // Groups are outputs, and there can't be more of those than slots in the reply.
       return vectors[given[0]]?.values.every(below(outputs.count * degree + 1)) ?? false
+    case 'flood':
+      return given.every(below(MAX_FLOOD_BITS))
+    case 'dotCoefficients':
+    case 'addCoefficient':
+      return given.every((name) => {
+        const { table, power } = coefficientNamed(name)
+        const length = vectors[table]?.values.length ?? 0
+        return power < length && length <= MAX_TABLE
+      })
     default:
       return OPERATIONS.includes(instruction.op)
   }

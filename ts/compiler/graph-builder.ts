@@ -1,5 +1,6 @@
 import { CipherloomError } from '../runtime/errors.js'
 import { Affine } from './affine.js'
+import { withoutDeadNodes } from './formula.js'
 import type { Graph, GraphNode, LinearNode } from './graph.js'
 
 /** Matrix entries and vector elements over all the nodes of a graph. */
@@ -100,33 +101,6 @@ export class GraphBuilder {
     }
     return this.nodes.push(node) - 1
   }
-}
-
-function sourcesOf(node: GraphNode): number[] {
-  if (node.kind === 'linear') return node.terms.map((term) => term.source)
-  return node.kind === 'product' ? [node.left, node.right] : []
-}
-
-function withoutDeadNodes(nodes: readonly GraphNode[]): GraphNode[] {
-  const live = new Set([nodes.length - 1])
-  for (let index = nodes.length - 1; index > 0; index--) {
-    if (live.has(index)) for (const source of sourcesOf(nodes[index])) live.add(source)
-  }
-  const kept: GraphNode[] = []
-  const moved = new Int32Array(nodes.length)
-  nodes.forEach((node, index) => {
-    if (!live.has(index)) return
-    moved[index] = kept.length
-    if (node.kind === 'linear') {
-      const terms = node.terms.map(({ source, matrix }) => ({ source: moved[source], matrix }))
-      kept.push({ ...node, terms })
-    } else if (node.kind === 'product') {
-      kept.push({ ...node, left: moved[node.left], right: moved[node.right] })
-    } else {
-      kept.push(node)
-    }
-  })
-  return kept
 }
 
 function requireFinite(node: LinearNode): void {

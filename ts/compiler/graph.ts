@@ -11,7 +11,7 @@ export interface SparseMatrix {
   readonly value: Float64Array
 }
 
-interface NodeBase {
+export interface NodeBase {
   /** Names the step in errors and plans. */
   readonly name: string
   /** Length of the node's flat vector. */

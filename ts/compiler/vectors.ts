@@ -61,6 +61,11 @@ export function addMultiple(
   for (; i < vector.length; i++) sums[first + i] += factor * vector[i]
 }
 
+/** Adds (factor * vector)^2 to `sums`, element by element. */
+export function addSquares(sums: Float64Array, vector: Float64Array, factor: number): void {
+  for (let i = 0; i < vector.length; i++) sums[i] += factor * vector[i] * factor * vector[i]
+}
+
 export function multiplyElements(left: Float64Array, right: Float64Array): Float64Array {
   const product = new Float64Array(left.length)
   for (let i = 0; i < product.length; i++) product[i] = left[i] * right[i]

@@ -1,8 +1,6 @@
-export type Shape = readonly number[]
+import { sizeOf } from '../runtime/shape.js'
 
-export function product(shape: Shape): number {
-  return shape.reduce((size, length) => size * length, 1)
-}
+export type Shape = readonly number[]
 
 export function sameShape(left: Shape, right: Shape): boolean {
   return left.length === right.length && left.every((length, axis) => length === right[axis])
@@ -15,7 +13,7 @@ export function withoutUnitAxes(shape: Shape): number[] {
 
 /** How far apart neighbours along each axis are, in row-major order. */
 export function stridesOf(shape: Shape): number[] {
-  return shape.map((_, axis) => product(shape.slice(axis + 1)))
+  return shape.map((_, axis) => sizeOf(shape.slice(axis + 1)))
 }
 
 /** The position along each axis of a flat, row-major index. */

@@ -1,8 +1,39 @@
+import { invalidArgument } from '../runtime/arguments.js'
+import type { Core } from '../runtime/core.js'
 import { loadCore } from '../runtime/load-core.js'
 import type { ServiceHost } from '../runtime/service.js'
-import { InferenceHost } from './inference/host.js'
+import { type Envelope, unseal } from '../runtime/wire.js'
+import type { Contract } from './evaluation/contract.js'
+import { EvaluationHost } from './evaluation/host.js'
+import { readPrograms } from './evaluation/service-file.js'
+import { readManifest as readModelManifest } from './inference/manifest.js'
+import { planOf as modelPlanOf } from './inference/plan.js'
+import { readManifest as readProgramManifest } from './program/manifest.js'
+import { planOf as programPlanOf } from './program/plan.js'
 
 /** The server half of the service that a `.loom` file holds. */
 export async function loadHost(serviceFile: Uint8Array): Promise<ServiceHost> {
-  return new InferenceHost(await loadCore(), serviceFile)
+  const core = await loadCore()
+  const envelope = unseal(core, serviceFile, undefined, 'service')
+  switch (envelope.kind) {
+    case 'inference service':
+      return evaluationHost(core, envelope, readModelManifest, modelPlanOf)
+    case 'program service':
+      return evaluationHost(core, envelope, readProgramManifest, programPlanOf)
+    default:
+      throw invalidArgument(
+        `Expected the bytes of a service, but got those of the ${envelope.kind}.`,
+      )
+  }
+}
+
+function evaluationHost<Manifest extends Contract>(
+  core: Core,
+  { body }: Envelope,
+  readManifest: (core: Core, bytes: Uint8Array) => Manifest,
+  planOf: (manifest: Manifest) => ServiceHost['plan'],
+): ServiceHost {
+  const bytes = body.block().slice()
+  const manifest = readManifest(core, bytes)
+  return new EvaluationHost(core, manifest, readPrograms(body, manifest), bytes, planOf(manifest))
 }

@@ -180,15 +180,18 @@ export interface CoreExports {
   ): void
 
   program_create(code: Pointer, spareBytes: number): Handle
-  bfv_run_program(
-    outputs: Pointer,
-    program: Handle,
-    ring: Handle,
-    space: Handle,
-    auxiliary: Handle,
-    keys: Pointer,
-    keyCount: number,
-    inputs: Pointer,
-    seed: Pointer,
-  ): Flag
+  bfv_run_program(...run: [...ProgramRun, space: Handle, auxiliary: Handle]): Flag
+  ckks_run_program(...run: [...ProgramRun, encoder: Handle]): Flag
 }
+
+/** The public key may be 0 if the program doesn't flood. */
+export type ProgramRun = [
+  outputs: Pointer,
+  program: Handle,
+  ring: Handle,
+  keys: Pointer,
+  keyCount: number,
+  publicKey: Pointer,
+  inputs: Pointer,
+  seed: Pointer,
+]

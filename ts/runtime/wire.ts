@@ -18,9 +18,12 @@ const KINDS = [
   'BFV ciphertext',
   'inference service',
   'inference manifest',
-  'inference request',
-  'inference reply',
+  'request',
+  'reply',
   'CKKS ciphertext',
+  'session keys',
+  'program service',
+  'program manifest',
 ] as const
 export type Kind = (typeof KINDS)[number]
 
@@ -51,8 +54,12 @@ export function seal(
 }
 
 /** Checks the envelope, and its kind if one is expected. The parts are views of `source`. */
-export function unseal(core: Core, source: unknown, expected?: Kind): Envelope {
-  const subject = expected ?? 'object'
+export function unseal(
+  core: Core,
+  source: unknown,
+  expected?: Kind,
+  subject: string = expected ?? 'object',
+): Envelope {
   const bytes = toBytes(source, `The ${subject}`)
   if (bytes.length < HEADER_BYTES + CHECKSUM_BYTES) throw damaged(subject, 'it is too short')
   const end = bytes.length - CHECKSUM_BYTES

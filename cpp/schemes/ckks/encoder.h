@@ -34,4 +34,7 @@ class Encoder {
   std::vector<uint32_t> position_of_slot_;
 };
 
+// An encoded plaintext as it is added to a phase.
+void transform_plaintext(Rows out, Base base, Limbs plaintext);
+
 }  // namespace cipherloom::ckks

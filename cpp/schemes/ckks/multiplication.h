@@ -5,8 +5,8 @@
 
 namespace cipherloom::ckks {
 
-// The relinearized product of x and y, which share a level, rescaled by the primes between that
-// level and out's lower one.
+// The relinearized product of x and y, which share a level, rescaled by any primes between that
+// level and out's.
 void multiply(Ciphertext out, const Ring& ring, ConstCiphertext x, ConstCiphertext y,
               const SwitchingKey& relinearization_key);
 

@@ -4,6 +4,8 @@
 // compiler check each call against the definition.
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "wasm/bfv_exports.cpp"
+#include "wasm/ckks_exports.cpp"
 #include "wasm/memory_exports.cpp"
+#include "wasm/program_exports.cpp"
 #include "wasm/rlwe_exports.cpp"
 // NOLINTEND(bugprone-suspicious-include)

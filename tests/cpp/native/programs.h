@@ -13,9 +13,9 @@ constexpr size_t kOutputLevel = 2;
 
 // Sums of ten weighted and ten scaled rotations, a product and additions. Output 0 is the result,
 // and output 1 the same masked by the last vector.
-inline std::vector<int32_t> assemble(size_t top, const std::vector<Slots>& vectors) {
-  std::vector<int32_t> code{0};
-  const auto append = [&code](size_t word) { code.push_back(static_cast<int32_t>(word)); };
+inline std::vector<double> assemble(size_t top, const std::vector<Slots>& vectors) {
+  std::vector<double> code{0};
+  const auto append = [&code](size_t word) { code.push_back(static_cast<double>(word)); };
   const auto step = [&](Operation operation, size_t level, const std::vector<Term>& terms) {
     for (const size_t word : {static_cast<size_t>(operation), level, terms.size()}) append(word);
     for (const Term& term : terms) {
@@ -31,7 +31,7 @@ inline std::vector<int32_t> assemble(size_t top, const std::vector<Slots>& vecto
                                       step(kRotate, top, {{x, 2}})};
   step(kRotate, top, {{x, 1}});  // Hoisted, and never read.
   std::vector<Term> terms(kTerms);
-  for (size_t k = 0; k < terms.size(); ++k) terms[k] = {rotated[k % 3], static_cast<int32_t>(k)};
+  for (size_t k = 0; k < terms.size(); ++k) terms[k] = {rotated[k % 3], static_cast<double>(k)};
   const size_t weighted = step(kDotVectors, top, terms);
   const size_t scaled = step(kDotScalars, top, terms);
   size_t z = step(kMultiply, top, {{scaled, 0}, {y, 0}});
@@ -45,10 +45,8 @@ inline std::vector<int32_t> assemble(size_t top, const std::vector<Slots>& vecto
   append(vectors.size());
   for (const Slots& vector : vectors) {
     append(vector.size());
-    for (size_t slot = 0; slot < vector.size(); ++slot) {
-      append(slot);
-      code.push_back(vector[slot]);
-    }
+    for (size_t slot = 0; slot < vector.size(); ++slot) append(slot);
+    code.insert(code.end(), vector.begin(), vector.end());
   }
   return code;
 }
@@ -95,9 +93,9 @@ inline void check_program(Scheme& bfv, size_t spare_bytes) {
   Bytes inputs = pack_inputs(bfv, values);
   Words outputs(2 * bfv.blank(kOutputLevel).size());
   const auto run = [&] {
-    return bfv_run_program(outputs.data(), program.get(), bfv.ring.get(), bfv.space.get(),
-                           bfv.auxiliary.get(), bfv.key_handles.data(), bfv.key_handles.size(),
-                           inputs.data(), bfv.seed().data());
+    return bfv_run_program(outputs.data(), program.get(), bfv.ring.get(), bfv.key_handles.data(),
+                           bfv.key_handles.size(), nullptr, inputs.data(), bfv.seed().data(),
+                           bfv.space.get(), bfv.auxiliary.get());
   };
   // The second run uses the plaintexts that the first one kept.
   for (int round = 0; round < 2; ++round) {

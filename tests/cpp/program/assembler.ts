@@ -11,6 +11,8 @@ const OPERATIONS = [
   'dropPrimes',
   'mask',
   'output',
+  'truncate',
+  'flood',
 ] as const
 
 type Term = readonly [source: number, argument?: number]
@@ -27,11 +29,11 @@ export class Assembler {
 
   vector(slots: readonly number[]): number {
     const entries = [...slots.entries()].filter(([, value]) => value !== 0)
-    return this.#vectors.push([entries.length, ...entries.flat()]) - 1
+    return this.#vectors.push([entries.length, ...entries.map(([slot]) => slot), ...entries.map(([, value]) => value)]) - 1
   }
 
-  code(): Int32Array {
+  code(): Float64Array {
     const counted = (items: number[][]) => [items.length, ...items.flat()]
-    return Int32Array.from([...counted(this.#steps), ...counted(this.#vectors)])
+    return Float64Array.from([...counted(this.#steps), ...counted(this.#vectors)])
   }
 }

@@ -26,7 +26,7 @@ describe.each([
   function run(bfv: Scheme, program: number, seed = 'seed', bytes = inputs) {
     const keys = Uint32Array.from([3, RELINEARIZATION, 9], (element) => bfv.switchingKey(element))
     const outputs = new Uint32Array(2 * 2 * bottom * degree)
-    const environment = [bfv.ring, bfv.space, bfv.auxiliary, keys, keys.length]
+    const environment = [bfv.ring, keys, keys.length, 0]
     const ran = bfv.core.call(
       'bfv_run_program',
       outputs,
@@ -34,6 +34,7 @@ describe.each([
       ...environment,
       bytes,
       seedOf(seed),
+ bfv.space, bfv.auxiliary,
     )
     return ran ? split(outputs, 2) : []
   }

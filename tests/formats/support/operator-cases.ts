@@ -1,5 +1,5 @@
 import { it } from 'vitest'
-import { product } from '../../../ts/formats/shape.js'
+import { sizeOf } from '../../../ts/runtime/shape.js'
 import { floats, type ModelSpec, type TensorSpec, writeModel } from '../../support/onnx-model.js'
 import { Random } from '../../support/random.js'
 import { expectSameAsOnnxRuntime } from './onnx-reference.js'
@@ -12,7 +12,7 @@ export function randomTensor(
   low = -1,
   high = 1,
 ): TensorSpec {
-  return floats(shape, random.floats(product(shape), low, high))
+  return floats(shape, random.floats(sizeOf(shape), low, high))
 }
 
 /** Compares seeded random models with onnxruntime. Opsets are random unless the case sets one. */

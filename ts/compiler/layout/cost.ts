@@ -41,7 +41,7 @@ export function tooLarge(nodeName: string, reason: string): CipherloomError {
   return new CipherloomError(
     'MODEL_TOO_LARGE',
     `"${nodeName}" is too large to evaluate encrypted: ${reason}. ` +
-      'Use fewer channels or neurons, a larger stride, or a smaller input.',
+      'Use smaller layers or matrices, a larger stride, or a shorter input.',
   )
 }
 

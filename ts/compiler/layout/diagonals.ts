@@ -42,7 +42,7 @@ const SCATTER = 1_000_003
 export function findDiagonals(
   { layout, foldMask }: Placement,
   operands: readonly Operand[],
-  slots: number,
+  rowLength: number,
   limit: number,
   patience: number,
 ): Diagonal[] | undefined {
@@ -62,7 +62,7 @@ export function findDiagonals(
         const home = layout.position[row] & (layout.period - 1)
         for (let entry = rowStart[row], end = rowStart[row + 1]; entry < end; entry++) {
           const at = position[column[entry]]
-          const key = lookupKey(at, slotDifference(at, home, period, slots), period, foldMask)
+          const key = lookupKey(at, slotDifference(at, home, period, rowLength), period, foldMask)
           if (lastOutput[key] === output) continue
           lastOutput[key] = output
           lastNews = turn
@@ -81,7 +81,7 @@ export function forEachWeight(
   { layout, foldMask }: Placement,
   operands: readonly Operand[],
   diagonals: readonly Diagonal[],
-  slots: number,
+  rowLength: number,
   visit: WeightVisitor,
 ): void {
   const rowsByOutput = elementsByCiphertext(layout)
@@ -102,7 +102,7 @@ export function forEachWeight(
         const home = layout.position[row] & (layout.period - 1)
         for (let entry = rowStart[row], end = rowStart[row + 1]; entry < end; entry++) {
           const at = position[column[entry]]
-          const distance = slotDifference(at, home, period, slots)
+          const distance = slotDifference(at, home, period, rowLength)
           const diagonal = diagonalOf[lookupKey(at, distance, period, foldMask)]
           visit(diagonal, home | (distance & foldMask), term, row, entry)
         }

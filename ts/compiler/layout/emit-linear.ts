@@ -1,26 +1,26 @@
 import type { LinearNode } from '../graph.js'
 import type { SlotVector } from '../slot-program.js'
 import { forEachWeight } from './diagonals.js'
-import { elementsByCiphertext, groupIndexes } from './layout.js'
+import { groupIndexes, valuesAtHomes } from './layout.js'
 import type { LinearPlan } from './linear-plan.js'
 import type { ProgramBuilder } from './program-builder.js'
 import type { Hop } from './routes.js'
 import { slotSum } from './slot-arithmetic.js'
 
 /** One block of each diagonal, moved against the giant step that its product will take. */
-function fillDiagonals(node: LinearNode, plan: LinearPlan, slots: number): SlotVector[] {
+function fillDiagonals(node: LinearNode, plan: LinearPlan, rowLength: number): SlotVector[] {
   const { placement, operands, diagonals, schedule } = plan
   const sizes = new Int32Array(diagonals.length)
-  forEachWeight(placement, operands, diagonals, slots, (diagonal) => sizes[diagonal]++)
+  forEachWeight(placement, operands, diagonals, rowLength, (diagonal) => sizes[diagonal]++)
   const vectors = Array.from(sizes, (size) => ({
     slots: new Int32Array(size),
     values: new Float64Array(size),
   }))
   const filled = new Int32Array(diagonals.length)
-  forEachWeight(placement, operands, diagonals, slots, (diagonal, slot, term, _, entry) => {
+  forEachWeight(placement, operands, diagonals, rowLength, (diagonal, slot, term, _, entry) => {
     const giant = diagonals[diagonal].rotation & ~schedule.babyMask
     const index = filled[diagonal]++
-    vectors[diagonal].slots[index] = slotSum(slot, giant, placement.block, slots)
+    vectors[diagonal].slots[index] = slotSum(slot, giant, placement.block, rowLength)
     vectors[diagonal].values[index] = node.terms[term].matrix.value[entry]
   })
   return vectors
@@ -51,7 +51,7 @@ export function emitLinear(
   const { diagonals, folds, biasPeriod } = plan
   const { layout, block } = plan.placement
   const { babyMask, babySteps, giantSteps } = plan.schedule
-  const weights = fillDiagonals(node, plan, builder.slots)
+  const weights = fillDiagonals(node, plan, builder.rowLength)
   const rotated = sources.map((source, index) => emitBabySteps(builder, source, babySteps[index]))
   const outputOf = Int32Array.from(diagonals, ({ output }) => output)
   const diagonalsByOutput = groupIndexes(outputOf, layout.ciphertexts)
@@ -77,12 +77,8 @@ export function emitLinear(
     return folds.reduce((sum, stride) => builder.add(sum, builder.rotate(sum, stride)), total)
   }
 
-  return elementsByCiphertext(layout).map((rows, output) => {
+  return valuesAtHomes(layout, (row) => node.bias[row]).map((bias, output) => {
     const source = sumOfProducts(output)
-    const bias = {
-      slots: rows.map((row) => layout.position[row] % layout.period),
-      values: Float64Array.from(rows, (row) => node.bias[row]),
-    }
     return builder.step({ op: 'addVector', source, vector: builder.vector(bias, biasPeriod) })
   })
 }

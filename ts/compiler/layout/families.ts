@@ -1,9 +1,9 @@
-import type { Graph } from '../graph.js'
+import { type Formula, type FormulaNode, sourcesOf } from '../formula.js'
 import { PRICE, workShare } from './cost.js'
 
 /**
- * Both factors of a product and its result must share a layout, which ties nodes into families.
- * The input joins none, as the client lays it out anew for each use.
+ * A node that works element by element must share a layout with its sources, which ties nodes into
+ * families. A node that the client lays out anew for each use joins none.
  */
 export interface Families {
   /** For each node, the earliest node of its family: the one that decides the layout. */
@@ -14,7 +14,17 @@ export interface Families {
   readonly ciphertextPrice: readonly number[]
 }
 
-export function findFamilies({ nodes }: Graph): Families {
+export function isElementwise({ kind }: FormulaNode): boolean {
+  return kind === 'product' || kind === 'combination' || kind === 'lookup'
+}
+
+function productsIn(node: FormulaNode): number {
+  return node.kind === 'lookup' ? 2 * Math.sqrt(node.table.length) : Number(node.kind === 'product')
+}
+
+export function findFamilies({ nodes }: Formula, denseInput: boolean): Families {
+  const isUploaded = (index: number): boolean =>
+    index === 0 ? !denseInput : nodes[index].kind === 'selection'
   const earlier = nodes.map((_, index) => index)
   const headOf = (index: number): number => {
     let head = index
@@ -23,22 +33,22 @@ export function findFamilies({ nodes }: Graph): Families {
   }
   const depth = nodes.map(() => 0)
   nodes.forEach((node, index) => {
-    if (node.kind === 'linear') {
-      depth[index] = Math.max(0, ...node.terms.map(({ source }) => depth[source]))
-    } else if (node.kind === 'product') {
-      depth[index] = Math.max(depth[node.left], depth[node.right]) + 1
-      const heads = [node.left, node.right, index].filter((member) => member !== 0).map(headOf)
-      for (const head of heads) earlier[head] = Math.min(...heads)
-    }
+    const sources = sourcesOf(node)
+    depth[index] = Math.max(0, ...sources.map((source) => depth[source]))
+    if (productsIn(node) > 0) depth[index]++
+    if (!isElementwise(node)) return
+    const heads = [...sources, index].filter((member) => !isUploaded(member)).map(headOf)
+    for (const head of heads) earlier[head] = Math.min(...heads)
   })
 
   const head = nodes.map((_, index) => headOf(index))
   const ciphertextPrice = nodes.map(() => 0)
   nodes.forEach((node, index) => {
-    if (node.kind !== 'product') return
-    const upload = node.left === 0 || node.right === 0 ? PRICE.inputCiphertext : 0
-    ciphertextPrice[head[index]] += PRICE.multiply * workShare(depth[index] - 1) + upload
+    if (!isElementwise(node)) return
+    const upload = sourcesOf(node).some(isUploaded) ? PRICE.inputCiphertext : 0
+    const products = productsIn(node) * PRICE.multiply * workShare(depth[index] - 1)
+    ciphertextPrice[head[index]] += products + upload
   })
-  ciphertextPrice[nodes.length - 1] += PRICE.outputCiphertext
+  ciphertextPrice[head[nodes.length - 1]] += PRICE.outputCiphertext
   return { head, depth, ciphertextPrice }
 }

@@ -1,3 +1,4 @@
+import type { SlotVector } from '../slot-program.js'
 import { bitsFor } from './slot-arithmetic.js'
 
 /**
@@ -65,6 +66,14 @@ export function elementsByCiphertext(layout: Layout): Int32Array[] {
   const periodBits = bitsFor(layout.period)
   const ciphertextOf = layout.position.map((position) => position >> periodBits)
   return groupIndexes(ciphertextOf, layout.ciphertexts)
+}
+
+/** For each ciphertext, the first period of a vector with a value at each element's home. */
+export function valuesAtHomes(layout: Layout, valueAt: (element: number) => number): SlotVector[] {
+  return elementsByCiphertext(layout).map((elements) => ({
+    slots: elements.map((element) => layout.position[element] % layout.period),
+    values: Float64Array.from(elements, valueAt),
+  }))
 }
 
 export function sameNumbers(left: Int32Array, right: Int32Array): boolean {

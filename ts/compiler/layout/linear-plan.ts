@@ -18,6 +18,8 @@ export interface LinearPlan extends Candidate {
 /** What the rest of the program means for the price of one node. */
 export interface Circumstances {
   readonly slots: number
+  readonly rowLength: number
+  /** Whether the client does the folds. */
   readonly isOutput: boolean
   readonly workShare: number
   /** What each ciphertext of the result will cost in products or in download. */
@@ -53,7 +55,7 @@ function workOut(
   patience: number,
 ): LinearPlan | undefined {
   const { placement, operands } = candidate
-  const { slots, isOutput, workShare } = circumstances
+  const { slots, rowLength, isOutput, workShare } = circumstances
   const outputs = placement.layout.ciphertexts
   const folds = isOutput ? [] : powersIn(placement.foldMask)
   const keys = new Set([...circumstances.keys, ...folds])
@@ -68,7 +70,7 @@ function workOut(
   if (price >= ceiling) return undefined
 
   const affordable = Math.min(circumstances.diagonalsLeft, (ceiling - price) / PRICE.vector)
-  const diagonals = findDiagonals(placement, operands, slots, affordable, patience)
+  const diagonals = findDiagonals(placement, operands, rowLength, affordable, patience)
   if (diagonals === undefined) return undefined
   // The noise of a sum of independent products grows with the root of their number.
   const sumBits = Math.log2(Math.max(1, diagonals.length / outputs)) / 2
@@ -80,7 +82,7 @@ function workOut(
   const fresh = gathered.length === operands.length
   const { block } = placement
   const schedule = scheduleRotations(
-    { diagonals, sourcePeriods, outputs, block, slots, keys, workShare, fresh },
+    { diagonals, sourcePeriods, outputs, block, rowLength, keys, workShare, fresh },
     ceiling - price,
   )
   if (schedule === undefined) return undefined

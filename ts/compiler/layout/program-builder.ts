@@ -3,18 +3,26 @@ import { type Layout, sameNumbers } from './layout.js'
 
 /** Collects the steps, plaintext vectors and input ciphertexts of a packed program. */
 export class ProgramBuilder {
-  readonly slots: number
   readonly steps: Step[] = []
+  readonly origins: string[] = []
   readonly vectors: SlotVector[] = []
   readonly inputMap: Int32Array[] = []
+  /** The name that further steps get. */
+  origin = ''
   private readonly inputSteps: number[] = []
 
-  constructor(slots: number) {
-    this.slots = slots
-  }
+  constructor(
+    readonly slots: number,
+    readonly rowLength: number,
+  ) {}
 
   step(step: Step): number {
+    this.origins.push(step.op === 'input' ? 'encryption' : this.origin)
     return this.steps.push(step) - 1
+  }
+
+  multiply(left: number, right: number): number {
+    return this.step({ op: 'multiply', left, right })
   }
 
   rotate(source: number, rotation: number): number {

@@ -14,6 +14,10 @@ function renumberStep(step: Step, value: Renumber, vector: Renumber, input: Renu
       return { ...step, source: value(step.source) }
     case 'addVector':
       return { ...step, source: value(step.source), vector: vector(step.vector) }
+    case 'addCoefficient':
+      return { ...step, source: value(step.source), table: vector(step.table) }
+    case 'dotCoefficients':
+      return { ...step, sources: step.sources.map(value), table: vector(step.table) }
     case 'dotScalars':
       return { ...step, sources: step.sources.map(value) }
     case 'dotVectors':
@@ -56,6 +60,7 @@ export function prune(program: PackedProgram): PackedProgram {
     steps: values.kept.map((step) =>
       renumberStep(step, values.renumber, vectors.renumber, inputs.renumber),
     ),
+    origins: program.origins.filter((_, index) => used.has(index)),
     vectors: vectors.kept,
     inputMap: inputs.kept,
     outputs: program.outputs.map(values.renumber),

@@ -26,10 +26,10 @@ function signedPowers(value: number): number[] {
  */
 export class Router {
   readonly keys: Set<number>
-  private readonly slots: number
+  private readonly rowLength: number
 
-  constructor(slots: number, knownKeys: Iterable<number>) {
-    this.slots = slots
+  constructor(rowLength: number, knownKeys: Iterable<number>) {
+    this.rowLength = rowLength
     this.keys = new Set(knownKeys)
   }
 
@@ -48,7 +48,7 @@ export class Router {
     const reach = (to: number, route: readonly number[]): void => {
       if (reached.has(to)) return
       const key = route[route.length - 1]
-      const from = slotDifference(to, key, period, this.slots)
+      const from = slotDifference(to, key, period, this.rowLength)
       reach(from, route.slice(0, -1))
       hops.push({ from, to, key })
       reached.add(to)
@@ -57,7 +57,7 @@ export class Router {
     }
     const keyFrom = (starts: ReadonlySet<number>, to: number): number | undefined => {
       for (const key of this.keys) {
-        if (starts.has(slotDifference(to, key, period, this.slots))) return key
+        if (starts.has(slotDifference(to, key, period, this.rowLength))) return key
       }
       return undefined
     }
@@ -76,14 +76,14 @@ export class Router {
   }
 
   private cheapestRoute(from: number, to: number, period: number): number[] {
-    const half = this.slots / 2
-    const rotation = slotDifference(to, from, period, this.slots)
+    const { rowLength } = this
+    const rotation = slotDifference(to, from, period, this.rowLength)
     const binary = powersIn(rotation)
     if (binary.length <= 1) return binary
-    const signed = signedPowers(rotation % half)
-      .filter((power) => Math.abs(power) < Math.min(period, half))
-      .map((power) => power & (half - 1))
-    return this.cheapest([binary, rotation < half ? signed : [...signed, half]])
+    const signed = signedPowers(rotation % rowLength)
+      .filter((power) => Math.abs(power) < Math.min(period, rowLength))
+      .map((power) => power & (rowLength - 1))
+    return this.cheapest([binary, rotation < rowLength ? signed : [...signed, rowLength]])
   }
 
   private cheapest(routes: number[][]): number[] {

@@ -29,7 +29,7 @@ export interface ScheduleRequest {
   readonly sourcePeriods: readonly number[]
   readonly outputs: number
   readonly block: number
-  readonly slots: number
+  readonly rowLength: number
   readonly keys: ReadonlySet<number>
   readonly workShare: number
   /** Whether the sources come straight from the client. */
@@ -61,7 +61,7 @@ function split(request: ScheduleRequest, babyMask: number): Split {
 }
 
 function routeSplit(request: ScheduleRequest, chosen: Split): Schedule {
-  const router = new Router(request.slots, request.keys)
+  const router = new Router(request.rowLength, request.keys)
   let work = 0
   const giantSteps = chosen.giants.map((amounts) => {
     const falling = [...amounts].sort((a, b) => b - a)

@@ -1,4 +1,5 @@
-import type { Graph, LinearNode } from '../graph.js'
+import type { Formula } from '../formula.js'
+import type { LinearNode } from '../graph.js'
 import {
   anchoredCandidates,
   type Candidate,
@@ -7,18 +8,27 @@ import {
   withInputTerm,
 } from './candidates.js'
 import { checkSlots, MAX_CIPHERTEXTS, maxDiagonals, tooLarge, workShare } from './cost.js'
-import { type Families, findFamilies } from './families.js'
+import { type Families, findFamilies, isElementwise } from './families.js'
 import { type Layout, type Operand, plainLayout } from './layout.js'
 import { type Circumstances, type LinearPlan, planLinear } from './linear-plan.js'
 import { Shortlist } from './shortlist.js'
 import { findSupports, type Supports } from './supports.js'
 
+export interface PackingOptions {
+  /** For CKKS: the slots form one row, and the server finishes the outputs' sums. */
+  readonly reals?: boolean
+  /** The client sends the input once and in its own order, whatever the graph. */
+  readonly denseInput?: boolean
+}
+
 /** Every layout decision for a graph. It holds for any graph with the same sparsity patterns. */
 export interface Packing {
   /** The graph that it was chosen for. */
-  readonly graph: Graph
+  readonly graph: Formula
   readonly slots: number
-  /** By node index, for every node but the input. */
+  readonly rowLength: number
+  readonly options: PackingOptions
+  /** By node index, for every node that the client doesn't lay out anew for each use. */
   readonly layouts: ReadonlyMap<number, Layout>
   /** By node index, for the linear nodes. */
   readonly plans: ReadonlyMap<number, LinearPlan>
@@ -55,7 +65,7 @@ function* candidatesFor(
     const layout = layouts.get(source)
     return layout === undefined ? [] : [{ term, pattern: matrix, layout }]
   })
-  const term = node.terms.findIndex(({ source }) => source === 0)
+  const term = node.terms.findIndex(({ source }) => !layouts.has(source))
   const inputTerm = term < 0 ? undefined : { term, pattern: node.terms[term].matrix }
 
   let placed: Iterable<Candidate>
@@ -82,14 +92,14 @@ function extendBeam(
   index: number,
   families: Families,
 ): Packing[] {
-  const isOutput = index === families.head.length - 1
   const supports = node.terms.map(({ matrix }) => findSupports(matrix))
   const shortlist = new Shortlist<Packing>(BEAM_WIDTH)
   for (const before of beam) {
-    const { slots, layouts } = before
+    const { slots, rowLength, options, layouts } = before
     const circumstances: Circumstances = {
       slots,
-      isOutput,
+      rowLength,
+      isOutput: !options.reals && index === families.head.length - 1,
       workShare: workShare(families.depth[index]),
       ciphertextPrice: families.ciphertextPrice[index],
       keys: before.keys,
@@ -117,7 +127,11 @@ function extendBeam(
 }
 
 /** Chooses every layout by a beam search over the nodes. It never reads a weight or a bias. */
-export function choosePacking(graph: Graph, slots: number): Packing {
+export function choosePacking(
+  graph: Formula,
+  slots: number,
+  options: PackingOptions = {},
+): Packing {
   checkSlots(slots)
   const wide = graph.nodes.find((node) => node.size > MAX_CIPHERTEXTS * slots)
   if (wide !== undefined) {
@@ -125,12 +139,24 @@ export function choosePacking(graph: Graph, slots: number): Packing {
     throw tooLarge(wide.name, `its ${wide.size} values need more than ${room}`)
   }
 
-  const families = findFamilies(graph)
+  const families = findFamilies(graph, options.denseInput ?? false)
+  const rowLength = options.reals ? slots : slots / 2
+  const layouts = new Map(options.denseInput ? [[0, plainLayout(graph.nodes[0].size, slots)]] : [])
   let beam: Packing[] = [
-    { graph, slots, layouts: new Map(), plans: new Map(), keys: new Set(), diagonals: 0, price: 0 },
+    {
+      graph,
+      slots,
+      rowLength,
+      options,
+      layouts,
+      plans: new Map(),
+      keys: new Set(),
+      diagonals: 0,
+      price: 0,
+    },
   ]
   graph.nodes.forEach((node, index) => {
-    if (node.kind === 'product') {
+    if (isElementwise(node)) {
       beam = beam.map((before) => {
         const layout = before.layouts.get(families.head[index]) ?? plainLayout(node.size, slots)
         const price = before.price + layout.ciphertexts * families.ciphertextPrice[index]

@@ -12,15 +12,18 @@ export function powersIn(mask: number): number[] {
 
 /**
  * The slot that a rotation brings to `slot`, in a vector that repeats with `period`; equally, the
- * composition of two rotations. The row bit takes no carry, and counts only if period = slots.
+ * composition of two rotations. The row bit takes no carry, and counts only if the period spans two rows.
  */
-export function slotSum(slot: number, rotation: number, period: number, slots: number): number {
-  const half = slots >> 1
-  return (((slot + rotation) & (half - 1)) | ((slot ^ rotation) & half)) & (period - 1)
+export function slotSum(slot: number, rotation: number, period: number, rowLength: number): number {
+  return (((slot + rotation) & (rowLength - 1)) | ((slot ^ rotation) & rowLength)) & (period - 1)
 }
 
 /** The rotation in [0, period) that brings the content of slot `from` to slot `to`. */
-export function slotDifference(from: number, to: number, period: number, slots: number): number {
-  const half = slots >> 1
-  return (((from - to) & (half - 1)) | ((from ^ to) & half)) & (period - 1)
+export function slotDifference(
+  from: number,
+  to: number,
+  period: number,
+  rowLength: number,
+): number {
+  return (((from - to) & (rowLength - 1)) | ((from ^ to) & rowLength)) & (period - 1)
 }

@@ -1,7 +1,13 @@
 // A rough price in milliseconds, only to rank choices against each other.
 import { digitCountAt, type KeptBits, type RingParameters } from '../../analysis/ring-parameters.js'
 import { ciphertextBytes, compressedBytes, switchingKeyBytes } from '../../schemes/rlwe/sizes.js'
-import { type Executable, type Instruction, multiplies, rotationsOf } from '../executable.js'
+import {
+  type Executable,
+  type Instruction,
+  type Interface,
+  rotationsOf,
+  uses,
+} from '../executable.js'
 
 const TRANSFORM_MS_PER_COEFFICIENT = 3e-6
 /** A product of two rows, as a share of a transform. */
@@ -10,18 +16,20 @@ const ROW_PRODUCT = 0.12
 const MS_PER_BYTE = 8e-5
 /** The number of requests over which keys are paid off. */
 const REQUESTS_PER_KEY = 50
+const MAX_PEAK_BYTES = 512 * 2 ** 20
 
 /** Computing and traffic, for one plaintext modulus. */
 export function runCost(
   { instructions }: Executable,
   ring: RingParameters,
   replyBits: KeptBits,
+  scheme: Interface['scheme'],
 ): number {
   let transforms = 0
   let bytes = 0
   for (const instruction of instructions) {
     const { op, level } = instruction
-    transforms += transformsFor(instruction, ring)
+    transforms += transformsFor(instruction, ring, scheme)
     if (op === 'input') bytes += ciphertextBytes(ring, level, true)
     if (op === 'output') bytes += compressedBytes(ring, replyBits)
   }
@@ -29,12 +37,12 @@ export function runCost(
 }
 
 export function keyCost(executable: Executable, ring: RingParameters): number {
-  const count = rotationsOf(executable).length + Number(multiplies(executable))
+  const count = rotationsOf(executable).length + Number(uses(executable, 'multiply'))
   return (count * switchingKeyBytes(ring) * MS_PER_BYTE) / REQUESTS_PER_KEY
 }
 
-/** The most memory that the values of a run take at once. */
-export function peakBytes({ instructions }: Executable, degree: number): number {
+/** Whether the values that a run holds at once stay within the limit. */
+export function fitsMemory({ instructions }: Executable, degree: number): boolean {
   const lastUse = instructions.map((_, index) => index)
   instructions.forEach(({ op, sources }, index) => {
     if (op !== 'input') for (const source of sources) lastUse[source] = index
@@ -47,10 +55,14 @@ export function peakBytes({ instructions }: Executable, degree: number): number 
     freed[lastUse[index]] += level
     alive -= freed[index]
   })
-  return 8 * degree * peak
+  return 8 * degree * peak <= MAX_PEAK_BYTES
 }
 
-function transformsFor({ op, level, sources }: Instruction, ring: RingParameters): number {
+function transformsFor(
+  { op, level, sources }: Instruction,
+  ring: RingParameters,
+  scheme: Interface['scheme'],
+): number {
   const special = ring.specialPrimes.length
   const rows = level + special
   const keySwitch =
@@ -59,14 +71,17 @@ function transformsFor({ op, level, sources }: Instruction, ring: RingParameters
     case 'rotate':
       return keySwitch
     case 'multiply':
+      if (scheme === 'ckks') return keySwitch + 6 * level * ROW_PRODUCT
       return keySwitch + 16 * level + 9 * level * level * ROW_PRODUCT
     case 'dropPrimes':
       return 3 * (level + 1)
+    case 'flood':
     case 'output':
       return 6 * level
     case 'input':
     case 'addVector':
     case 'addScalar':
+    case 'addCoefficient':
     case 'mask':
       return 2 * level
     default:

@@ -1,6 +1,6 @@
 import { CipherloomError } from '../../runtime/errors.js'
+import { sizeOf } from '../../runtime/shape.js'
 import type { Graph } from '../graph.js'
-import { sizeOf } from './generate.js'
 import type { Range } from './types.js'
 
 export function checkArguments(graph: Graph, [low, high]: Range, shape: readonly number[]): void {

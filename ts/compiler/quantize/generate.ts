@@ -1,3 +1,4 @@
+import { sizeOf } from '../../runtime/shape.js'
 import { between, type Random, seededRandom } from './random.js'
 import type { Range } from './types.js'
 
@@ -57,10 +58,6 @@ export function groupByDensity(inputs: readonly Float64Array[]): Float64Array[][
   const isDense = (index: number): boolean => DENSE_KINDS.includes(kinds[index % kinds.length])
   const groups = [true, false].map((dense) => inputs.filter((_, index) => isDense(index) === dense))
   return groups.filter((group) => group.length > 0)
-}
-
-export function sizeOf(shape: readonly number[]): number {
-  return shape.reduce((product, length) => product * length, 1)
 }
 
 function kindsFor(size: number): readonly Kind[] {

@@ -1,6 +1,7 @@
 import { CipherloomError } from '../../runtime/errors.js'
+import { sizeOf } from '../../runtime/shape.js'
 import { type FileInputs, flattenedImageSide, type InputTarget } from '../input-target.js'
-import { product, type Shape, withoutUnitAxes } from '../shape.js'
+import { type Shape, withoutUnitAxes } from '../shape.js'
 import { describeShape } from '../wording.js'
 import {
   chooseBackground,
@@ -69,7 +70,7 @@ function layoutOf(shape: Shape, source: Plane): ImageLayout {
   if (isOneItem && axes[2] === 3) {
     return { height: axes[0], width: axes[1], channels: 3, channelsLast: true }
   }
-  if (axes.length <= 1 && product(axes) === source.pixels.length) {
+  if (axes.length <= 1 && sizeOf(axes) === source.pixels.length) {
     return { height: source.height, width: source.width, channels: 1 }
   }
   const side = flattenedImageSide(shape)

@@ -1,7 +1,7 @@
 import type { Graph } from '../../compiler/graph.js'
 import { GraphBuilder } from '../../compiler/graph-builder.js'
 import { CipherloomError } from '../../runtime/errors.js'
-import { product } from '../shape.js'
+import { sizeOf } from '../../runtime/shape.js'
 import { describeShape, quote } from '../wording.js'
 import { Budget } from './budget.js'
 import { invalid, unsupported } from './failures.js'
@@ -82,7 +82,7 @@ function skipFinalSoftmax(step: Step): Tensor {
   const flattens = step.opset < 13
   const defaultAxis = flattens && shape.length > 1 ? 1 : -1
   const axis = resolveAxis(step.node.int('axis') ?? defaultAxis, shape.length)
-  if ((flattens ? product(shape.slice(axis)) : shape[axis]) === scores.data.size) return scores
+  if ((flattens ? sizeOf(shape.slice(axis)) : shape[axis]) === scores.data.size) return scores
   throw unsupported(
     `It runs over axis ${axis} of ${describeShape(shape)}, and only a softmax over the whole ` +
       'output is supported. Remove it from the model and apply it to the decrypted scores.',

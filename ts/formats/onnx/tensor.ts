@@ -1,5 +1,6 @@
 import { Affine } from '../../compiler/affine.js'
-import { product, type Shape, sameShape, stridesOf } from '../shape.js'
+import { sizeOf } from '../../runtime/shape.js'
+import { type Shape, sameShape, stridesOf } from '../shape.js'
 import { describeShape } from '../wording.js'
 import { invalid, tooLarge } from './failures.js'
 import { MAX_RANK, MAX_TENSOR_VALUES } from './limits.js'
@@ -21,13 +22,13 @@ export function checkedSize(shape: Shape): number {
     throw invalid(`${describeShape(shape)} is not a valid shape.`)
   }
   // An empty axis must not hide huge ones, because tables are allocated for each axis.
-  if (product(shape.map((length) => length || 1)) > MAX_TENSOR_VALUES) {
+  if (sizeOf(shape.map((length) => length || 1)) > MAX_TENSOR_VALUES) {
     throw tooLarge(
       `A tensor of shape ${describeShape(shape)} passes the limit of ${MAX_TENSOR_VALUES} ` +
         'values. Use smaller layers or a smaller input.',
     )
   }
-  return product(shape)
+  return sizeOf(shape)
 }
 
 export function constantTensor(shape: Shape, values: Float64Array, integer: boolean): Tensor {

@@ -1,6 +1,7 @@
 import { CipherloomError } from '../../runtime/errors.js'
+import { sizeOf } from '../../runtime/shape.js'
 import { flattenedImageSide, type InputTarget } from '../input-target.js'
-import { product, withoutUnitAxes } from '../shape.js'
+import { withoutUnitAxes } from '../shape.js'
 import { counted } from '../wording.js'
 import { CellReader, isNumber, toNumber } from './csv-numbers.js'
 import { type CsvRow, splitRows } from './csv-rows.js'
@@ -15,7 +16,7 @@ const NAME = /^[\p{L}_\ufffd]|^\d+x\d+$/u
 /** Reads a rectangle of numbers below any title and header rows. */
 export function readCsv(text: string, target: InputTarget): Table {
   const rowLengths = [
-    product(target.shape),
+    sizeOf(target.shape),
     flattenedImageSide(target.shape) ?? withoutUnitAxes(target.shape).at(-1) ?? 1,
   ]
   const { delimiter, rows: allRows } = splitRows(text, rowLengths)

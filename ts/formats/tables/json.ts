@@ -1,6 +1,7 @@
 import { CipherloomError } from '../../runtime/errors.js'
+import { sizeOf } from '../../runtime/shape.js'
 import { checkValueCount } from '../input-limits.js'
-import { positionOf, product, type Shape } from '../shape.js'
+import { positionOf, type Shape } from '../shape.js'
 import { quote } from '../wording.js'
 import type { Table } from './table.js'
 
@@ -19,7 +20,7 @@ export function readJson(text: string): Table {
       throw invalid(`Its lists are nested more than ${MAX_NESTING} deep. Give a flat list.`)
     }
   }
-  checkValueCount(product(shape))
+  checkValueCount(sizeOf(shape))
   const locate = (index: number): string => `The value at ${pathOf(positionOf(index, shape))}`
   return { shape, values: flatten(list, shape), notes, locate }
 }
@@ -61,7 +62,7 @@ function pathOf(position: readonly number[]): string {
 }
 
 function flatten(list: unknown[], shape: Shape): Float64Array {
-  const values = new Float64Array(product(shape))
+  const values = new Float64Array(sizeOf(shape))
   const path: number[] = []
   let count = 0
   const visit = (item: unknown): void => {

@@ -1,8 +1,9 @@
 import { CipherloomError } from '../../runtime/errors.js'
+import { sizeOf } from '../../runtime/shape.js'
 import { checkValueCount } from '../input-limits.js'
 import type { InputTarget } from '../input-target.js'
 import { NUMBER_TYPES, type NumberType, readNumbers } from '../number-types.js'
-import { positionOf, product, type Shape, stridesOf } from '../shape.js'
+import { positionOf, type Shape, stridesOf } from '../shape.js'
 import { describeShape, quote } from '../wording.js'
 import type { Table } from './table.js'
 
@@ -50,8 +51,8 @@ export function readNpy(bytes: Uint8Array, target: InputTarget): Table {
     )
   }
   const shape = (lengths[1].match(/\d+/g) ?? []).map(Number)
-  checkValueCount(product(shape))
-  if (shape.length > MAX_AXES || data.length !== product(shape) * type.bytes) throw damaged()
+  checkValueCount(sizeOf(shape))
+  if (shape.length > MAX_AXES || data.length !== sizeOf(shape) * type.bytes) throw damaged()
 
   const stored = readNumbers(data, type, byteOrder !== '>')
   const values = order[1] === 'True' ? fromFortranOrder(stored, shape) : stored

@@ -1,7 +1,8 @@
 import { CipherloomError } from '../../runtime/errors.js'
+import { sizeOf } from '../../runtime/shape.js'
 import { checkInputCount } from '../input-limits.js'
 import { type FileInputs, flattenedImageSide, type InputTarget } from '../input-target.js'
-import { product, type Shape, sameShape, withoutUnitAxes } from '../shape.js'
+import { type Shape, sameShape, withoutUnitAxes } from '../shape.js'
 import { counted, describeShape } from '../wording.js'
 
 /** The numbers in a file, in row-major order. */
@@ -16,7 +17,7 @@ export interface Table {
 /** Whether a table of this shape is one input or a list of them, in the model's own order. */
 export function fitsModel(shape: Shape, modelShape: Shape): boolean {
   const side = flattenedImageSide(modelShape)
-  const forms = [modelShape, [product(modelShape)], ...(side ? [[side, side]] : [])]
+  const forms = [modelShape, [sizeOf(modelShape)], ...(side ? [[side, side]] : [])]
   const axes = withoutUnitAxes(shape)
   return forms
     .map(withoutUnitAxes)
@@ -28,7 +29,7 @@ export function tableToInputs(table: Table, target: InputTarget): FileInputs {
   const { shape, values } = table
   if (values.length === 0) throw new CipherloomError('INVALID_FILE', 'The file holds no numbers.')
   if (!fitsModel(shape, target.shape)) throw wrongShape(table, target.shape)
-  const size = product(target.shape)
+  const size = sizeOf(target.shape)
   checkInputCount(values.length / size)
   checkValues(table, target)
   const inputs = Array.from({ length: values.length / size }, (_, i) =>
@@ -38,17 +39,17 @@ export function tableToInputs(table: Table, target: InputTarget): FileInputs {
 }
 
 function wrongShape({ shape, notes }: Table, modelShape: Shape): CipherloomError {
-  const size = product(modelShape)
+  const size = sizeOf(modelShape)
   const axes = withoutUnitAxes(shape)
   const found =
     axes.length <= 1
-      ? counted(product(shape), 'value')
+      ? counted(sizeOf(shape), 'value')
       : axes.length === 2
         ? `${axes[0]} rows of ${axes[1]} values`
         : `an array of shape ${describeShape(shape)}`
   let fix = 'Give that many for each input, flat or in that shape.'
   if (axes.at(-1) === size + 1) fix = 'If one column is a label or an index, remove it.'
-  else if (axes.length > 1 && (product(axes) === size || product(axes.slice(1)) === size)) {
+  else if (axes.length > 1 && (sizeOf(axes) === size || sizeOf(axes.slice(1)) === size)) {
     fix = "Put the axes in the model's order, or flatten each input in that order."
   }
   return new CipherloomError(

@@ -1,6 +1,4 @@
 // From an ONNX file to a service. Clients never load this file.
-import { checkSecurityOptions } from '../../analysis/security.js'
-import { evaluateExact } from '../../compiler/evaluate.js'
 import { readModel } from '../../formats/onnx/index.js'
 import {
   checkArray,
@@ -11,22 +9,22 @@ import {
   toBytes,
 } from '../../runtime/arguments.js'
 import { loadCore } from '../../runtime/load-core.js'
-import { randomBytes } from '../../runtime/random.js'
-import { ID_BYTES } from './messages.js'
-import { planModes } from './modes.js'
-import { checkInput, fromIntegers, toIntegers } from './numbers.js'
+import { checkGoals, checkTolerance, Planner, SECURITY_OPTIONS } from '../evaluation/planning.js'
+import { writeServiceFile } from '../evaluation/service-file.js'
+import { withBatch } from './batch.js'
+import { type Manifest, writeManifest } from './manifest.js'
+import { cheapestMethod, exactMethod } from './methods.js'
+import { checkInput, decodeOutput, encodeInput } from './numbers.js'
 import { planOf } from './plan.js'
-import { quantizeModel } from './precision.js'
-import { type CompiledModel, writeServiceFile } from './service-file.js'
-import type { CompileOptions, InferenceService } from './types.js'
+import type { CompileOptions, InferenceService, Precision } from './types.js'
 
 const OPTIONS = [
   'range',
   'samples',
   'tolerance',
   'exact',
-  'securityBits',
-  'failureBits',
+  'packing',
+  ...SECURITY_OPTIONS,
   'onProgress',
 ]
 
@@ -36,61 +34,65 @@ export async function compileModel(
 ): Promise<InferenceService> {
   checkOptions(options ?? {}, OPTIONS, 'inference.compile')
   const range = checkRange(options?.range)
-  const { tolerance, onProgress } = options
+  const { onProgress } = options
   checkOptionalFunction(onProgress, 'onProgress')
-  if (tolerance !== undefined && !(Number.isFinite(tolerance) && tolerance > 0)) {
-    throw invalidArgument('tolerance must be a positive number: the largest error of an output.')
+  const tolerance = checkTolerance(options.tolerance)
+  const goals = checkGoals(options)
+  const exact = checkChoice(options.exact ?? goals.hidesModel, 'exact', [true, false])
+  if (goals.hidesModel && !exact) {
+    throw invalidArgument('hideModel needs exact arithmetic. Leave exact: false out.')
   }
-  checkChoice(options.exact ?? true, 'exact', [true, false])
-  const { securityBits, failureBits } = checkSecurityOptions(options)
+  const packing = checkChoice(options.packing ?? 'planned', 'packing', ['planned', 'dense'])
 
   const imported = readModel(toBytes(onnx, 'The ONNX model'))
   const input = { shape: imported.inputShape, range }
   const samples = Array.from(checkArray(options.samples ?? [], 'samples'), (sample, i) =>
     checkInput(sample, input, `sample ${i}`),
   )
-  const candidates = quantizeModel(imported, { range, samples, tolerance }, (share) =>
-    onProgress?.(share / 2),
+  let attempts = 0
+  const planner = new Planner(goals, packing === 'dense', () => onProgress?.(1 - 0.8 ** attempts++))
+  const method = (exact ? exactMethod : cheapestMethod)(
+    imported,
+    { range, samples, tolerance },
+    planner,
   )
-  const { programs, quantized, ...modes } = planModes(
-    candidates,
-    { securityBits, failureBits },
-    (share) => onProgress?.((1 + share) / 2),
-  )
+  const { need } = method
+  const { contract, programs } = withBatch(method.graph, method.planned, goals, need)
   onProgress?.(1)
-  const { graph, bound, maxError, relativeError, variationError } = quantized
 
-  const model: CompiledModel = {
-    ...programs,
-    manifest: {
-      ...modes,
-      serviceId: randomBytes(ID_BYTES),
-      failureBits,
-      input: { ...input, ...quantized.input },
-      output: {
-        shape: imported.outputShape,
-        activation: imported.activation,
-        scale: quantized.outputScale,
-      },
-      precision: {
-        plainBits: (2n * bound).toString(2).length,
-        maxError,
-        relativeError,
-        variationError,
-        measuredOn: samples.length > 0 ? 'samples' : 'generated inputs',
-      },
+  const { maxError, relativeError, variationError } = method.precision
+  const precision: Precision = {
+    plainBits: typeof need === 'bigint' ? (2n * need).toString(2).length : null,
+    maxError,
+    relativeError,
+    variationError,
+    measuredOn: samples.length > 0 ? 'samples' : 'generated inputs',
+  }
+  const manifest: Manifest = {
+    ...contract,
+    input: { ...input, ...method.input },
+    output: {
+      shape: imported.outputShape,
+      activation: imported.activation,
+      scale: method.outputScale,
     },
+    precision: goals.hidesModel ? null : precision,
   }
   const core = await loadCore()
-  const { manifest } = model
+  const { evaluate } = method
   return {
     plan: planOf(manifest),
-    toBytes: () => writeServiceFile(core, model),
-    runInClear: (values) =>
-      fromIntegers(
-        evaluateExact(graph, toIntegers(values, manifest.input, 'input')),
-        manifest.output,
+    precision,
+    toBytes: () =>
+      writeServiceFile(
+        core,
+        'inference service',
+        manifest,
+        writeManifest(core, manifest),
+        programs,
       ),
+    runInClear: (values) =>
+      decodeOutput(evaluate(encodeInput(values, manifest, 'input')), manifest.output),
   }
 }
 

@@ -1,21 +1,19 @@
 // cipherloom/inference: run an ONNX network on a server that never sees the input.
 import type { CompileOptions, InferenceService } from './types.js'
 
+export type { ConnectOptions, Cost, RunPlan, SetupCost } from '../evaluation/types.js'
 export { connect } from './connect.js'
 export type {
   BatchOptions,
   Client,
   CompileOptions,
-  ConnectOptions,
-  Cost,
   InferenceService,
   Input,
   Plan,
-  RunPlan,
-  SetupCost,
+  Precision,
 } from './types.js'
 
-/** Quantizes the model, chooses its parameters and returns a service for `createServer`. */
+/** Chooses the model's scheme and parameters, and returns a service for `createServer`. */
 export async function compile(
   onnx: Uint8Array | ArrayBuffer,
   options: CompileOptions,

@@ -1,8 +1,9 @@
-// Between a user's real numbers and the integers that the quantized model works on.
-import { exactProductOf, powerModulo } from '../../analysis/primes.js'
+// Between a user's real numbers and the values that the encrypted model works on.
 import { checkArray, describeType, invalidArgument } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
-import { type Manifest, sizeOf } from './manifest.js'
+import { sizeOf } from '../../runtime/shape.js'
+import type { Value } from '../evaluation/lanes.js'
+import type { Manifest } from './manifest.js'
 import type { Plan } from './types.js'
 
 /** A checked copy of an input. `name` says which one it is, in errors. */
@@ -42,21 +43,20 @@ export function checkInput(
   return values
 }
 
-export function toIntegers(
-  input: unknown,
-  encoding: Manifest['input'],
+export function encodeInput(
+  given: unknown,
+  { input, packed }: Manifest,
   name: string,
 ): Float64Array {
-  return checkInput(input, encoding, name).map((value) =>
-    Math.round((value - encoding.offset) * encoding.scale),
-  )
+  const scaled = checkInput(given, input, name).map((value) => (value - input.offset) * input.scale)
+  return packed.scheme === 'bfv' ? scaled.map(Math.round) : scaled
 }
 
-export function fromIntegers(
-  integers: readonly bigint[],
+export function decodeOutput(
+  decrypted: ArrayLike<Value>,
   { scale, activation }: Manifest['output'],
 ): number[] {
-  const values = integers.map((integer) => Number(integer) / scale)
+  const values = Array.from(decrypted, (value) => Number(value) / scale)
   if (activation === 'none') return values
   // With the largest value taken out, no exponential overflows.
   const largest = values.reduce((x, y) => Math.max(x, y))
@@ -66,20 +66,4 @@ export function fromIntegers(
       ? Math.exp(value - largest) / total
       : value - largest - Math.log(total),
   )
-}
-
-/** A function from an integer's residues to the integer of least magnitude that has them. */
-export function chineseRemainder(
-  primes: readonly number[],
-): (residues: readonly number[]) => bigint {
-  const moduli = primes.map(BigInt)
-  const product = exactProductOf(primes)
-  const basis = moduli.map(
-    (prime) => (product / prime) * powerModulo(product / prime, prime - 2n, prime),
-  )
-  return (residues) => {
-    const sum = residues.reduce((total, residue, i) => total + BigInt(residue) * basis[i], 0n)
-    const value = ((sum % product) + product) % product
-    return 2n * value > product ? value - product : value
-  }
 }

@@ -3,7 +3,7 @@ import {
   MAX_PLAIN_MODULI,
   magnitudeCoveredBy,
   smallestPlainModuli,
-} from '../../compiler/planner/plain-moduli.js'
+} from '../../compiler/planner/exact/plain-moduli.js'
 import {
   canBeLossless,
   isTolerable,
@@ -25,20 +25,33 @@ const LADDER_DEGREE = 8192
 const ENOUGH = [0.005, 0.005, 0.005, 0.08]
 const ENOUGH_LATER = 0.01
 
+function magnitudeAt(step: number): bigint {
+  return magnitudeCoveredBy(smallestPlainModuli(step + 1, LADDER_DEGREE))
+}
+
+/** Those with so few primes that they may cost less than CKKS. A second product rules that out. */
+export function cheapQuantizations(
+  { graph, inputShape }: ImportedModel,
+  { range, samples }: CompileOptions,
+): Quantized[] {
+  if (graph.nodes.filter(({ kind }) => kind === 'product').length > 1) return []
+  const quantizer = new Quantizer(graph, { range, samples, inputShape })
+  return [0, 1].flatMap((step) => quantizer.within(magnitudeAt(step)) ?? [])
+}
+
 /** The quantizations to try, each with fewer bits than the one before it; at least one. */
 export function quantizeModel(
   model: ImportedModel,
   { range, samples, tolerance }: CompileOptions,
-  report: (share: number) => void,
+  onAttempt?: () => void,
 ): Quantized[] {
   const quantizer = new Quantizer(model.graph, { range, samples, inputShape: model.inputShape })
   const hasWholeWeights = canBeLossless(model.graph, range)
   const tolerable: Quantized[] = []
   let last: Quantized | null = null
   for (let step = 0; step < MAX_PLAIN_MODULI; step++) {
-    report(1 - 0.7 ** step)
-    const maxMagnitude = magnitudeCoveredBy(smallestPlainModuli(step + 1, LADDER_DEGREE))
-    last = quantizer.within(maxMagnitude)
+    onAttempt?.()
+    last = quantizer.within(magnitudeAt(step))
     if (!(last && isTolerable(last, tolerance))) continue
     // If what is enough fits no parameters, a merely tolerable one will do.
     tolerable.unshift(last)

@@ -19,12 +19,12 @@ const FORGERY_MARGIN = 4
 export class Scheme {
   readonly ring: Ring
   readonly slots: number
-  readonly #encoder: Resident
+  readonly encoder: Resident
 
   constructor(ring: Ring) {
     this.ring = ring
     this.slots = ring.degree / 2
-    this.#encoder = {
+    this.encoder = {
       bytes: 10 * ring.degree,
       create: ({ wasm }) => wasm.ckks_encoder_create(ring.degree),
     }
@@ -68,7 +68,7 @@ export class Scheme {
         out,
         frame.use(this.ring),
         x.level,
-        frame.use(this.#encoder),
+        frame.use(this.encoder),
         frame.copyIn(x.words),
         secret.handle(frame),
         scale,
@@ -131,7 +131,7 @@ export class Scheme {
     frame.wasm.ckks_encode(
       limbs,
       limbCount,
-      frame.use(this.#encoder),
+      frame.use(this.encoder),
       frame.copyIn(values, 'secret'),
       scale,
     )

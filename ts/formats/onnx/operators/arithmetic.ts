@@ -1,5 +1,5 @@
 import { Affine } from '../../../compiler/affine.js'
-import { product } from '../../shape.js'
+import { sizeOf } from '../../../runtime/shape.js'
 import { describeShape } from '../../wording.js'
 import { invalid, unsupported } from '../failures.js'
 import { MAX_EXPONENT } from '../limits.js'
@@ -63,7 +63,7 @@ export const batchNormalization: Operator = (step) => {
   const perPosition = node.int('spatial') === 0
   const shape = input.shape.slice(1).map((length, axis) => (axis === 0 || perPosition ? length : 1))
   const [scale, bias, mean, variance] = [1, 2, 3, 4].map((index) => step.constant(index))
-  if ([scale, bias, mean, variance].some((values) => values.length !== product(shape))) {
+  if ([scale, bias, mean, variance].some((values) => values.length !== sizeOf(shape))) {
     throw invalid(`Its statistics don't fit an input of shape ${describeShape(input.shape)}.`)
   }
   const epsilon = node.float('epsilon') ?? 1e-5

@@ -1,6 +1,7 @@
 import { Affine } from '../../../compiler/affine.js'
 import { buildMatrix } from '../../../compiler/sparse-matrix.js'
-import { product, sameShape } from '../../shape.js'
+import { sizeOf } from '../../../runtime/shape.js'
+import { sameShape } from '../../shape.js'
 import { describeShape } from '../../wording.js'
 import { invalid } from '../failures.js'
 import type { Operator } from '../step.js'
@@ -34,7 +35,7 @@ export const conv: Operator = (step) => {
   const windows = new SlidingWindows(node, input.shape, kernel)
   const shape = [batch, filters, ...windows.outputShape]
   const size = checkedSize(shape)
-  const [channelSize, kernelSize] = [product(spatial), product(kernel)]
+  const [channelSize, kernelSize] = [sizeOf(spatial), sizeOf(kernel)]
   const filterOf = (output: number): number => Math.floor(output / windows.count) % filters
   const entries = size * groupChannels * kernelSize
   const matrix = buildMatrix(size, input.data.size, entries, (output, put) => {

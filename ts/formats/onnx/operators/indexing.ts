@@ -1,5 +1,6 @@
 import { Affine } from '../../../compiler/affine.js'
-import { product, sameShape, stridesOf } from '../../shape.js'
+import { sizeOf } from '../../../runtime/shape.js'
+import { sameShape, stridesOf } from '../../shape.js'
 import { describeShape } from '../../wording.js'
 import { invalid } from '../failures.js'
 import { missing } from '../node.js'
@@ -83,11 +84,11 @@ export const concat: Operator = (step) => {
   const shape = first.shape.with(axis, length)
   // The parts are joined end to end, and then their blocks are interleaved.
   const picks = new Int32Array(checkedSize(shape))
-  const joinedBlock = product(shape.slice(axis))
+  const joinedBlock = sizeOf(shape.slice(axis))
   let source = 0
   let offset = 0
   for (const part of parts) {
-    const block = product(part.shape.slice(axis))
+    const block = sizeOf(part.shape.slice(axis))
     for (let i = 0; i < part.data.size; i++) {
       picks[Math.floor(i / block) * joinedBlock + offset + (i % block)] = source++
     }

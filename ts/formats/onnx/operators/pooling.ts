@@ -1,5 +1,6 @@
 import { buildMatrix } from '../../../compiler/sparse-matrix.js'
-import { product, stridesOf } from '../../shape.js'
+import { sizeOf } from '../../../runtime/shape.js'
+import { stridesOf } from '../../shape.js'
 import { describeShape } from '../../wording.js'
 import { invalid, unsupported } from '../failures.js'
 import { missing } from '../node.js'
@@ -14,8 +15,8 @@ export const averagePool: Operator = (step) => {
   const countsPadding = Boolean(step.node.int('count_include_pad'))
   const shape = [...input.shape.slice(0, 2), ...windows.outputShape]
   const size = checkedSize(shape)
-  const channelSize = product(input.shape.slice(2))
-  const matrix = buildMatrix(size, input.data.size, size * product(kernel), (output, put) => {
+  const channelSize = sizeOf(input.shape.slice(2))
+  const matrix = buildMatrix(size, input.data.size, size * sizeOf(kernel), (output, put) => {
     const start = Math.floor(output / windows.count) * channelSize
     const { positions, paddedCount } = windows.at(output % windows.count)
     const weight = 1 / (countsPadding ? paddedCount : positions.length)

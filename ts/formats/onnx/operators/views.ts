@@ -1,4 +1,4 @@
-import { product } from '../../shape.js'
+import { sizeOf } from '../../../runtime/shape.js'
 import { describeShape } from '../../wording.js'
 import { invalid, unsupported } from '../failures.js'
 import { missing } from '../node.js'
@@ -19,7 +19,7 @@ export const flatten: Operator = (step) => {
   const { shape } = input
   const given = step.node.int('axis') ?? 1
   const axis = given === shape.length ? given : resolveAxis(given, shape.length)
-  return reshape(input, [product(shape.slice(0, axis)), product(shape.slice(axis))])
+  return reshape(input, [sizeOf(shape.slice(0, axis)), sizeOf(shape.slice(axis))])
 }
 
 export const reshapeTo: Operator = (step) => {
@@ -30,7 +30,7 @@ export const reshapeTo: Operator = (step) => {
   )
   const free = shape.indexOf(-1)
   if (free < 0) return reshape(input, shape)
-  const length = input.data.size / product(shape.with(free, 1))
+  const length = input.data.size / sizeOf(shape.with(free, 1))
   if (!Number.isInteger(length)) {
     throw invalid(`Shape ${describeShape(input.shape)} can't become ${describeShape(shape)}.`)
   }

@@ -1,4 +1,5 @@
-import { product, type Shape } from '../../shape.js'
+import { sizeOf } from '../../../runtime/shape.js'
+import type { Shape } from '../../shape.js'
 import { describeShape, quote } from '../../wording.js'
 import { invalid } from '../failures.js'
 import type { OnnxNode } from '../node.js'
@@ -67,7 +68,7 @@ export class SlidingWindows {
   at(output: number): Window {
     let window: Window = { taps: [0], positions: [0], paddedCount: 1 }
     this.axes.forEach((axis, index) => {
-      const step = Math.floor(output / product(this.outputShape.slice(index + 1))) % axis.outputs
+      const step = Math.floor(output / sizeOf(this.outputShape.slice(index + 1))) % axis.outputs
       window = extend(window, axis, step * axis.stride - axis.padBefore)
     })
     return window

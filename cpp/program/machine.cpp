@@ -1,39 +1,35 @@
-#include "program/bfv_machine.h"
+#include "program/machine.h"
 
 #include <algorithm>
 
-#include "random/samplers.h"
+#include "math/rows.h"
 #include "rlwe/arithmetic.h"
+#include "rlwe/flooding.h"
 #include "rlwe/key_switching.h"
 #include "rlwe/serialization.h"
-#include "schemes/bfv/multiplication.h"
 
 namespace cipherloom {
 namespace {
 
 class Machine {
  public:
-  Machine(PreparedProgram& prepared, const BfvEnvironment& environment, Generator& randomness)
+  Machine(PreparedProgram& prepared, SchemeSteps& scheme, const Environment& environment)
       : prepared_(prepared),
+        scheme_(scheme),
         environment_(environment),
         ring_(environment.ring),
         steps_(prepared.program.steps()),
-        randomness_(randomness),
-        values_(steps_.size()),
-        slots_(1, ring_.degree(), Secrecy::kSecret) {}
+        values_(steps_.size()) {}
 
   bool run(uint32_t* outputs, const uint8_t* inputs) {
-    draw_masks();
     for (size_t index = 0; index < steps_.size(); ++index) {
       const Step& step = steps_[index];
       if (step.operation == Operation::kInput) {
-        const size_t offset =
-            static_cast<size_t>(step.terms[0].argument) * ciphertext_bytes(ring_, step.level, true);
+        const size_t offset = step.terms[0].index() * ciphertext_bytes(ring_, step.level, true);
         if (!unpack_ciphertext(create(index), ring_, inputs + offset, true)) return false;
       } else if (step.operation == Operation::kOutput) {
         const size_t words = 2 * step.level * ring_.degree();
-        std::copy_n(values_[step.terms[0].source][0], words,
-                    outputs + static_cast<size_t>(step.terms[0].argument) * words);
+        outputs = std::copy_n(values_[step.terms[0].source][0], words, outputs);
       } else if (values_[index].empty()) {  // A hoisted rotation is already there.
         compute(index);
       }
@@ -53,18 +49,20 @@ class Machine {
       case Operation::kAdd:
         return add(create(index), ring_, x, value(step.terms[1].source));
       case Operation::kMultiply:
-        return bfv::multiply(create(index), ring_, environment_.auxiliary, environment_.space, x,
-                             value(step.terms[1].source), *key(step));
+        return scheme_.multiply(create(index), x, value(step.terms[1].source), *key(step));
       case Operation::kDotVectors:
         return dot_vectors(index);
       case Operation::kDotScalars:
         return dot_scalars(index);
       case Operation::kAddVector:
-        return add_plaintext(index, encode(step.terms[0].argument));
       case Operation::kAddScalar:
-        return add_plaintext(index, constant(step.terms[0].argument));
       case Operation::kMask:
-        return add_plaintext(index, next_mask());
+        return add_plaintext(index);
+      case Operation::kTruncate:
+        return truncate(create(index), x);
+      case Operation::kFlood:
+        return flood(create(index), ring_, x, environment_.public_key,
+                     static_cast<unsigned>(step.terms[0].argument), environment_.randomness);
       case Operation::kDropPrimes:
         return switch_modulus(create(index), ring_, x);
       case Operation::kInput:
@@ -100,7 +98,8 @@ class Machine {
       for (size_t j = first; j < std::min(first + chunk, step.terms.size()); ++j) {
         const Rows rows = multiplicands.rows().from((j - first) * step.level);
         if (!is_prepared) {
-          prepare_multiplicand(rows, ring_.primes_at(step.level), encode(step.terms[j].argument));
+          prepare_multiplicand(rows, ring_.primes_at(step.level),
+                               scheme_.plaintext(step.operation, step.terms[j]));
         }
         terms.push_back({value(step.terms[j].source), rows});
       }
@@ -113,57 +112,24 @@ class Machine {
   void dot_scalars(size_t index) {
     std::vector<ScalarTerm> terms;
     for (const Term& term : steps_[index].terms)
-      terms.push_back({value(term.source), static_cast<double>(term.argument)});
+      terms.push_back({value(term.source), term.argument});
     sum_scalar_terms(create(index), ring_, terms);
   }
 
-  void add_plaintext(size_t index, const int32_t* coefficients) {
+  void add_plaintext(size_t index) {
     const Step& step = steps_[index];
     RowBuffer addend(step.level, ring_.degree(), Secrecy::kSecret);
-    bfv::ScaledPlaintext(environment_.space, ring_.primes_at(step.level), coefficients)
-        .transform(addend.rows());
+    scheme_.addend(addend.rows(), ring_.primes_at(step.level),
+                   scheme_.plaintext(step.operation, step.terms[0]));
     add_to_phase(create(index), ring_, value(step.terms[0].source), addend.rows());
   }
 
-  // These three return coefficients that are valid until the next of them is called.
-  const int32_t* encode(int32_t vector) {
-    int32_t* slots = as_signed(slots_[0]);
-    prepared_.program.expand_vector(slots, ring_.degree(), vector);
-    environment_.space.encode(slots, slots);
-    return slots;
-  }
-
-  const int32_t* constant(int32_t scalar) {
-    int32_t* coefficients = as_signed(slots_[0]);
-    std::fill_n(coefficients, ring_.degree(), 0);
-    coefficients[0] = scalar;
-    return coefficients;
-  }
-
-  const int32_t* next_mask() {
-    int32_t* slots = as_signed(slots_[0]);
-    environment_.space.encode(slots, as_signed(masks_[masks_used_++]));
-    return slots;
-  }
-
-  // A group may span several masking steps, so their masks are drawn together.
-  void draw_masks() {
-    const size_t n = ring_.degree();
-    std::vector<int32_t> groups;
-    for (const Step& step : steps_) {
-      if (step.operation != Operation::kMask) continue;
-      groups.resize(groups.size() + n);
-      prepared_.program.expand_vector(&groups[groups.size() - n], n, step.terms[0].argument);
-    }
-    if (groups.empty()) return;
-    for (int32_t& group : groups) --group;
-    masks_ = RowBuffer(groups.size() / n, n, Secrecy::kSecret);
-    sample_shares_of_zero(masks_[0], groups.data(), groups.size(), environment_.space.narrow(),
-                          randomness_);
+  void truncate(Ciphertext out, ConstCiphertext x) const {
+    for (size_t k = 0; k < 2; ++k) std::copy_n(x[k][0], out.level * ring_.degree(), out[k][0]);
   }
 
   [[nodiscard]] const SwitchingKey* key(const Step& step) const {
-    return environment_.keys[static_cast<size_t>(step.terms[0].argument)];
+    return environment_.keys[step.terms[0].index()];
   }
 
   Ciphertext value(size_t index) { return {values_[index].rows(), steps_[index].level}; }
@@ -178,22 +144,18 @@ class Machine {
   }
 
   PreparedProgram& prepared_;
-  const BfvEnvironment& environment_;
+  SchemeSteps& scheme_;
+  const Environment& environment_;
   const Ring& ring_;
   std::span<const Step> steps_;
-  Generator& randomness_;
   std::vector<RowBuffer> values_;
-  RowBuffer slots_;
-  RowBuffer masks_;
-  size_t masks_used_ = 0;
 };
 
 }  // namespace
 
-bool run_bfv_program(uint32_t* outputs, PreparedProgram& prepared,
-                     const BfvEnvironment& environment, const uint8_t* inputs,
-                     Generator& randomness) {
-  return Machine(prepared, environment, randomness).run(outputs, inputs);
+bool run_program(uint32_t* outputs, PreparedProgram& prepared, SchemeSteps& scheme,
+                 const Environment& environment, const uint8_t* inputs) {
+  return Machine(prepared, scheme, environment).run(outputs, inputs);
 }
 
 }  // namespace cipherloom

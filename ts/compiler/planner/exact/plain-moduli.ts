@@ -1,4 +1,9 @@
-import { exactProductOf, MODULUS_LIMIT, nttPrimesAbove, takePrimes } from '../../analysis/primes.js'
+import {
+  exactProductOf,
+  MODULUS_LIMIT,
+  nttPrimesAbove,
+  takePrimes,
+} from '../../../analysis/primes.js'
 
 /** More would make every request many times as large and slow. */
 export const MAX_PLAIN_MODULI = 16

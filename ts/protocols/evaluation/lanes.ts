@@ -1,0 +1,85 @@
+// The two schemes behind one face. A lane is one run of a program: BFV has one for each plaintext
+// modulus, and CKKS has one.
+import { centredResidue, exactProductOf, powerModulo } from '../../analysis/primes.js'
+import type { Frame } from '../../runtime/core.js'
+import type { ProgramRun } from '../../runtime/core-exports.js'
+import { Scheme as Bfv } from '../../schemes/bfv/scheme.js'
+import { Scheme as Ckks } from '../../schemes/ckks/scheme.js'
+import type { Pair, Ring } from '../../schemes/rlwe/ring.js'
+import type { Secret } from '../../schemes/rlwe/secret.js'
+import type { ExactMode, Mode, RealMode } from './mode.js'
+
+/** Integers may be of either type, and reals are numbers. */
+export type Value = number | bigint
+
+export interface Lane {
+  readonly plainModulus: number | undefined
+  /** `input` and `output` count the ciphertexts of a run. */
+  encrypt(input: number, valueAt: (slot: number) => Value, secret: Secret): Pair
+  decrypt(output: number, pair: Pair, secret: Secret): number[]
+  /** False if an input is malformed. */
+  run(frame: Frame, run: ProgramRun): boolean
+}
+
+export function lanesOf(ring: Ring, mode: Mode): Lane[] {
+  if (mode.scheme === 'ckks') return [realLane(new Ckks(ring), mode)]
+  return mode.plainModuli.map((modulus) => exactLane(new Bfv(ring, modulus, 'slots'), mode))
+}
+
+/** A function from an output's value in each lane to the output: a bigint in BFV. */
+export function joinerOf(mode: Mode): (values: readonly number[]) => Value {
+  if (mode.scheme === 'ckks') return ([value]) => value
+  const product = exactProductOf(mode.plainModuli)
+  const basis = mode.plainModuli
+    .map(BigInt)
+    .map((prime) => (product / prime) * powerModulo(product / prime, prime - 2n, prime))
+  return (residues) => {
+    const sum = residues.reduce((total, residue, i) => total + BigInt(residue) * basis[i], 0n)
+    const value = ((sum % product) + product) % product
+    return 2n * value > product ? value - product : value
+  }
+}
+
+function exactLane(scheme: Bfv, { inputs }: ExactMode): Lane {
+  const { plainModulus, ring } = scheme
+  const toWord = (value: Value): number => {
+    if (typeof value === 'bigint') return Number(value % BigInt(plainModulus))
+    // The core reduces any word, so only wider values need a division here.
+    return (value | 0) === value ? value : centredResidue(value, plainModulus)
+  }
+  return {
+    plainModulus,
+    encrypt: (_, valueAt, secret) => {
+      const words = new Int32Array(ring.degree)
+      for (let slot = 0; slot < words.length; slot++) words[slot] = toWord(valueAt(slot))
+      const pair = scheme.encryptWithSecret(words, secret, inputs.level)
+      words.fill(0)
+      return pair
+    },
+    decrypt: (_, pair, secret) => scheme.decrypt(pair, secret),
+    run: (frame, run) =>
+      frame.wasm.bfv_run_program(...run, frame.use(scheme.space), frame.use(scheme.auxiliary)) ===
+      1,
+  }
+}
+
+function realLane(scheme: Ckks, mode: RealMode): Lane {
+  return {
+    plainModulus: undefined,
+    encrypt: (input, valueAt, secret) => {
+      const values = new Float64Array(scheme.slots)
+      for (let slot = 0; slot < values.length; slot++) values[slot] = Number(valueAt(slot))
+      const stage = { level: mode.inputs.level, scale: mode.inputScales[input] }
+      const pair = scheme.encryptWithSecret(
+        { values, magnitude: mode.inputMagnitude },
+        secret,
+        stage,
+      )
+      values.fill(0)
+      return pair
+    },
+    decrypt: (output, pair, secret) =>
+      scheme.decrypt(pair, secret, mode.outputScales[output], mode.estimate),
+    run: (frame, run) => frame.wasm.ckks_run_program(...run, frame.use(scheme.encoder)) === 1,
+  }
+}

@@ -1,0 +1,67 @@
+// Runs one executable in the core, for one lane.
+import type { Executable } from '../../compiler/executable.js'
+import { toMachineCode } from '../../compiler/machine-code.js'
+import { damaged } from '../../runtime/bytes.js'
+import type { Frame, Resident } from '../../runtime/core.js'
+import type { Pointer } from '../../runtime/core-exports.js'
+import type { Ring } from '../../schemes/rlwe/ring.js'
+import { galoisElement } from '../../schemes/rlwe/switching-keys.js'
+import type { Lane } from './lanes.js'
+import type { SessionKeys } from './session-keys.js'
+
+export class Runner {
+  readonly #ring: Ring
+  readonly #lane: Lane
+  readonly #program: Resident
+  readonly #outputBytes: number
+
+  /** Weights beyond `spareBytes` are prepared again on each run. */
+  constructor(
+    ring: Ring,
+    lane: Lane,
+    executable: Executable,
+    keyElements: readonly number[],
+    spareBytes: number,
+  ) {
+    const { degree } = ring
+    let [terms, weightRows, outputRows] = [0, 0, 0]
+    for (const { op, level, sources } of executable.instructions) {
+      terms += sources.length
+      if (op === 'dotVectors') weightRows += sources.length * level
+      if (op === 'output') outputRows += 2 * level
+    }
+    const entries = executable.vectors.reduce((sum, { slots }) => sum + slots.length, 0)
+    const prepared = Math.min(4 * degree * weightRows, spareBytes)
+    // Rotation 0 has element 1, which names the relinearization key.
+    const keyIndex = (rotation: number): number =>
+      keyElements.indexOf(galoisElement(degree, rotation))
+    this.#ring = ring
+    this.#lane = lane
+    this.#outputBytes = 4 * degree * outputRows
+    this.#program = {
+      bytes: prepared + 16 * terms + 10 * entries,
+      create: (frame) => {
+        const code = toMachineCode(executable, lane.plainModulus, keyIndex)
+        return frame.wasm.program_create(frame.copyIn(code), prepared)
+      },
+    }
+  }
+
+  /** Takes packed, seeded ciphertexts, and gives the address of the outputs' rows. */
+  run(frame: Frame, inputs: Uint8Array, { switching, publicKey }: SessionKeys): Pointer {
+    const handles = frame.copyIn(Int32Array.from(switching, (key) => frame.use(key)))
+    const out = frame.allocate(this.#outputBytes)
+    const isValid = this.#lane.run(frame, [
+      out,
+      frame.use(this.#program),
+      frame.use(this.#ring),
+      handles,
+      switching.length,
+      publicKey ? frame.copyIn(publicKey.words) : 0,
+      frame.copyIn(inputs),
+      frame.freshSeed(),
+    ])
+    if (isValid) return out
+    throw damaged('request', 'a coefficient is out of range')
+  }
+}

@@ -1,0 +1,130 @@
+// The two ways to run a model: quantized and exact in BFV, or as it is in CKKS.
+import { evaluateExact, evaluateFloat } from '../../compiler/evaluate.js'
+import type { Graph } from '../../compiler/graph.js'
+import type { RealGoal } from '../../compiler/planner/real/index.js'
+import { fullCost } from '../../compiler/planner/schedule.js'
+import {
+  measurePrecision,
+  type Precision,
+  probesFor,
+  type Quantized,
+  quantizeHidden,
+  worstShare,
+} from '../../compiler/quantize/index.js'
+import { largestMagnitude } from '../../compiler/vectors.js'
+import type { ImportedModel } from '../../formats/onnx/index.js'
+import type { Value } from '../evaluation/lanes.js'
+import {
+  explain,
+  isPlanned,
+  type Planned,
+  type Planner,
+  type Refusal,
+  unlessTooLarge,
+} from '../evaluation/planning.js'
+import { cheapQuantizations, quantizeModel } from './precision.js'
+import type { CompileOptions } from './types.js'
+
+/** Without a tolerance, the typical error as a share of the outputs. */
+const ENOUGH = 2 ** -9
+/** CKKS's errors are random, so those of a simulation must leave this much room. */
+const MARGIN = 3
+/** The most inputs that tune CKKS's precision: each round of the search simulates them all. */
+const MOST_TUNING_SAMPLES = 48
+
+export type Target = Pick<CompileOptions, 'range' | 'samples' | 'tolerance'>
+
+export interface Method {
+  readonly planned: Planned
+  readonly graph: Graph
+  /** The bound on BFV's outputs, or CKKS's goal. */
+  readonly need: bigint | RealGoal
+  readonly input: { readonly offset: number; readonly scale: number }
+  readonly outputScale: number
+  readonly precision: Precision
+  /** The graph's outputs for an encoded input. */
+  evaluate(input: Float64Array): ArrayLike<Value>
+}
+
+export function exactMethod(model: ImportedModel, target: Target, planner: Planner): Method {
+  const candidates = planner.goals.hidesModel
+    ? [quantizeHidden(model.graph, { ...target, inputShape: model.inputShape })]
+    : quantizeModel(model, target, planner.onAttempt)
+  const method = firstThatFits(candidates, planner)
+  if ('planned' in method) return method
+  throw explain(method, 'MODEL_TOO_LARGE')
+}
+
+/** CKKS, unless BFV is as precise and cheaper, or CKKS doesn't fit. */
+export function cheapestMethod(model: ImportedModel, target: Target, planner: Planner): Method {
+  const real = realMethod(model, target, planner)
+  if (!('planned' in real)) {
+    const exact = unlessTooLarge(() => exactMethod(model, target, planner))
+    if ('planned' in exact) return exact
+    throw explain(real, 'MODEL_TOO_LARGE')
+  }
+  const precise = cheapQuantizations(model, target).filter(
+    (quantized) => excessOf(quantized, target.tolerance, 1) <= 1,
+  )
+  const exact = precise.length > 0 ? firstThatFits(precise, planner) : undefined
+  const isCheaper =
+    exact &&
+    'planned' in exact &&
+    fullCost(exact.planned.schedule) < fullCost(real.planned.schedule)
+  return isCheaper ? exact : real
+}
+
+function excessOf(precision: Precision, tolerance: number | undefined, margin: number): number {
+  return tolerance === undefined
+    ? worstShare(precision) / ENOUGH
+    : (margin * precision.maxError) / tolerance
+}
+
+function firstThatFits(
+  [quantized, ...others]: readonly Quantized[],
+  planner: Planner,
+): Method | Refusal {
+  const { graph, bound, input, outputScale } = quantized
+  const planned = planner.exact(graph, bound)
+  if (!isPlanned(planned)) return others.length > 0 ? firstThatFits(others, planner) : planned
+  const evaluate = (integers: Float64Array): bigint[] => evaluateExact(graph, integers)
+  return { planned, graph, need: bound, input, outputScale, precision: quantized, evaluate }
+}
+
+function realMethod(
+  { graph, inputShape }: ImportedModel,
+  { range, samples = [], tolerance }: Target,
+  planner: Planner,
+): Method | Refusal {
+  const probes = probesFor(inputShape, range, mostDemanding(graph, samples))
+  const inputs = probes.groups.flat()
+  const typicalOutput = largestMagnitude(evaluateFloat(graph, inputs[0])) || 1
+  const goal: RealGoal = {
+    range: () => range,
+    tolerance: () => tolerance ?? ENOUGH * typicalOutput,
+    typical: {
+      inputs,
+      excess: (run) => excessOf(measurePrecision(graph, run, probes), tolerance, MARGIN),
+    },
+  }
+  const planned = planner.real(graph, goal)
+  if (!isPlanned(planned)) return planned
+  return {
+    planned,
+    graph,
+    need: goal,
+    input: { offset: 0, scale: 1 },
+    outputScale: 1,
+    precision: measurePrecision(graph, planned.schedule.simulate, probes),
+    evaluate: (values) => evaluateFloat(graph, values),
+  }
+}
+
+/** Samples from the largest outputs down to the smallest, since errors grow with the values. */
+function mostDemanding(graph: Graph, samples: readonly ArrayLike<number>[]): ArrayLike<number>[] {
+  const sorted = samples
+    .map((sample) => ({ sample, size: largestMagnitude(evaluateFloat(graph, sample)) }))
+    .sort((x, y) => y.size - x.size)
+  const stride = Math.ceil(sorted.length / MOST_TUNING_SAMPLES)
+  return sorted.filter((_, rank) => rank % stride === 0).map(({ sample }) => sample)
+}

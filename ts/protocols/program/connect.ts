@@ -1,0 +1,28 @@
+import type { Channel } from '../../runtime/transport.js'
+import { Connection, emptyTally, reachService } from '../evaluation/connection.js'
+import type { ConnectOptions } from '../evaluation/types.js'
+import { flattenInputs } from './input-types.js'
+import { readManifest } from './manifest.js'
+import { roundOutput, shapeOutput } from './outputs.js'
+import { planOf } from './plan.js'
+import type { Client } from './types.js'
+
+/** Checks the service's security, makes keys and uploads the public ones, once. */
+export async function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client> {
+  return clientOn(await reachService(url, options))
+}
+
+export async function clientOn(channel: Channel): Promise<Client> {
+  const connection = await Connection.open(channel, readManifest)
+  const { manifest, setupCost } = connection
+  return {
+    plan: planOf(manifest),
+    setupCost,
+    run: async (inputs) => {
+      const cost = emptyTally()
+      const values = await connection.runPacked(flattenInputs(inputs, manifest.inputs), cost)
+      return { output: shapeOutput(values, manifest, roundOutput), cost }
+    },
+    close: () => connection.close(),
+  }
+}
