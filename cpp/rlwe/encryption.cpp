@@ -18,6 +18,13 @@ void transform_noisy(uint32_t* out, const int32_t* error, ScaledMessage message,
 
 }  // namespace
 
+RowBuffer expand_secret(size_t degree, const uint8_t* seed) {
+  RowBuffer coefficients(1, degree, Secrecy::kSecret);
+  Generator generator(seed);
+  sample_ternary(as_signed(coefficients[0]), degree, generator);
+  return coefficients;
+}
+
 SecretKey::SecretKey(const Ring& ring, const int32_t* coefficients)
     : rows_(ring.all_primes().size(), ring.degree(), Secrecy::kSecret) {
   prepare_multiplicand(rows_.rows(), ring.all_primes(), coefficients);

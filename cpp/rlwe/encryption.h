@@ -11,6 +11,9 @@
 
 namespace cipherloom {
 
+// One row: the ternary coefficients that a secret seed stands for.
+RowBuffer expand_secret(size_t degree, const uint8_t* seed);
+
 // A ternary secret s, transformed and in Montgomery form modulo every prime.
 class SecretKey {
  public:

@@ -1,8 +1,9 @@
 #include <optional>
 #include <vector>
 
-#include "random/samplers.h"
+#include "math/embedding.h"
 #include "rlwe/arithmetic.h"
+#include "rlwe/ciphertext_norm.h"
 #include "rlwe/compression.h"
 #include "rlwe/encryption.h"
 #include "rlwe/key_switching.h"
@@ -20,10 +21,15 @@ Object* ring_create(size_t degree, const uint32_t* primes, size_t prime_count, s
 
 CIPHERLOOM_EXPORT(secret_key_create)
 Object* secret_key_create(RingHandle ring, const uint8_t* seed) {
-  RowBuffer coefficients(1, ring->value.degree(), Secrecy::kSecret);
-  Generator generator(seed);
-  sample_ternary(as_signed(coefficients[0]), ring->value.degree(), generator);
+  RowBuffer coefficients = expand_secret(ring->value.degree(), seed);
   return new Handle<SecretKey>(ring->value, as_signed(coefficients[0]));
+}
+
+// Whether the canonical norm of the seed's secret is at most the limit. The norm stays in here.
+CIPHERLOOM_EXPORT(secret_is_within)
+bool secret_is_within(const Handle<Embedding>* embedding, const uint8_t* seed, double limit) {
+  RowBuffer coefficients = expand_secret(2 * embedding->value.size(), seed);
+  return embedding->value.norm(as_signed(coefficients[0])) <= limit;
 }
 
 CIPHERLOOM_EXPORT(public_key_generate)
@@ -70,6 +76,12 @@ CIPHERLOOM_EXPORT(ciphertext_decompress)
 void ciphertext_decompress(uint32_t* out, RingHandle ring, size_t level, const uint8_t* bytes,
                            unsigned body_bits, unsigned mask_bits) {
   decompress(view(out, ring, level), ring->value, bytes, {body_bits, mask_bits});
+}
+
+CIPHERLOOM_EXPORT(ciphertext_measure_norm)
+double ciphertext_measure_norm(RingHandle ring, const Handle<Embedding>* embedding, size_t level,
+                               const uint32_t* x) {
+  return ciphertext_norm(ring->value, embedding->value, view(x, ring, level));
 }
 
 // In place.

@@ -1,12 +1,14 @@
 // Predicts BFV's invariant noise: t * phase / Q minus the plaintext. docs/noise.md gives the
 // formulas and their assumptions.
-import { type NoiseShape, tailFactor } from './noise-tail.js'
+import type { NoiseShape } from './noise-moments.js'
+import { tailFactor } from './noise-tail.js'
 import { productOf } from './primes.js'
 import {
   encryptionNoise,
   keySwitchingNoise,
   type NoiseTerm,
   phaseVariance,
+  publicEncryptionParts,
   ROUNDING_VARIANCE,
   roundingNoise,
   term,
@@ -17,6 +19,7 @@ import {
   MOST_KEPT_BITS,
   type RingParameters,
 } from './ring-parameters.js'
+import { SECRET_VARIANCE } from './secret-bound.js'
 
 /** A sum of terms that may be correlated in any way. */
 export interface Noise {
@@ -85,11 +88,11 @@ export class BfvNoiseModel {
   }
 
   secretEncryption(level: number): Noise {
-    return this.#encryption(encryptionNoise(this.#ring.degree, 'secret'), level)
+    return this.#encryption([encryptionNoise(this.#ring.degree, 'secret')], level)
   }
 
   publicEncryption(level: number): Noise {
-    return this.#encryption(encryptionNoise(this.#ring.degree, 'public'), level)
+    return this.#encryption(publicEncryptionParts(this.#ring.degree), level)
   }
 
   add(x: Noise, y: Noise): Noise {
@@ -119,20 +122,19 @@ export class BfvNoiseModel {
     return this.#collect(sum.terms, deepest(sources))
   }
 
-  /** With relinearization. Each operand's noise is multiplied by t / Q times the other's phase. */
-  multiply(x: Noise, y: Noise, level: number): Noise {
+  /**
+   * With relinearization. Each operand's noise is multiplied by t / Q times the other's phase.
+   * If their depths differ, `shallowerNorm` may give the greatest magnitude of the shallower one's
+   * c0 / Q and c1 / Q at any root. Without it, the prediction must allow for the rarest of them.
+   */
+  multiply(x: Noise, y: Noise, level: number, shallowerNorm?: number): Noise {
     const t = this.#plainModulus
-    const n = this.#ring.degree
-    const growth = SECOND_ORDER_MARGIN * t * Math.sqrt(n * ROUNDING_VARIANCE * this.#phaseVariance)
     const grow = (terms: readonly NoiseTerm[], own: Noise, other: Noise): NoiseTerm[] => {
       // A shallower operand may be one that this noise was multiplied by before, as in y = y * x.
-      const repeats = Number(other.depth < own.depth)
-      return terms.map((each) => ({
-        deviation: each.deviation * growth,
-        secretPower: each.secretPower + 1,
-        factors: each.factors + 1 - repeats,
-        repeats: each.repeats + repeats,
-      }))
+      const mayRecur = other.depth < own.depth
+      return mayRecur && shallowerNorm !== undefined
+        ? this.#timesKnownPhase(terms, shallowerNorm)
+        : this.#timesRandomPhase(terms, mayRecur)
     }
     const auxiliaryUnit = t / productOf(auxiliaryPrimesOf(this.#ring).slice(0, level))
     const switchedY = [...y.terms, this.#rounding(auxiliaryUnit)]
@@ -179,9 +181,32 @@ export class BfvNoiseModel {
     return this.#plainModulus / productOf(this.#ring.primes.slice(0, level))
   }
 
-  #encryption(error: NoiseTerm, level: number): Noise {
-    const deviation = (error.deviation + this.#scalingError) * this.#unit(level)
-    return { terms: [{ ...error, deviation }], depth: 0 }
+  #encryption([first, ...others]: readonly NoiseTerm[], level: number): Noise {
+    const errors = [{ ...first, deviation: first.deviation + this.#scalingError }, ...others]
+    const unit = this.#unit(level)
+    return { terms: errors.map((each) => scaled(each, unit)), depth: 0 }
+  }
+
+  #timesRandomPhase(terms: readonly NoiseTerm[], mayRecur: boolean): NoiseTerm[] {
+    const phase = Math.sqrt(this.#ring.degree * ROUNDING_VARIANCE * this.#phaseVariance)
+    const growth = SECOND_ORDER_MARGIN * this.#plainModulus * phase
+    return terms.map(({ deviation, secretPower, factors, repeats }) => {
+      // A term's first mask is the one that later operands may repeat.
+      const isRepeat = Number(mayRecur || repeats === 0)
+      return {
+        deviation: deviation * growth,
+        secretPower: secretPower + 1,
+        factors: factors + 1 - isRepeat,
+        repeats: repeats + isRepeat,
+      }
+    })
+  }
+
+  /** At every root, |c0 + c1 * s| / Q is at most norm * (1 + |s|), so only the secret is random. */
+  #timesKnownPhase(terms: readonly NoiseTerm[], norm: number): NoiseTerm[] {
+    const phase = norm * (1 + Math.sqrt(this.#ring.degree * SECRET_VARIANCE))
+    const growth = SECOND_ORDER_MARGIN * this.#plainModulus * phase
+    return terms.map((each) => ({ ...scaled(each, growth), secretPower: each.secretPower + 1 }))
   }
 
   #rounding(unit: number): NoiseTerm {

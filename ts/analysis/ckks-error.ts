@@ -86,9 +86,10 @@ export class CkksErrorModel {
   /** A slot is the value at one root, with n times a coefficient's variance. */
   #tail(shape: NoiseTerm): number {
     const key = `${shape.secretPower},${shape.factors}`
+    const { degree } = this.#ring
     const tail =
       this.#tails.get(key) ??
-      Math.sqrt(this.#ring.degree) * Math.exp(logQuantile(shape, this.#surprise) / 2)
+      Math.sqrt(degree) * Math.exp(logQuantile(shape, degree, this.#surprise) / 2)
     this.#tails.set(key, tail)
     return tail
   }

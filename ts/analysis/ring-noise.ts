@@ -1,7 +1,8 @@
 // The noise that every ring scheme's operations add to the phase, as whole numbers.
-import type { NoiseShape } from './noise-tail.js'
+import type { NoiseShape } from './noise-moments.js'
 import { productOf } from './primes.js'
 import type { RingParameters } from './ring-parameters.js'
+import { SECRET_VARIANCE } from './secret-bound.js'
 
 export interface NoiseTerm extends NoiseShape {
   /** Of a coefficient, as if all the factors were independent. */
@@ -9,7 +10,6 @@ export interface NoiseTerm extends NoiseShape {
 }
 
 const ERROR_VARIANCE = 10.5
-const SECRET_VARIANCE = 2 / 3
 export const ROUNDING_VARIANCE = 1 / 12
 
 export function term(deviation: number, secretPower: number, factors: number): NoiseTerm {
@@ -21,10 +21,21 @@ export function phaseVariance(degree: number): number {
   return 1 + degree * SECRET_VARIANCE
 }
 
-/** With the public key it is e * u + e0 + e1 * s. The last has the heaviest tail of the three. */
+/** e * u, and e0 + e1 * s. Only the second shares its secret with the products that follow. */
+export function publicEncryptionParts(degree: number): NoiseTerm[] {
+  return [
+    term(Math.sqrt(ERROR_VARIANCE * degree * SECRET_VARIANCE), 0, 2),
+    term(Math.sqrt(ERROR_VARIANCE * phaseVariance(degree)), 1, 1),
+  ]
+}
+
+/**
+ * With the public key, e * u has the heavier tail and speaks for both parts. That holds only until
+ * the noise is multiplied by the secret, so BFV takes the parts.
+ */
 export function encryptionNoise(degree: number, key: 'secret' | 'public'): NoiseTerm {
   if (key === 'secret') return term(Math.sqrt(ERROR_VARIANCE), 0, 1)
-  return term(Math.sqrt(ERROR_VARIANCE * (2 * phaseVariance(degree) - 1)), 1, 1)
+  return term(Math.sqrt(ERROR_VARIANCE * (2 * phaseVariance(degree) - 1)), 0, 2)
 }
 
 /** r0 + r1 * s, where each r is the sum of `count` rounding errors. */

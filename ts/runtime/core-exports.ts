@@ -23,6 +23,7 @@ export interface CoreExports {
     digitsPerGroup: number,
   ): Handle
   secret_key_create(ring: Handle, seed: Pointer): Handle
+  secret_is_within(embedding: Handle, seed: Pointer, limit: number): Flag
   public_key_generate(
     out: Pointer,
     ring: Handle,
@@ -57,6 +58,7 @@ export interface CoreExports {
     bodyBits: number,
     maskBits: number,
   ): void
+  ciphertext_measure_norm(ring: Handle, embedding: Handle, level: number, x: Pointer): number
   ciphertext_add(x: Pointer, ring: Handle, level: number, y: Pointer, subtracts: Flag): void
   ciphertext_scale(out: Pointer, ring: Handle, level: number, x: Pointer, factor: number): void
   ciphertext_multiply_plain(

@@ -39,6 +39,10 @@ inline void check_arithmetic(Scheme& bfv, size_t level) {
   const double grown = bfv_measure_noise(ring, level, bfv.space.get(), z.data(), bfv.secret.get());
   check(0 < fresh && fresh < grown, "measured noise");
 
+  const auto embedding = own<Embedding>(embedding_create(bfv.n));
+  const double norm = ciphertext_measure_norm(ring, embedding.get(), level, z.data());
+  check(1 < norm && norm < static_cast<double>(bfv.n) / 2, "ciphertext norm");
+
   Words rotated(2 * z.size());
   ciphertext_rotate(rotated.data(), ring, level, z.data(), &bfv.key_handles[1], 2);
   for (size_t k = 0; k < 2; ++k) {
@@ -111,6 +115,10 @@ inline void check_utilities(size_t degree) {
   coefficients[degree / 2] = 4;
   const auto embedding = own<Embedding>(embedding_create(degree));
   check(std::fabs(embedding_norm(embedding.get(), coefficients.data(), 1) - 5) < 1e-9, "norm");
+  const Bytes seed(32);
+  check(secret_is_within(embedding.get(), seed.data(), static_cast<double>(degree)) &&
+            !secret_is_within(embedding.get(), seed.data(), 1),
+        "secret norm");
 }
 
 }  // namespace cipherloom::native

@@ -59,7 +59,11 @@ export class Evaluator {
     }
     const [left, right] = this.#align(state, this.#open(y))
     const key = this.#keys.relinearization()
-    const noise = setting.noise.multiply(left.noise, right.noise, left.pair.level)
+    const shallower = left.noise.depth < right.noise.depth ? left : right
+    // At equal depths, measuring would cost time and gain little.
+    const norm =
+      left.noise.depth === right.noise.depth ? undefined : scheme.ring.norm(shallower.pair)
+    const noise = setting.noise.multiply(left.noise, right.noise, left.pair.level, norm)
     return this.#result(
       state,
       setting.afford(noise, 'This product'),

@@ -146,7 +146,8 @@ function allows(
   if (depth === undefined) return model.budget(fresh) >= 0
   const withRoom = (noise: Noise): Noise =>
     model.weightedSum([model.rotate(noise, level)], [SPARE_TERMS])
-  // Squaring is the worst at first, and later multiplying by one operand again and again.
+  // Squaring is the worst at first, and later multiplying by one operand again and again. The
+  // evaluator measures that operand, and then predicts less noise than this.
   return [true, false].every((squares) => {
     let noise = withRoom(fresh)
     for (let done = 0; done < depth && model.budget(noise) >= 0; done++) {

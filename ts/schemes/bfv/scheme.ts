@@ -24,7 +24,6 @@ export class Scheme {
   readonly encoding: Encoding
   readonly limbCount: number
   readonly space: Resident
-  readonly #embedding: Resident
 
   constructor(ring: Ring, plainModulus: number, encoding: Encoding) {
     this.ring = ring
@@ -37,7 +36,6 @@ export class Scheme {
       create: ({ wasm }) =>
         wasm.bfv_space_create(plainModulus, degree, Number(encoding === 'slots')),
     }
-    this.#embedding = { bytes: 8 * degree, create: ({ wasm }) => wasm.embedding_create(degree) }
   }
 
   /** The tables of the base that products pass through. */
@@ -135,7 +133,7 @@ export class Scheme {
     let norm = 0
     const product = this.ring.compute(x.level, (frame, out) => {
       const plaintext = this.#encode(frame, values)
-      norm = frame.wasm.embedding_norm(frame.use(this.#embedding), plaintext, this.limbCount)
+      norm = frame.wasm.embedding_norm(frame.use(this.ring.embedding), plaintext, this.limbCount)
       frame.wasm.ciphertext_multiply_plain(
         out,
         frame.use(this.ring),

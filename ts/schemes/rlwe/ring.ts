@@ -16,6 +16,9 @@ export interface Pair {
   readonly maskSeed?: Uint8Array
 }
 
+/** An operand that is used again and again is measured once. */
+const norms = new WeakMap<Pair, number>()
+
 /** A ring's transform tables in the core, and the operations that all ring schemes share. */
 export class Ring implements Resident {
   readonly core: Core
@@ -25,6 +28,8 @@ export class Ring implements Resident {
   /** The size of a polynomial modulo all primes, in the module. */
   readonly keyPolynomialBytes: number
   readonly bytes: number
+  /** The tables for a polynomial's values at the complex roots. */
+  readonly embedding: Resident
 
   constructor(core: Core, parameters: RingParameters) {
     this.core = core
@@ -33,6 +38,10 @@ export class Ring implements Resident {
     this.topLevel = parameters.primes.length
     this.keyPolynomialBytes = 4 * this.degree * (this.topLevel + parameters.specialPrimes.length)
     this.bytes = 4 * this.keyPolynomialBytes
+    this.embedding = {
+      bytes: 8 * this.degree,
+      create: ({ wasm }) => wasm.embedding_create(this.degree),
+    }
   }
 
   create(frame: Frame): Handle {
@@ -75,6 +84,22 @@ export class Ring implements Resident {
       frame.words(out, x.words.length).set(x.words)
       change(frame, out)
     })
+  }
+
+  /** The greatest magnitude of c0 / Q and c1 / Q at any complex root. */
+  norm(x: Pair): number {
+    const norm =
+      norms.get(x) ??
+      this.core.call((frame) =>
+        frame.wasm.ciphertext_measure_norm(
+          frame.use(this),
+          frame.use(this.embedding),
+          x.level,
+          frame.copyIn(x.words),
+        ),
+      )
+    norms.set(x, norm)
+    return norm
   }
 
   /** x and y are at one level. */

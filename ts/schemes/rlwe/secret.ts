@@ -1,3 +1,5 @@
+import { largestSecretNorm } from '../../analysis/secret-bound.js'
+import type { ByteReader } from '../../runtime/bytes.js'
 import type { Frame, Resident } from '../../runtime/core.js'
 import type { Handle } from '../../runtime/core-exports.js'
 import { CipherloomError } from '../../runtime/errors.js'
@@ -10,7 +12,20 @@ import { switchingKeyBytes } from './sizes.js'
 /** By id, so that loading a key again doesn't give an attacker another try. */
 const retiredKeys = new Set<string>()
 
-/** A ternary secret. JavaScript holds only the seed that the core expands it from. */
+/** Every noise prediction relies on this. */
+function isBounded(ring: Ring, seed: Uint8Array): boolean {
+  const limit = largestSecretNorm(ring.degree)
+  return ring.core.call(
+    (frame) =>
+      frame.wasm.secret_is_within(
+        frame.use(ring.embedding),
+        frame.copyIn(seed, 'secret'),
+        limit,
+      ) === 1,
+  )
+}
+
+/** A ternary secret of bounded norm. JavaScript holds only the seed that the core expands it from. */
 export class Secret {
   readonly ring: Ring
   readonly id: KeyId
@@ -32,14 +47,19 @@ export class Secret {
   }
 
   static generate(ring: Ring): Secret {
-    return new Secret(ring, randomBytes(KEY_ID_BYTES), randomBytes(SEED_BYTES))
+    // Seeds are independent, so the number of tries says nothing about the one that is kept.
+    for (;;) {
+      const seed = randomBytes(SEED_BYTES)
+      if (isBounded(ring, seed)) return new Secret(ring, randomBytes(KEY_ID_BYTES), seed)
+    }
   }
 
   static read(ring: Ring, envelope: Envelope): Secret {
     ring.checkIdentity(envelope).end()
-    const { body } = envelope
+    const body: ByteReader = envelope.body
     const [id, isRetired, seed] = [readKeyId(body), body.u8(), body.copy(SEED_BYTES)]
     body.end()
+    body.expect(isBounded(ring, seed), 'its seed is not one that key generation gives')
     const secret = new Secret(ring, id, seed)
     if (isRetired) secret.#retire()
     return secret
