@@ -1,8 +1,9 @@
-// Prints the benchmarks as Markdown: npm run bench -- [primitives] [reals] [models] [batch] [--images N]
+// Prints the benchmarks as Markdown: npm run bench -- [primitives] [reals] [noise] [models] [batch] [--images N]
 import { cpus } from 'node:os'
 import { parseArgs } from 'node:util'
 import { runAsScript } from '../lib/commands.mjs'
 import { benchmarkBatch, benchmarkModels } from './models.mjs'
+import { benchmarkNoise } from './noise.mjs'
 import { benchmarkPrimitives } from './primitives.mjs'
 import { benchmarkReals } from './reals.mjs'
 
@@ -19,6 +20,7 @@ await runAsScript(import.meta.url, async () => {
   const parts = {
     primitives: benchmarkPrimitives,
     reals: benchmarkReals,
+    noise: benchmarkNoise,
     models: () => benchmarkModels(images),
     batch: benchmarkBatch,
   }

@@ -1,7 +1,11 @@
 import type * as bfv from 'cipherloom/bfv'
-import { expect, test } from 'vitest'
+import { afterEach, expect, test, vi } from 'vitest'
+import { sampleCircuits, wasteOf } from '../../../scripts/bench/noise-circuits.mjs'
+import { median } from '../../../scripts/bench/report.mjs'
+import { BfvNoiseModel } from '../../../ts/analysis/bfv-noise.js'
+import { chooseParameters } from '../../../ts/schemes/bfv/options.js'
 import { Random } from '../../support/random.js'
-import { inTheClear, randomValues, setUp } from './support.js'
+import { fixRandomness, inTheClear, randomValues, setUp } from './support.js'
 
 /** Undefined if the operation is refused for its noise. */
 function unlessSpent(operation: () => bfv.Ciphertext): bfv.Ciphertext | undefined {
@@ -12,33 +16,73 @@ function unlessSpent(operation: () => bfv.Ciphertext): bfv.Ciphertext | undefine
   }
 }
 
+afterEach(() => vi.restoreAllMocks())
+
 test.each([
-  [4096, 'square', 2],
-  [8192, 'square', 4],
-  [8192, 'same operand', 4],
-  [16384, 'square', 9],
-  [16384, 'same operand', 9],
+  [4096, 2, 61],
+  [8192, 4, 15],
+  [16384, 10, 9],
 ])(
-  'at degree %d, the prediction holds and is close at every depth (%s)',
-  async (degree, chain, least) => {
-    const { context, secretKey, publicKey, evaluator } = await setUp({
-      degree,
-      plainModulus: 65537,
-    })
-    const fresh = publicKey.encrypt(randomValues(context, new Random(1)))
-    let depth = 0
-    for (let x: bfv.Ciphertext | undefined = fresh; x; ) {
-      const known: bfv.Ciphertext = x
-      const waste = secretKey.measureNoiseBudget(x) - x.noiseBudget
-      depth = x.depth
-      expect(waste).toBeGreaterThan(1)
-      // The bound is for one time in 2^128, so it draws away from a typical noise with each product.
-      expect(waste).toBeLessThan(3 + 4.2 * depth)
-      x = unlessSpent(() => evaluator.multiply(known, chain === 'square' ? known : fresh))
+  'at degree %d, the prediction holds on the benchmark circuits and wastes little, to depth %d',
+  async (degree, chainDepth, keyCount) => {
+    // The waste of a single key varies by more than the margin, so take a median of fixed keys.
+    fixRandomness(degree)
+    const treeDepth = 5
+    const samples = await sampleCircuits(degree, keyCount, treeDepth)
+    expect(samples.size).toBe(7)
+    for (const [circuit, results] of samples) {
+      for (const result of results) {
+        const [{ depth }, wastes] = [result[0], result.map(wasteOf)]
+        const label = `${circuit}, at depth ${depth}`
+        expect(Math.min(...wastes), label).toBeGreaterThan(1)
+        if (result.length === keyCount) expect(median(wastes), label).toBeLessThan(4 + 2 * depth)
+      }
+      if (/squarings|running/.test(circuit)) expect(results[chainDepth - 1]).toHaveLength(keyCount)
     }
-    expect(depth).toBeGreaterThanOrEqual(least)
   },
 )
+
+test.each(['square', 'same operand'])(
+  'without measuring operands, a prediction for one time in eight fails no more often (%s)',
+  async (chain) => {
+    fixRandomness(1)
+    const [options, keyCount, failureBits] = [{ degree: 8192, plainModulus: 65537 }, 48, 3]
+    const { ring } = chooseParameters(options)
+    const model = new BfvNoiseModel(ring, options.plainModulus, failureBits)
+    const level = ring.primes.length
+    const fresh = model.publicEncryption(level)
+    const wastes: number[] = []
+    for (let round = 0; round < keyCount; round++) {
+      const { secretKey, publicKey, evaluator } = await setUp(options)
+      const x = publicKey.encrypt([1])
+      let [y, noise] = [x, fresh]
+      while (y.depth < 4) {
+        y = evaluator.multiply(y, chain === 'square' ? y : x)
+        noise = model.multiply(noise, chain === 'square' ? noise : fresh, level)
+      }
+      wastes.push(secretKey.measureNoiseBudget(y) - model.budget(noise))
+    }
+    expect(wastes.filter((waste) => waste < 0).length).toBeLessThanOrEqual(keyCount / 8)
+    // Real keys come near so mild a bound, which is what lets this test notice a wrong model.
+    expect(Math.min(...wastes)).toBeLessThan(3)
+  },
+)
+
+test("a product's prediction follows the norm of its shallower operand", async () => {
+  const { context, secretKey, evaluator } = await setUp({ degree: 8192, plainModulus: 65537 })
+  const candidates = Array.from({ length: 100 }, () => secretKey.encrypt([1]))
+  const square = evaluator.multiply(candidates[0], candidates[0])
+  const products = candidates.map((x) => ({ x, budget: evaluator.multiply(square, x).noiseBudget }))
+  products.sort((left, right) => left.budget - right.budget)
+  const [peaked, flat] = [products[0], products[products.length - 1]]
+  expect(flat.budget - peaked.budget).toBeGreaterThan(0.15)
+  // Whichever side the operand is on, and wherever it was loaded, it is the one that is measured.
+  const loaded = context.load(peaked.x.toBytes(), 'ciphertext')
+  expect(evaluator.multiply(loaded, square).noiseBudget).toBeCloseTo(peaked.budget, 1)
+  let y = square
+  while (y.depth < 4) y = evaluator.multiply(y, peaked.x)
+  expect(secretKey.measureNoiseBudget(y)).toBeGreaterThan(y.noiseBudget + 1)
+})
 
 test.each([2048, 4096, 8192])(
   'random circuits at degree %d are right, and within their prediction',

@@ -1,10 +1,24 @@
+import { createCipheriv } from 'node:crypto'
 import * as bfv from 'cipherloom/bfv'
+import { vi } from 'vitest'
 import type { Random } from '../../support/random.js'
 
 export async function setUp(options: bfv.ContextOptions, keyOptions?: bfv.KeyOptions) {
   const context = await bfv.createContext(options)
   const keys = await context.generateKeys(keyOptions)
   return { context, ...keys, evaluator: context.evaluator(keys.evaluationKeys) }
+}
+
+/** Makes keys and encryptions the same in every run, until the mocks are restored. */
+export function fixRandomness(seed: number): void {
+  const key = Buffer.alloc(32)
+  key.writeUInt32LE(seed)
+  const stream = createCipheriv('aes-256-ctr', key, Buffer.alloc(16))
+  vi.spyOn(globalThis.crypto, 'getRandomValues').mockImplementation((array) => {
+    const { buffer, byteOffset, byteLength } = array as Uint8Array
+    new Uint8Array(buffer, byteOffset, byteLength).set(stream.update(Buffer.alloc(byteLength)))
+    return array
+  })
 }
 
 export function centred(value: bigint, modulus: number): number {
