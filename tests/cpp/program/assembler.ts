@@ -29,7 +29,13 @@ export class Assembler {
 
   vector(slots: readonly number[]): number {
     const entries = [...slots.entries()].filter(([, value]) => value !== 0)
-    return this.#vectors.push([entries.length, ...entries.map(([slot]) => slot), ...entries.map(([, value]) => value)]) - 1
+    return (
+      this.#vectors.push([
+        entries.length,
+        ...entries.map(([slot]) => slot),
+        ...entries.map(([, value]) => value),
+      ]) - 1
+    )
   }
 
   code(): Float64Array {

@@ -34,7 +34,8 @@ describe.each([
       ...environment,
       bytes,
       seedOf(seed),
- bfv.space, bfv.auxiliary,
+      bfv.space,
+      bfv.auxiliary,
     )
     return ran ? split(outputs, 2) : []
   }
