@@ -1,26 +1,36 @@
-// Prints the benchmarks as Markdown: npm run bench -- [primitives] [reals] [noise] [models] [batch] [--images N]
+// Prints the benchmarks as Markdown: npm run bench -- [PART...] [--images N] [--programs N]
 import { cpus } from 'node:os'
 import { parseArgs } from 'node:util'
 import { runAsScript } from '../lib/commands.mjs'
 import { benchmarkBatch, benchmarkModels } from './models.mjs'
 import { benchmarkNoise } from './noise.mjs'
 import { benchmarkPrimitives } from './primitives.mjs'
+import { benchmarkProducts } from './products.mjs'
+import { benchmarkPrograms, benchmarkRandomPrograms } from './programs.mjs'
 import { benchmarkReals } from './reals.mjs'
 
 await runAsScript(import.meta.url, async () => {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { images: { type: 'string', default: '500' } },
+    options: {
+      images: { type: 'string', default: '500' },
+      programs: { type: 'string', default: '1000' },
+    },
   })
-  const images = Number(values.images)
-  if (!Number.isInteger(images) || images < 1 || images > 10_000) {
-    throw new Error('--images takes a number from 1 to 10000')
+  const [images, programs] = [Number(values.images), Number(values.programs)]
+  if (
+    ![images, programs].every((count) => Number.isInteger(count) && count >= 1 && count <= 10_000)
+  ) {
+    throw new Error('--images and --programs take a number from 1 to 10000')
   }
   /** @type {Record<string, () => Promise<void>>} */
   const parts = {
     primitives: benchmarkPrimitives,
     reals: benchmarkReals,
     noise: benchmarkNoise,
+    programs: benchmarkPrograms,
+    products: benchmarkProducts,
+    random: () => benchmarkRandomPrograms(programs),
     models: () => benchmarkModels(images),
     batch: benchmarkBatch,
   }

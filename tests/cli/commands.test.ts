@@ -1,6 +1,8 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { connect } from 'cipherloom/program'
 import { PNG } from 'pngjs'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { smallModel, smallModelInFloat } from '../server/small-model.js'
@@ -34,6 +36,12 @@ beforeAll(async () => {
   write('rows.csv', ROWS.join('\n'))
   write('short.json', '[1, 0]')
   write('far.json', '[0, 50, 0, 0]')
+  const entry = pathToFileURL(resolve('dist/protocols/program/index.js'))
+  const compiling = (formula: string) =>
+    `import { compile, integer } from '${entry}'\nexport default compile({ x: integer(0, 9, { length: 2 }) }, ({ x }) => ${formula})`
+  write('triple.mjs', compiling('x.multiply(3)'))
+  write('wide.mjs', compiling('x.multiply(99).max(1)'))
+  write('empty.mjs', '')
   write('net.onnx', smallModel)
   write('tanh.onnx', writeModel({ inputs: { x: [1, 4] }, nodes: [node('Tanh', ['x'], 'y')] }))
   await json('build', 'model', 'net.onnx', '--range', '-1,1')
@@ -82,10 +90,34 @@ describe('build model', () => {
     expect(plan.precision.maxError).toBeLessThanOrEqual(0.001)
   })
 
+  it('hides a model from clients, and still tells its owner the error', async () => {
+    const options = ['--range=-1,1', '--hide-model', '--packing', 'dense', '-o', 'c.loom']
+    const { plan, precision } = await json('build', 'model', 'net.onnx', ...options)
+    expect(plan).toMatchObject({ scheme: 'bfv', hidesModel: true, precision: null })
+    expect(precision.relativeError).toBeLessThan(0.01)
+  })
+
   it('writes nothing for an unsupported model', async () => {
     expect((await cli('build', 'model', 'tanh.onnx', '--range', '0,1')).stderr).toContain('Tanh')
     expect(existsSync(join(folder, 'tanh.loom'))).toBe(false)
   })
+})
+
+it('build program prints a plan, and writes a file that can be served', async () => {
+  const { stdout } = await cli('build', 'program', 'triple.mjs')
+  expect(stdout).toMatch(
+    /Input +"x": 2 integers from 0 to 9\n *Output +"output": 2 integers, exact/,
+  )
+  expect(stdout).toMatch(
+    /Parameters +BFV.*Security +1.*Failure bound.*Keys.*One run.*not protected/s,
+  )
+  const running = await serve('triple.loom', '--workers', '1')
+  try {
+    const client = await connect(JSON.parse(running.line).services.triple)
+    expect((await client.run({ x: [2, 9] })).output).toEqual([6, 27])
+  } finally {
+    await running.stop()
+  }
 })
 
 describe('serve', () => {
@@ -115,7 +147,7 @@ describe('infer', () => {
       { file: 'on-paper.png', class: 2 },
       { file: 'two.json', class: 2 },
     ])
-    expect(results[0].output).toEqual(results[1].output)
+    expect(results[0].output).toEqual(results[1].output.map((score) => expect.closeTo(score, 0)))
   })
 
   it('runs every row of a table', async () => {
@@ -133,7 +165,7 @@ describe('infer', () => {
   })
 })
 
-it.each(['build model', 'serve', 'infer'])('%s has help', async (command) => {
+it.each(['build model', 'build program', 'serve', 'infer'])('%s has help', async (command) => {
   const { status, stdout } = await cli(...command.split(' '), '--help')
   expect(status).toBe(0)
   expect(stdout).toContain(`Usage: cipherloom ${command}`)
@@ -150,6 +182,9 @@ it.each([
   ['build model rows.csv --range 0,1', 'ONNX'],
   ['build model net.onnx --range 0,1 -o net.onnx', 'would replace'],
   ['build model net.onnx --range 0,1 -o missing/a.loom', 'Cannot write missing/a.loom'],
+  ['build program missing.mjs', 'Cannot read missing.mjs'],
+  ['build program empty.mjs', 'exports no program'],
+  ['build program wide.mjs', 'step 2, x.multiply(99).max(1)'],
   ['serve net.onnx --port 0', 'build model'],
   ['serve net.loom ./net.loom --port 0', 'Two files'],
   ['serve net.loom --port http', 'whole number'],

@@ -34,6 +34,7 @@ export const NOISE_LIMIT = 0.25
 
 /** Covers the product of the two operands' noises, which is below 1% of the other terms. */
 const SECOND_ORDER_MARGIN = 1.01
+const MAX_CACHED_TAILS = 4096
 
 function sameShape(left: NoiseShape, right: NoiseShape): boolean {
   return (
@@ -66,6 +67,8 @@ export class BfvNoiseModel {
   readonly #plainModulus: number
   readonly #failureBits: number
   readonly #phaseVariance: number
+  /** A plan asks for millions of bounds on a few hundred shapes. */
+  readonly #tails = new Map<number, number>()
   /**
    * The rounding of Q * m / t follows from m, so a plaintext that resembles m can line it all up in
    * one coefficient: sqrt(n) / 2 times that plaintext's norm. Every tail factor is above 8.
@@ -218,8 +221,14 @@ export class BfvNoiseModel {
   }
 
   #bound(each: NoiseTerm): number {
-    const bits = this.#failureBits + Math.log2(MAX_NOISE_TERMS)
-    return each.deviation * tailFactor(each, this.#ring.degree, bits)
+    // Each count is below 2^16.
+    const key = (each.secretPower * 2 ** 16 + each.factors) * 2 ** 16 + each.repeats
+    let tail = this.#tails.get(key)
+    if (tail === undefined) {
+      tail = tailFactor(each, this.#ring.degree, this.#failureBits + Math.log2(MAX_NOISE_TERMS))
+      if (this.#tails.size < MAX_CACHED_TAILS) this.#tails.set(key, tail)
+    }
+    return each.deviation * tail
   }
 
   /** Joins terms of one shape, and then the two smallest under a shape that covers both. */

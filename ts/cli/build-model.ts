@@ -1,8 +1,7 @@
-import { parse, resolve } from 'node:path'
+import { parse } from 'node:path'
 import { type Command, Option } from 'commander'
-import { CipherloomError } from '../runtime/errors.js'
 import { collect, parsePositive, parseRange } from './arguments.js'
-import { readUserFile, readUserFiles, writeUserFile } from './files.js'
+import { checkNotAnInput, readUserFile, readUserFiles, writeUserFile } from './files.js'
 import { formatBytes, jsonOption, type OutputOptions, printNote, printResult } from './output.js'
 import { describeModel } from './plan-text.js'
 import { withProgress } from './progress.js'
@@ -51,10 +50,7 @@ async function buildModel(modelPath: string, options: Options): Promise<void> {
     packing,
     output: file = `${parse(modelPath).name}.loom`,
   } = options
-  if ([modelPath, ...(options.samples ?? [])].some((path) => resolve(path) === resolve(file))) {
-    const message = `Writing ${file} would replace an input. Choose another file with --output.`
-    throw new CipherloomError('INVALID_ARGUMENT', message)
-  }
+  checkNotAnInput(file, [modelPath, ...(options.samples ?? [])])
   const model = await readUserFile(modelPath)
   const samples = options.samples && (await readSamples(options.samples, model.bytes, range))
   const { plan, precision, bytes } = await withProgress(async (report) => {

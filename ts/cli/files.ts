@@ -1,4 +1,5 @@
 import { readFile, rename, rm, writeFile } from 'node:fs/promises'
+import { resolve } from 'node:path'
 import { getSystemErrorMap } from 'node:util'
 import { CipherloomError } from '../runtime/errors.js'
 
@@ -20,6 +21,12 @@ export async function readUserFiles(paths: readonly string[]): Promise<NamedByte
   const files: NamedBytes[] = []
   for (const path of paths) files.push(await readUserFile(path))
   return files
+}
+
+export function checkNotAnInput(output: string, inputs: readonly string[]): void {
+  if (!inputs.some((path) => resolve(path) === resolve(output))) return
+  const message = `Writing ${output} would replace an input. Choose another file with --output.`
+  throw new CipherloomError('INVALID_ARGUMENT', message)
 }
 
 /** Replaces the file in one step, so that a failure leaves the old one whole. */

@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module'
 import { Command } from 'commander'
 import { addBuildModel } from './build-model.js'
+import { addBuildProgram } from './build-program.js'
 import { addInfer } from './infer.js'
 import { printFailure } from './output.js'
 import { addServe } from './serve.js'
@@ -13,7 +14,9 @@ const program = new Command('cipherloom')
   .version(version)
   .configureOutput({ outputError: (text) => printFailure(text.replace(/^error: /, '')) })
 
-addBuildModel(program.command('build').description('compile a service into a .loom file'))
+const build = program.command('build').description('compile a service into a .loom file')
+addBuildModel(build)
+addBuildProgram(build)
 addServe(program)
 addInfer(program)
 

@@ -44,8 +44,8 @@ export function analyse(packed: PackedProgram, goal: RealGoal): Analysis {
   const peaks = magnitudes.map(largestMagnitude)
   const strictness = layOut(packed.outputMap, (element) => 1 / goal.tolerance(element))
   const gains = goal.typical
-    ? findGains(program, meanSquares(program, packed, goal.typical.inputs), peaks, strictness, 2)
-    : findGains(program, magnitudes, peaks, strictness, 1)
+    ? findGains(program, meanSquares(program, packed, goal.typical.inputs), strictness, 2)
+    : findGains(program, magnitudes, strictness, 1)
   return { packed, program, goal, magnitudes, peaks, strictness, gains }
 }
 

@@ -29,7 +29,7 @@ export function cheapestCandidate(
   analysis: Analysis,
   model: SlotNoiseModel,
   modulusBits: number,
-  request: Pick<DraftRequest, 'effort' | 'reaches'>,
+  request: Pick<DraftRequest, 'gains' | 'reaches'>,
   shared: SharedRing | undefined,
 ): Candidate {
   const { degree } = model

@@ -5,6 +5,7 @@ import { MOST_KEPT_BITS } from '../../../analysis/ring-parameters.js'
 import type { SlotNoise } from '../../../analysis/slot-noise.js'
 import type { Analysis } from './analysis.js'
 import type { Precision } from './errors.js'
+import type { Gains } from './gains.js'
 import { PrimeSupply } from './moduli.js'
 import { chooseScales } from './scales.js'
 
@@ -23,17 +24,18 @@ export interface Draft extends Precision, Chain {
 export interface DraftRequest {
   readonly degree: number
   readonly noise: SlotNoise
-  readonly effort: number
+  /** With the effort in them. */
+  readonly gains: Gains
   /** For each output, a bound on its coefficients at a scale of 1. */
   readonly reaches: readonly number[]
   /** Moduli that are already chosen. */
   readonly chain?: Chain | undefined
 }
 
-export function draft({ program, gains }: Analysis, request: DraftRequest): Draft {
-  const { noise, effort, reaches, chain } = request
+export function draft({ program }: Analysis, request: DraftRequest): Draft {
+  const { noise, gains, reaches, chain } = request
   const supply = new PrimeSupply(request.degree)
-  const scales = chooseScales(program, gains, noise, effort, (stage, bits) =>
+  const scales = chooseScales(program, gains, noise, (stage, bits) =>
     chain ? (chain.divisors[stage] ?? []) : supply.near(bits),
   )
   const outputScales = program.outputs.map((step) => scales.ofGroup[program.steps[step].group])
@@ -44,7 +46,7 @@ export function draft({ program, gains }: Analysis, request: DraftRequest): Draf
   const spans = outputScales.map((scale, output) => modulus / scale / (outputLifts[output] || 1))
   const bitsFor = (unit: number): number => {
     const steps = program.outputs.reduce(
-      (most, step, output) => Math.max(most, spans[output] * unit * gains.ofStep[step] * effort),
+      (most, step, output) => Math.max(most, spans[output] * unit * gains.ofStep[step]),
       2,
     )
     return Math.min(MOST_KEPT_BITS, Math.ceil(Math.log2(steps)))

@@ -18,13 +18,37 @@ export interface Gains {
 const LEAST_PRECISION = 2 ** 10
 
 /**
+ * The gains as the scales must meet them: each group may add 1 / effort of the tolerance. `peaks`
+ * bound each step's magnitude.
+ */
+export function withEffort(
+  { steps, groups }: RealProgram,
+  gains: Gains,
+  peaks: readonly number[],
+  effort: number,
+): Gains {
+  // Gains miss the products of two errors. If those matter, a growing effort shrinks them here.
+  const precision = LEAST_PRECISION * Math.max(1, effort / groups.length)
+  // A step that is always zero still holds errors, which later weights multiply.
+  const sizeOf = (index: number): number => peaks[index] || 1
+  return {
+    power: gains.power,
+    ofStep: gains.ofStep.map((gain, index) => Math.max(gain * effort, precision / sizeOf(index))),
+    ofWeights: gains.ofWeights.map((terms, index) =>
+      terms.map((gain, term) =>
+        Math.max(gain * effort, (precision * sizeOf(steps[index].sources[term])) / sizeOf(index)),
+      ),
+    ),
+  }
+}
+
+/**
  * `sizes` are the slots' magnitudes to the power, and `strictness` is 1 / tolerance for each slot of
- * each output. `peaks` bound each step's magnitude.
+ * each output.
  */
 export function findGains(
   program: RealProgram,
   sizes: Trace,
-  peaks: readonly number[],
   strictness: Trace,
   power: Power,
 ): Gains {
@@ -43,13 +67,9 @@ export function findGains(
     const { op, sources, arguments: given } = steps[index]
     const own = op === 'output' ? strictness[given[0]].map(raise) : at(index)
     pending.delete(index)
-    const floor = LEAST_PRECISION / (peaks[index] || 1)
-    ofStep[index] = Math.max(root(sum(own)), floor)
-    if (op === 'dotVectors' || op === 'dotScalars') {
-      ofWeights[index] = Array.from(sources, (source) =>
-        Math.max(root(dot(own, sizes[source])), floor * peaks[source]),
-      )
-    }
+    ofStep[index] = root(sum(own))
+    const weighted = op === 'dotVectors' || op === 'dotScalars' ? sources : []
+    ofWeights[index] = Array.from(weighted, (source) => root(dot(own, sizes[source])))
     if (op === 'input') continue
     sources.forEach((source, term) => {
       const target = at(source)

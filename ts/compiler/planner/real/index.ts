@@ -12,6 +12,7 @@ import { type Analysis, analyse, asRun, type RealGoal } from './analysis.js'
 import { cheapestCandidate, type SharedRing } from './candidates.js'
 import { type Draft, primesOf } from './draft.js'
 import { boundErrors, simulator } from './errors.js'
+import { withEffort } from './gains.js'
 import type { Trace } from './propagate.js'
 import { type RealSchedule, toSchedule, type Verified } from './schedule.js'
 
@@ -24,12 +25,16 @@ const MAX_TRACED_SLOTS = 2 ** 25
 const MAX_MAGNITUDE = 2 ** 480
 /** Beyond this many tolerances in a value, doubles and the bits of a reply may run out. */
 const FINEST = 2 ** 32
-const MAX_ROUNDS = 8
+const MAX_ROUNDS = 10
 /** Errors from this share of the tolerance up are near enough; the search aims between it and 1. */
 const NEAR_ENOUGH = 0.4
+/** The first guess at the outputs' mean error, in tolerances. */
+const FIRST_ERROR = 2
 const AIM = 0.8
-/** Covers the rounding of the bounds themselves, and a small change of the errors between rounds. */
+/** Covers the rounding of the bounds themselves. */
 const HEADROOM = 1.01
+/** Bits come whole, so errors can double from one round to the next. */
+const ERROR_MARGIN = 2.5
 
 /** With `shared`, the program runs on another schedule's ring, so that the two share their keys. */
 export function planReal(
@@ -63,10 +68,13 @@ function search(
 ): Verified | Misfit {
   const { program, goal, magnitudes, peaks, gains } = analysis
   let effort = program.groups.length ** (1 / gains.power)
-  let reaches = program.outputs.map((step) => HEADROOM ** 2 * reachOf(magnitudes[step]))
+  let reaches = program.outputs.map(
+    (step) => HEADROOM ** 2 * reachOf(magnitudes[step]) + FIRST_ERROR / gains.ofStep[step],
+  )
   let best: Verified | undefined
+  let [tooLittle, enough] = [0, Number.POSITIVE_INFINITY]
   for (let round = 1; ; round++) {
-    const request = { effort, reaches }
+    const request = { gains: withEffort(program, gains, peaks, effort), reaches }
     const { draft, keyNoise, schedule } = cheapestCandidate(
       analysis,
       model,
@@ -78,8 +86,12 @@ function search(
     const noisyRun = simulator(program, draft, model.deviations(keyNoise), seededRandom(1))
     const simulate = asRun(analysis, noisyRun)
     const excess = goal.typical?.excess(simulate) ?? worstShare(analysis, errors)
-    const proved = program.outputs.map((step) => HEADROOM * reachOf(magnitudes[step], errors[step]))
-    const isRight = excess <= 1 && proved.every((reach, i) => 2 * reach < draft.spans[i])
+    const reachesWith = (margin: number): number[] =>
+      program.outputs.map(
+        (step) => HEADROOM * reachOf(magnitudes[step]) + margin * reachOf(errors[step]),
+      )
+    const isRight =
+      excess <= 1 && reachesWith(HEADROOM).every((reach, i) => 2 * reach < draft.spans[i])
     if (schedule && isRight) {
       best = cheapest([
         best,
@@ -88,20 +100,27 @@ function search(
     }
     // Without a ring, only less effort can help, and a longer modulus costs twice as much.
     const nearEnough = schedule ? NEAR_ENOUGH : AIM ** 2
-    const isSettled = (isRight || !schedule) && (!(excess < nearEnough) || round >= 4)
+    if (excess > 1) tooLittle = effort
+    else enough = effort
+    // Where the effort is ever lower and no error follows it, the least precision rules them all.
+    const isNarrow = tooLittle > 0 ? enough < 4 * tooLittle : round >= 3
+    const isSettled = (isRight || !schedule) && (!(excess < nearEnough) || isNarrow)
     if (isSettled || !Number.isFinite(excess) || round === MAX_ROUNDS) {
       return best ?? blame(analysis, draft, modulusBits, excess)
     }
-    if (excess > 1 || excess < nearEnough)
-      effort *= Math.min(Math.max(excess / AIM, 2 ** -16), 2 ** 24)
+    if (excess > 1 || (excess < nearEnough && !isNarrow)) {
+      const corrected = effort * Math.min(Math.max(excess / AIM, 2 ** -16), 2 ** 16)
+      const isBetween = corrected > tooLittle && corrected < enough
+      effort = isBetween ? corrected : Math.sqrt(tooLittle * enough)
+    }
     // Bounds from a draft that was far too coarse say nothing about the next one.
-    if (excess < 4) reaches = proved.map((reach) => HEADROOM * reach)
+    if (excess < 4) reaches = reachesWith(ERROR_MARGIN).map((reach) => HEADROOM * reach)
   }
 }
 
 /** No coefficient is larger than the mean of the slots' magnitudes. */
-function reachOf(...parts: Trace): number {
-  return parts.reduce((total, values) => total + sum(values), 0) / parts[0].length || 2 ** -40
+function reachOf(magnitudes: Float64Array): number {
+  return sum(magnitudes) / magnitudes.length
 }
 
 function worstShare({ program, strictness }: Analysis, errors: Trace): number {

@@ -22,12 +22,11 @@ export interface Scales {
 /** A factor whose scale is less than this many times too large costs less than a prime would. */
 const TOLERATED_EXCESS = 2 ** 8
 
-/** Each group may add 1 / effort of the tolerance to the outputs' error. */
+/** The gains are those of `withEffort`. */
 export function chooseScales(
   program: RealProgram,
   { power, ofStep, ofWeights }: Gains,
   noise: SlotNoise,
-  effort: number,
   takePrimes: PrimeSource,
 ): Scales {
   const { steps, groups } = program
@@ -41,9 +40,9 @@ export function chooseScales(
   /** The scale that the step's own errors call for, without its scalar factors. */
   const demandOf = (index: number): number => {
     const { op } = steps[index]
-    if (op !== 'dotVectors') return noiseOf(op, noise) * ofStep[index] * effort
+    if (op !== 'dotVectors') return noiseOf(op, noise) * ofStep[index]
     return ofWeights[index].reduce(
-      (total, gain, term) => join(total, noise.encoding * gain * effort * sourceScale(index, term)),
+      (total, gain, term) => join(total, noise.encoding * gain * sourceScale(index, term)),
       0,
     )
   }
@@ -80,7 +79,7 @@ export function chooseScales(
       steps[index].arguments.forEach((factor, term) => {
         if (factor === 0) return
         const scale = sourceScale(index, term)
-        const own = noise.scalar * ofWeights[index][term] * effort * scale
+        const own = noise.scalar * ofWeights[index][term] * scale
         demand = join(demand, Math.min(own, dearest))
         if (own > dearest) [dearest, unit] = [own, scale / Math.abs(factor)]
       })
