@@ -8,33 +8,22 @@ import {
   type RingShape,
 } from '../../../analysis/ring-parameters.js'
 import { largestModulusBits } from '../../../analysis/security.js'
-import { fitsMemory, runCost } from '../cost.js'
-import {
-  type Checkpoint,
-  cheapest,
-  fullCost,
-  type Misfit,
-  type Schedule,
-  type SecurityGoals,
-} from '../schedule.js'
-import { lastSteps } from '../terms.js'
+import { cheapest, fullCost, type Misfit, type SecurityGoals } from '../schedule.js'
 import { assignLevels, type StagedProgram } from './levels.js'
 import { plainModulusChoices } from './plain-moduli.js'
 import { predict } from './predict.js'
+import { atTopLevel, type ExactSchedule, lowered } from './schedule.js'
 
 export { stageProgram } from './levels.js'
+export type { ExactSchedule } from './schedule.js'
+
+/** More stages than this make a program deep. */
+const DEEP = 8
 
 export interface Requirements extends SecurityGoals {
   readonly degree: number
   /** No output has a larger magnitude. */
   readonly bound: bigint
-}
-
-export interface ExactSchedule extends Schedule {
-  readonly scheme: 'bfv'
-  readonly plainModuli: readonly number[]
-  readonly noiseBudget: number
-  checkpoints(): Checkpoint[]
 }
 
 export function planExact(
@@ -62,7 +51,8 @@ export function planExactOnRing(
   let best: ExactSchedule | undefined
   for (const plainModuli of plainModulusChoices(requirements.bound, ring.degree)) {
     if (plainModuli.some((prime) => ring.primes.includes(prime))) continue
-    const candidate = schedule(program, ring, plainModuli, requirements.failureBits)
+    const top = atTopLevel(program, ring, plainModuli, requirements.failureBits)
+    const candidate = top && lowered(program, top, requirements.failureBits)
     if (best && !(candidate && candidate.cost < best.cost)) break
     best = candidate
   }
@@ -79,13 +69,17 @@ function onCheapestRing(
   let mostPrimes = Number.POSITIVE_INFINITY
   for (const shape of shapes) {
     if (shape.primeCount > mostPrimes) break
-    const candidate = schedule(program, chooseRing(shape, plainModuli), plainModuli, failureBits)
+    const candidate = atTopLevel(program, chooseRing(shape, plainModuli), plainModuli, failureBits)
     if (!candidate) continue
     // Beyond the fewest primes that work, only special ones for larger digits can pay.
     if (found.length === 0) mostPrimes = shape.primeCount + 2 + shape.primeCount / 5
     found.push(candidate)
   }
-  return cheapest(found)
+  // Lowering a deep program takes seconds, so only the most promising rings get that far.
+  const promising = found
+    .sort((x, y) => fullCost(x) - fullCost(y))
+    .slice(0, program.stageCount > DEEP ? 2 : undefined)
+  return cheapest(promising.map((top) => lowered(program, top, failureBits)))
 }
 
 /** By rising number of primes. The last has no special one. */
@@ -111,55 +105,6 @@ function ringShapes({ degree, securityBits }: Requirements): RingShape[] {
     }
   }
   return shapes
-}
-
-/** Lowers the reply and then each stage, wherever noise allows it and it saves anything. */
-function schedule(
-  program: StagedProgram,
-  ring: RingParameters,
-  plainModuli: readonly number[],
-  failureBits: number,
-): ExactSchedule | undefined {
-  const evaluate = (levels: readonly number[]): ExactSchedule | undefined => {
-    const leveled = assignLevels(program, levels)
-    const prediction = predict(leveled, ring, plainModuli, failureBits)
-    const { executable, replyBits, noiseBudget } = prediction
-    if (!replyBits) return undefined
-    return {
-      scheme: 'bfv',
-      ring,
-      plainModuli,
-      executable,
-      replyBits,
-      noiseBudget,
-      inputLevel: levels[0],
-      outputLevel: levels[levels.length - 1],
-      cost: plainModuli.length * runCost(executable, ring, replyBits, 'bfv'),
-      checkpoints: () =>
-        lastSteps(program.steps.map(({ origin }) => origin)).map(([name, step]) => {
-          const { op, sources } = program.steps[step]
-          const instruction = leveled.placed[op === 'output' ? sources[0] : step]
-          return { name, instruction, predicted: prediction.boundAt(instruction) }
-        }),
-    }
-  }
-  let levels: number[] = new Array(program.stageCount).fill(ring.primes.length)
-  let best = evaluate(levels)
-  if (!best) return undefined
-  const reply = program.stageCount - 1
-  for (const stage of [reply, ...levels.slice(1).keys()]) {
-    const start = levels
-    // Noise only grows as a level falls, so the lowest that works is found by halving.
-    for (let [fails, works] = [0, start[stage]]; works - fails > 1; ) {
-      const level = (fails + works) >> 1
-      const lowered = start.map((known, later) => (later >= stage ? Math.min(known, level) : known))
-      const candidate = evaluate(lowered)
-      if (candidate) works = level
-      else fails = level
-      if (candidate && candidate.cost < best.cost) [levels, best] = [lowered, candidate]
-    }
-  }
-  return fitsMemory(best.executable, ring.degree) ? best : undefined
 }
 
 /** Finds where the noise overflows with the smallest plaintext primes and the longest modulus. */
