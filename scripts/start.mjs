@@ -30,6 +30,7 @@ await runAsScript(import.meta.url, async () => {
     throw error
   })
   console.log(`\nCipherloom is running at ${url}`)
+  console.log(`  playground ${url}/playground/`)
   for (const name of Object.keys(services)) console.log(`  service ${url}/${name}`)
   console.log('Press Ctrl-C to stop.')
 })

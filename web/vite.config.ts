@@ -5,4 +5,5 @@ export default defineConfig({
   base: './',
   // Module workers can load the library's optional parts on demand.
   worker: { format: 'es' },
+  build: { rolldownOptions: { input: ['index.html', 'playground/index.html'] } },
 })

@@ -1,8 +1,7 @@
-import { AxeBuilder } from '@axe-core/playwright'
 import { expect, type Page, test } from '@playwright/test'
 import { testDigits } from '../support/mnist.js'
-import { type Running, startNode } from '../support/processes.js'
 import { chromiumPath, NO_CHROMIUM } from './chromium.js'
+import { expectAccessible, serveDemo } from './demo.js'
 
 test.skip(!chromiumPath, NO_CHROMIUM)
 
@@ -13,17 +12,8 @@ const SMALL_FOUR_IN_A_CORNER = [
   [0.24, 0.64, 0.22, 0.93],
 ]
 
-let server: Running
-let url: string
-
-test.beforeAll(async () => {
-  test.setTimeout(600_000)
-  const env = { ...process.env, PORT: '0' }
-  server = await startNode(['scripts/start.mjs'], /running at/, { env })
-  url = server.line.slice(server.line.indexOf('http'))
-})
-test.afterAll(() => server?.stop())
-test.beforeEach(({ page }) => page.goto(url))
+const demo = serveDemo()
+test.beforeEach(({ page }) => page.goto(demo.url))
 
 const pick = (page: Page, position: number) =>
   page
@@ -53,12 +43,6 @@ async function onPad(page: Page, strokes: number[][]): Promise<{ x: number; y: n
   )
 }
 
-async function expectAccessible(page: Page): Promise<void> {
-  const { violations } = await new AxeBuilder({ page }).analyze()
-  expect(violations.map(({ id, nodes }) => [id, nodes.map(({ target }) => target)])).toEqual([])
-  await page.screenshot({ path: test.info().outputPath('page.png'), fullPage: true })
-}
-
 test('classifies picked digits, showing the real request and uploading keys once', async ({
   page,
 }) => {
@@ -79,6 +63,7 @@ test('classifies picked digits, showing the real request and uploading keys once
   expect(posts[1].path).toBe(posts[0].path)
   expect(posts[1].hex).not.toBe(posts[0].hex)
   await expect(page.locator('#scores tr')).toHaveCount(10)
+  await expect(page.locator('#facts')).toContainText(/CKKS.*approximate.*on samples was \d/)
   await expect(page.getByRole('row', { name: /Upload evaluation keys.*reused.*MB/ })).toBeVisible()
   await expectAccessible(page)
 })
@@ -134,7 +119,7 @@ test.describe('on a phone', () => {
     await page.getByLabel('LoLa-Small').check()
     const request = page.context().waitForEvent('request', (sent) => sent.method() === 'POST')
     await classify(page)
-    expect((await request).url()).toBe(`${url}/lola-small/sessions`)
+    expect((await request).url()).toBe(`${demo.url}/lola-small/sessions`)
     await expectAnswer(page, 7)
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360)
     await expectAccessible(page)

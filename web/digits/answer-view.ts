@@ -13,7 +13,7 @@ export function showAnswer(digit: Digit, scores: readonly number[]): number {
   const [low, high] = [Math.min(0, ...scores), Math.max(0, ...scores)]
   const share = (score: number) => (score - low) / (high - low || 1)
   const rows = scores.map((score, at) =>
-    scoreRow(at, bar(share(0), share(score)), score.toFixed(2).replace('-', '−')),
+    scoreRow(at, bar(share(0), share(score)), score.toFixed(1).replace('-', '−')),
   )
   rows[winner].className = 'winner'
   byId('scores').replaceChildren(...rows)

@@ -1,5 +1,5 @@
-import { bar, byId, element } from '../shared/dom.js'
-import { formatBytes, formatMs } from '../shared/units.js'
+import { bar, byId, definitions, element } from '../shared/dom.js'
+import { formatBytes, formatMs, formatSmall } from '../shared/units.js'
 import type { Classification } from './worker.js'
 
 interface Step {
@@ -14,12 +14,7 @@ export function showCost(result: Classification): void {
   const steps = listSteps(result)
   const longest = Math.max(...steps.map(({ ms }) => ms))
   byId('steps').replaceChildren(...steps.map((step) => stepRow(step, longest)))
-  byId('facts').replaceChildren(
-    ...listFacts(result.plan).flatMap(([term, text]) => [
-      element('dt', {}, term),
-      element('dd', {}, text),
-    ]),
-  )
+  byId('facts').replaceChildren(...definitions(listFacts(result.plan)))
   byId('cost').hidden = false
 }
 
@@ -64,5 +59,14 @@ function listFacts(plan: Classification['plan']): [string, string][] {
       `${plan.scheme.toUpperCase()} at degree ${plan.degree}, with a ` +
         `${Math.ceil(plan.modulusBits)}-bit modulus: ${Math.floor(plan.securityBits)}-bit security.`,
     ],
+    ['Precision', describePrecision(plan)],
   ]
+}
+
+function describePrecision({ scheme, precision }: Classification['plan']): string {
+  const kind =
+    scheme === 'ckks' ? 'The scores are approximate.' : 'The scores come from a quantized network.'
+  if (!precision) return kind
+  const error = scheme === 'ckks' ? 'simulated error' : 'error'
+  return `${kind} Their largest ${error} on ${precision.measuredOn} was ${formatSmall(precision.maxError)}.`
 }

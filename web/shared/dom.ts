@@ -28,3 +28,13 @@ export function bar(from: number, to: number): HTMLElement {
   filled.style.width = `${100 * Math.abs(to - from)}%`
   return element('div', { className: 'track' }, filled)
 }
+
+/** The children of a description list. */
+export function definitions(pairs: readonly (readonly [string, string])[]): HTMLElement[] {
+  return pairs.flatMap(([term, text]) => [element('dt', {}, term), element('dd', {}, text)])
+}
+
+export function tableRow(heading: Node | string, ...cells: string[]): HTMLTableRowElement {
+  const data = cells.map((cell) => element('td', {}, cell))
+  return element('tr', {}, element('th', { scope: 'row' }, heading), ...data)
+}

@@ -8,3 +8,9 @@ export function formatBytes(bytes: number): string {
 export function formatMs(ms: number): string {
   return ms < 999.5 ? `${Math.round(ms)} ms` : `${threeDigits.format(ms / 1e3)} s`
 }
+
+/** Two significant digits, for errors and noise. */
+export function formatSmall(value: number): string {
+  const isPlain = value === 0 || (value >= 1e-3 && value < 1e4)
+  return isPlain ? String(Number(value.toPrecision(2))) : value.toExponential(1)
+}

@@ -1,0 +1,197 @@
+import { expect, type Page, test } from '@playwright/test'
+import { chromiumPath, NO_CHROMIUM } from './chromium.js'
+import { expectAccessible, serveDemo } from './demo.js'
+
+test.skip(!chromiumPath, NO_CHROMIUM)
+
+const STRICT = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'"
+const demo = serveDemo()
+test.beforeEach(({ page }) => page.goto(`${demo.url}/playground/`))
+
+const press = (page: Page, name: string) => page.getByRole('button', { name, exact: true }).click()
+const formula = (page: Page) => page.getByRole('textbox', { name: 'Formula' })
+const input = (page: Page, name: string) => page.getByRole('group', { name: `Input ${name}` })
+const alert = (page: Page) => page.getByRole('alert').filter({ hasText: /./ })
+const column = (page: Page, body: string, position: number) =>
+  page.locator(`${body} td:nth-of-type(${position})`).allTextContents()
+
+/** Gives the decrypted values. */
+async function run(page: Page): Promise<string[]> {
+  await press(page, 'Encrypt and run')
+  await expect(page.locator('#run')).toBeEnabled({ timeout: 150_000 })
+  expect(await alert(page).allTextContents()).toEqual([])
+  await expect(page.getByRole('status')).toHaveText('Done.')
+  return column(page, '#outputs', 1)
+}
+
+async function expectNoiseWithinPrediction(page: Page): Promise<void> {
+  const predicted = (await column(page, '#noise-steps', 1)).map(Number)
+  const measured = (await column(page, '#noise-steps', 2)).map(Number)
+  expect(measured.length).toBeGreaterThan(1)
+  expect(measured.filter((noise, step) => !(noise < predicted[step]))).toEqual([])
+  await expect(page.locator('#chart circle')).toHaveCount(2 * measured.length)
+  await expect(page.locator('#chart')).toContainText('limit')
+}
+
+const sigmoid = (x: number) => 0.5 + 0.235 * x - 0.0122 * x ** 3 + 0.00033 * x ** 5
+
+for (const { title, expected, tolerance } of [
+  { title: 'Dot product and square', expected: [8.925 ** 2], tolerance: 0.01 },
+  { title: 'Polynomial', expected: [-3, -1, 0, 2].map(sigmoid), tolerance: 0.001 },
+  { title: 'Mean and variance', expected: [50, 400], tolerance: 0.01 },
+]) {
+  test(`the example is within its tolerance: ${title}`, async ({ page }) => {
+    await press(page, title)
+    for (const values of [await run(page), await column(page, '#outputs', 2)]) {
+      expect(values).toHaveLength(expected.length)
+      const errors = values.map((value, i) => Math.abs(Number(value) - expected[i]))
+      expect(Math.max(...errors)).toBeLessThanOrEqual(tolerance)
+    }
+    await expect(page.locator('#facts')).toContainText(`within ${tolerance}`)
+    await expectNoiseWithinPrediction(page)
+  })
+}
+
+for (const { title, expected, fact } of [
+  { title: '8-bit comparison', expected: 1, fact: 'BFV' },
+  {
+    title: 'Wide integers',
+    expected: (2n ** 64n - 1n) * 12345678901234567890n + 1n,
+    fact: 'exact',
+  },
+  { title: 'Hidden formula', expected: 240 - 30 + 210 + 469 + 40, fact: 'hides the weights' },
+]) {
+  test(`the example is exact: ${title}`, async ({ page }) => {
+    await press(page, title)
+    expect(await run(page)).toEqual([String(expected)])
+    await expect(page.locator('#facts')).toContainText(fact)
+    await expectNoiseWithinPrediction(page)
+  })
+}
+
+test('draws a measured noise of 0, which no log scale holds', async ({ page }) => {
+  await press(page, 'Wide integers')
+  await formula(page).fill('a - a')
+  expect(await run(page)).toEqual(['0'])
+  expect(await column(page, '#noise-steps', 2)).toContain('0')
+  await expectNoiseWithinPrediction(page)
+})
+
+test('the refused example gives advice that works', async ({ page }) => {
+  await press(page, 'Refused')
+  await expect(alert(page)).toContainText('narrower ranges')
+  await expect(page.locator('#plan')).toBeHidden()
+  await expectAccessible(page)
+  await page.getByLabel('From').fill('-1')
+  await page.getByLabel('To', { exact: true }).fill('1')
+  expect(Math.abs(Number((await run(page))[0]) - 0.9 ** 16)).toBeLessThanOrEqual(0.01)
+})
+
+test('shows the place of an error, and drops the results that it outdates', async ({ page }) => {
+  await page.emulateMedia({ colorScheme: 'dark' })
+  await run(page)
+  await formula(page).fill('y = x + 1\ny * * 2')
+  await expect(alert(page)).toContainText(/Syntax error.*Line 2, column 5/)
+  await expect(page.locator('#plan:visible, #result:visible, #noise:visible')).toHaveCount(0)
+  await expectAccessible(page)
+  // Only the library, in the worker, knows that these lengths differ.
+  await formula(page).fill('1 + dot(x, [1, 2])')
+  await expect(alert(page).locator('mark')).toHaveText('dot(x, [1, 2])')
+  await formula(page).fill('sum(x)')
+  await page.getByLabel('Values to run on').fill('1, 2, 3, 4, 5, 6, 7, 11')
+  await press(page, 'Encrypt and run')
+  await expect(alert(page)).toContainText('outside its range')
+})
+
+test('markup stays text, wherever it is typed', async ({ page }) => {
+  const markup = '<img src=x><b>bold</b>'
+  const fields = [formula(page), page.getByLabel('Tolerance'), page.getByLabel('Name')]
+  for (const field of fields) {
+    await field.fill(`"${markup}"`)
+    await expect(alert(page)).toContainText(markup)
+    await expect(page.locator('main img, main b')).toHaveCount(0)
+    await press(page, 'Polynomial')
+  }
+})
+
+test('inputs can be added, filled at random and removed', async ({ page }) => {
+  await press(page, 'Add an input')
+  const added = input(page, 'y')
+  await added.getByLabel('Type').selectOption('integer')
+  await added.getByLabel('Length').fill('3')
+  await added.getByLabel('From').fill('100')
+  await added.getByLabel('To', { exact: true }).fill('2 ** 20')
+  await added.getByRole('button', { name: 'Random values' }).click()
+  await input(page, 'x').getByRole('button', { name: 'Remove' }).click()
+  await expect(alert(page)).toContainText('no input or earlier value "x"')
+  await formula(page).fill('1 - 2 * y')
+  const values = (await added.getByLabel('Values to run on').inputValue()).split(',').map(Number)
+  expect(await run(page)).toEqual(values.map((y) => String(1 - 2 * y)))
+  await run(page)
+  await expect(page.locator('#times')).toContainText('reused')
+})
+
+test('an edit ends the worker that is still planning', async ({ page }) => {
+  // Holding back the compiler's download keeps the first worker busy for as long as the test needs.
+  const held = new Promise((resolve) => {
+    page.context().route('**/compile-*.js', resolve, { times: 1 })
+  })
+  await page.reload()
+  await held
+  await expect(page.getByRole('status')).toContainText('Planning')
+  const [busy] = page.workers().slice(-1)
+  const ended = new Promise((resolve) => busy.once('close', resolve))
+  await formula(page).fill('x[1] * 2')
+  await ended
+  expect(Number((await run(page))[0])).toBeCloseTo(-3, 1)
+})
+
+test('works under a strict policy, in the worker too, and sends nothing', async ({ page }) => {
+  const methods = new Set<string>()
+  // A worker takes its policy from its own response, not from the page's meta element.
+  await page.context().route('**/*', async (route) => {
+    methods.add(route.request().method())
+    const response = await route.fetch()
+    const headers = { ...response.headers(), 'content-security-policy': STRICT }
+    await route.fulfill({ response, headers })
+  })
+  const violations: string[] = []
+  await page.exposeFunction('noteViolation', (directive: string) => violations.push(directive))
+  await page.addInitScript(
+    "addEventListener('securitypolicyviolation', (event) => noteViolation(event.violatedDirective))",
+  )
+  await page.reload()
+  await run(page)
+  await expectNoiseWithinPrediction(page)
+  expect(violations).toEqual([])
+  expect([...methods]).toEqual(['GET'])
+})
+
+test('copies the code, and links to the digits page and back', async ({ page, context }) => {
+  await context.grantPermissions(['clipboard-read', 'clipboard-write'])
+  await press(page, 'Copy')
+  await expect(page.locator('#copied')).toHaveText('Copied.')
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toContain('x.dot(w).square()')
+  await page.getByRole('link', { name: 'Digits' }).click()
+  await expect(page).toHaveTitle(/^Encrypted digits/)
+  await page.getByRole('link', { name: 'Playground' }).click()
+  await expect(page).toHaveTitle(/^Playground/)
+})
+
+for (const colorScheme of ['light', 'dark'] as const) {
+  for (const [width, example] of [
+    [1280, 'Mean and variance'],
+    [360, 'Wide integers'],
+  ] as const) {
+    test(`is accessible and fits ${width} pixels, in ${colorScheme}`, async ({ page }) => {
+      await page.emulateMedia({ colorScheme })
+      await page.setViewportSize({ width, height: 800 })
+      await press(page, example)
+      await page.getByText('What a formula can use').click()
+      await run(page)
+      await expect(page.locator('#chart svg')).toBeVisible()
+      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width)
+      await expectAccessible(page)
+    })
+  }
+}
