@@ -1,12 +1,14 @@
-import { cpSync, readFileSync, rmSync } from 'node:fs'
+import { copyFileSync, cpSync, readFileSync, rmSync } from 'node:fs'
 import { join, resolve } from 'node:path'
-import { expect, test } from '@playwright/test'
-import { compile } from 'cipherloom/inference'
+import { expect, type Page, test } from '@playwright/test'
+import * as inference from 'cipherloom/inference'
 import { createServer } from 'cipherloom/server'
 import { build, createServer as createDevServer, preview } from 'vite'
 import { smallModel } from '../server/small-model.js'
+import { startNode } from '../support/processes.js'
 import { chromiumPath, NO_CHROMIUM } from '../web/chromium.js'
 import { installPacked } from './install.js'
+import { meterTraffic } from './traffic.js'
 
 test.skip(!chromiumPath, NO_CHROMIUM)
 
@@ -55,25 +57,67 @@ test('a policy that forbids WebAssembly gets an error naming the source', async 
   await expect(page.locator('output')).toHaveText(/^UNSUPPORTED_PLATFORM: .*wasm-unsafe-eval/)
 })
 
-test('a client works across origins, and loads no server or compiler code', async ({ page }) => {
-  const pages = await serveBuild(STRICT)
-  const net = await compile(smallModel, { range: [-1, 1] })
-  const server = await createServer({ services: { net }, cors: [pages] })
-  servers.push(server)
-  const input = [0.25, -1, 0.5, 0]
-  const query = { service: `${await server.listen(0)}/net`, input: JSON.stringify(input) }
+/** Records the scripts that a page loads, and gives the packages' modules that are in them. */
+function watchModules(page: Page): () => string[] {
   const scripts: string[] = []
   page.on('request', (request) => {
     if (request.url().endsWith('.js')) scripts.push(new URL(request.url()).pathname)
   })
+  return () =>
+    scripts
+      .flatMap(
+        (path) => JSON.parse(readFileSync(join(root, 'dist', `${path}.map`), 'utf8')).sources,
+      )
+      .flatMap((source) => source.split('node_modules/').slice(1).slice(-1))
+}
+
+function expectClientCodeOnly(modules: string[], protocol: string): void {
+  expect(modules).toContain('cipherloom/dist/runtime/transport.js')
+  expect(modules).toContain(`cipherloom/dist/protocols/${protocol}/connect.js`)
+  const allowed = new RegExp(
+    `^cipherloom/dist/(index\\.js|(runtime|analysis|schemes|protocols/(evaluation|${protocol}))/)`,
+  )
+  const ownersHalf =
+    /\/protocols\/\w+\/(compile|trace|expression|planning|host|runner|inspect)\.js$/
+  expect(modules.filter((module) => !allowed.test(module) || ownersHalf.test(module))).toEqual([])
+}
+
+test('a client works across origins, and loads no server or compiler code', async ({ page }) => {
+  const pages = await serveBuild(STRICT)
+  const net = await inference.compile(smallModel, { range: [-1, 1], exact: true })
+  const server = await createServer({ services: { net }, cors: [pages] })
+  servers.push(server)
+  const input = [0.25, -1, 0.5, 0]
+  const query = { service: `${await server.listen(0)}/net`, input: JSON.stringify(input) }
+  const modules = watchModules(page)
   await page.goto(`${pages}?${new URLSearchParams(query)}#client`)
   await expect(page.locator('output')).toHaveText(JSON.stringify(net.runInClear(input)))
+  expectClientCodeOnly(modules(), 'inference')
+})
 
-  const modules: string[] = scripts
-    .flatMap((path) => JSON.parse(readFileSync(join(root, 'dist', `${path}.map`), 'utf8')).sources)
-    .flatMap((source) => source.split('node_modules/').slice(1).slice(-1))
-  expect(modules).toContain('cipherloom/dist/runtime/transport.js')
-  const allowed =
-    /^cipherloom\/dist\/(index\.js|runtime\/|analysis\/|schemes\/|protocols\/inference\/)/
-  expect(modules.filter((module) => !allowed.test(module))).toEqual([])
+test('a page gets a dot product and a square for under 2 MB, with no compiler', async ({
+  page,
+}) => {
+  const pages = await serveBuild(STRICT)
+  const weights = [0.93, -0.87, 0.71, 1, -1, 0.19, 0.38, -0.66]
+  const x = [9.7, -10, 4.123, 10, -5.55, 9, 2.5, 6.01]
+  copyFileSync(resolve('tests/package/score-server.js'), join(root, 'score-server.js'))
+  const server = await startNode(['score-server.js', pages, JSON.stringify(weights)], /^http/, {
+    cwd: root,
+  })
+  servers.push({ close: async () => void (await server.stop()) })
+  const meter = await meterTraffic(server.line)
+  servers.push(meter)
+  const modules = watchModules(page)
+  const query = { service: `${meter.url}/score`, input: JSON.stringify({ x }) }
+  await page.goto(`${pages}?${new URLSearchParams(query)}#program`)
+
+  await expect(page.locator('output')).toHaveText(/^\{/)
+  const { output, plan } = JSON.parse(await page.locator('output').innerText())
+  const expected = x.reduce((sum, value, i) => sum + value * weights[i], 0) ** 2
+  expect(Math.abs(output - expected)).toBeLessThanOrEqual(0.01)
+  const { keyBytes, single } = plan
+  expect(meter.bytes()).toBeGreaterThan(keyBytes + single.uploadBytes + single.downloadBytes)
+  expect(meter.bytes()).toBeLessThan(2_000_000)
+  expectClientCodeOnly(modules(), 'program')
 })
