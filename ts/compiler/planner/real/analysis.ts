@@ -12,8 +12,6 @@ export interface RealGoal {
   range(inputElement: number): readonly [number, number]
   /** The error that an output may have, for any input in range. With `typical`, only a first guess. */
   tolerance(outputElement: number): number
-  /** Lengthens the outputs' modulus, for another program that is to share the ring. */
-  readonly spareBits?: number
   /** Tunes precision on these inputs instead. Overflow is still ruled out for all. */
   readonly typical?: {
     readonly inputs: readonly ArrayLike<number>[]

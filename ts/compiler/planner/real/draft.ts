@@ -32,7 +32,7 @@ export interface DraftRequest {
   readonly chain?: Chain | undefined
 }
 
-export function draft({ program, goal }: Analysis, request: DraftRequest): Draft {
+export function draft({ program }: Analysis, request: DraftRequest): Draft {
   const { noise, gains, reaches, chain } = request
   const supply = new PrimeSupply(request.degree)
   const scales = chooseScales(program, gains, noise, (stage, bits) =>
@@ -40,8 +40,7 @@ export function draft({ program, goal }: Analysis, request: DraftRequest): Draft
   )
   const outputScales = program.outputs.map((step) => scales.ofGroup[program.steps[step].group])
   const needs = outputScales.map((scale, output) => 2 * scale * reaches[output])
-  const baseBits = Math.log2(needs.reduce((x, y) => Math.max(x, y))) + (goal.spareBits ?? 0)
-  const base = chain?.base ?? supply.above(baseBits)
+  const base = chain?.base ?? supply.above(Math.log2(needs.reduce((x, y) => Math.max(x, y))))
   const modulus = productOf(base)
   const outputLifts = needs.map((need) => Math.floor(modulus / need))
   const spans = outputScales.map((scale, output) => modulus / scale / (outputLifts[output] || 1))
