@@ -102,6 +102,8 @@ function search(
     const nearEnough = schedule ? NEAR_ENOUGH : AIM ** 2
     if (excess > 1) tooLittle = effort
     else enough = effort
+    // An effort that was just enough may not be, once the reaches have grown.
+    if (enough <= tooLittle) enough = Number.POSITIVE_INFINITY
     // Where the effort is ever lower and no error follows it, the least precision rules them all.
     const isNarrow = tooLittle > 0 ? enough < 4 * tooLittle : round >= 3
     const isSettled = (isRight || !schedule) && (!(excess < nearEnough) || isNarrow)

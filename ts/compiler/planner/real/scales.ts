@@ -66,7 +66,7 @@ export function chooseScales(
 
   const rescale = (index: number): number => {
     const divisor = productOf(divisorOf(steps[index].stage - 1))
-    if (divisor === 1 || !(excessOf(index) > TOLERATED_EXCESS)) return sourceScale(index, 0)
+    if (divisor === 1 || !(excessOf(index) > 1)) return sourceScale(index, 0)
     const lift = Math.max(1, Math.round(divisor / excessOf(index)))
     lifts.set(index, lift)
     return (sourceScale(index, 0) * lift) / divisor
