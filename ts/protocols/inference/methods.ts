@@ -55,17 +55,23 @@ export function exactMethod(model: ImportedModel, target: Target, planner: Plann
   throw explain(method, 'MODEL_TOO_LARGE')
 }
 
-/** CKKS, unless BFV is as precise and cheaper, or CKKS doesn't fit. */
+/** CKKS, unless BFV is as precise and cheaper, or keeps whole sums whole, or CKKS doesn't fit. */
 export function cheapestMethod(model: ImportedModel, target: Target, planner: Planner): Method {
+  const precise = cheapQuantizations(model, target).filter(
+    (quantized) => excessOf(quantized, target.tolerance, 1) <= 1,
+  )
+  // Whoever adds with whole weights expects whole results, and without products they cost little.
+  const isLinear = model.graph.nodes.every(({ kind }) => kind !== 'product')
+  const unrounded = precise.filter(({ lossless }) => isLinear && lossless)
+  const whole = unrounded.length > 0 ? firstThatFits(unrounded, planner) : undefined
+  if (whole && 'planned' in whole) return whole
+
   const real = realMethod(model, target, planner)
   if (!('planned' in real)) {
     const exact = unlessTooLarge(() => exactMethod(model, target, planner))
     if ('planned' in exact) return exact
     throw explain(real, 'MODEL_TOO_LARGE')
   }
-  const precise = cheapQuantizations(model, target).filter(
-    (quantized) => excessOf(quantized, target.tolerance, 1) <= 1,
-  )
   const exact = precise.length > 0 ? firstThatFits(precise, planner) : undefined
   const isCheaper =
     exact &&
