@@ -6,8 +6,8 @@ import { smallModel } from './small-model.js'
 
 const INPUT = [0.25, -1, 0.5, 0]
 const onError = vi.fn()
-const service = await compile(smallModel, { range: [-1, 1] })
-const wider = await compile(smallModel, { range: [-2, 2] })
+const service = await compile(smallModel, { range: [-1, 1], exact: true })
+const wider = await compile(smallModel, { range: [-2, 2], exact: true })
 const server = await createServer({ services: { net: service, wider: wider.toBytes() }, onError })
 const url = await server.listen(0)
 afterAll(() => server.close())

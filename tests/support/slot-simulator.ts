@@ -4,6 +4,9 @@ import type { PackedProgram, SlotProgram, Step } from '../../ts/compiler/slot-pr
 /** A prime below 2^26, so that the product of two residues is exact in a double. */
 export const MODULUS = 67108859
 
+/** BFV's slots form two rows, and CKKS's one. */
+type RowCount = 1 | 2
+
 /** Exact for every whole double, as the remainder operator doesn't round. */
 function residue(value: number): number {
   return ((value % MODULUS) + MODULUS) % MODULUS
@@ -54,9 +57,10 @@ function denseVector(program: SlotProgram, index: number): Float64Array {
   return dense
 }
 
-function rotate(source: Float64Array, rotation: number): Float64Array {
-  const half = source.length / 2
+function rotate(source: Float64Array, rotation: number, rowCount: RowCount): Float64Array {
   if (!(rotation > 0 && rotation < source.length)) throw new Error(`No rotation ${rotation}`)
+  if (rowCount === 1) return source.map((_, slot) => source[(slot + rotation) % source.length])
+  const half = source.length / 2
   const rows = [source.subarray(0, half), source.subarray(half)]
   if (rotation >= half) rows.reverse()
   return source.map((_, slot) => rows[slot < half ? 0 : 1][(slot + rotation) % half])
@@ -77,6 +81,7 @@ function sumOfProducts(left: Float64Array[], right: Float64Array[]): Float64Arra
 export function runProgram(
   program: SlotProgram,
   inputs: readonly (readonly number[])[],
+  rowCount: RowCount = 2,
 ): Float64Array[] {
   const results: Float64Array[] = []
   const constant = (value: number) => new Float64Array(program.slots).fill(residue(value))
@@ -88,7 +93,7 @@ export function runProgram(
       case 'input':
         return Float64Array.from(inputs[step.index], residue)
       case 'rotate':
-        return rotate(operands[0], step.rotation)
+        return rotate(operands[0], step.rotation, rowCount)
       case 'add':
         return add(operands[0], operands[1])
       case 'multiply':
@@ -104,6 +109,8 @@ export function runProgram(
         return add(operands[0], denseVector(program, step.vector))
       case 'addScalar':
         return add(operands[0], constant(step.value))
+      default:
+        throw new Error(`No simulation of ${step.op}`)
     }
   }
 
@@ -115,11 +122,24 @@ export function runProgram(
   return program.outputs.map((output) => results[output])
 }
 
-/** Plays the client too: gathers the input, and adds up each output's summands. */
-export function runPacked(program: PackedProgram, input: readonly number[]): number[] {
+/** Gathers the input as a client does, and gives the slots of the reply. */
+export function replyTo(
+  program: PackedProgram,
+  input: readonly number[],
+  rowCount?: RowCount,
+): Float64Array[] {
   const gathered = program.inputMap.map((map) => Array.from(map, (at) => (at < 0 ? 0 : input[at])))
+  return runProgram(program, gathered, rowCount)
+}
+
+/** Also adds up each output's summands. */
+export function runPacked(
+  program: PackedProgram,
+  input: readonly number[],
+  rowCount?: RowCount,
+): number[] {
   const output: number[] = []
-  runProgram(program, gathered).forEach((slots, ciphertext) => {
+  replyTo(program, input, rowCount).forEach((slots, ciphertext) => {
     program.outputMap[ciphertext].forEach((element, slot) => {
       if (element >= 0) output[element] = ((output[element] ?? 0) + slots[slot]) % MODULUS
     })

@@ -48,6 +48,23 @@ describe.each(BUDGETS)('$name', { timeout: 60_000 }, (budget) => {
   })
 })
 
+test.each([
+  ['lola', 4096, { reals: true }, [11, 40, 93]],
+  ['lola', 8192, { denseInput: true }, [10, 44, 157]],
+  ['heman-mnist-demo', 4096, { reals: true }, [11, 26, 44]],
+  ['heman-mnist-demo', 8192, { denseInput: true }, [11, 33, 67]],
+])('%s at %i slots with %j is computed within its budget', (name, slots, options, budget) => {
+  const graph = NETWORKS[name]()
+  const program = packGraph(graph, slots, options)
+  const image = randomValues(784, 1)
+  expect(runPacked(program, image, options.reals ? 1 : 2)).toEqual(evaluateGraph(graph, image))
+  const { inputs, keys, rotations, vectors } = countsOf(program)
+  expect(inputs).toBe(1)
+  for (const [i, count] of [keys, rotations, vectors].entries()) {
+    expect(count).toBeLessThanOrEqual(budget[i])
+  }
+})
+
 test('rotations of one source stand together, so that they are hoisted', () => {
   const { steps } = packGraph(NETWORKS.lola(), 8192)
   const sources = steps.map((step) => (step.op === 'rotate' ? step.source : -1))

@@ -4,13 +4,15 @@ import type { Graph } from '../../../ts/compiler/graph.js'
 import {
   choosePacking,
   fillPacking,
+  type PackingOptions,
   packGraph,
   spreadGraph,
 } from '../../../ts/compiler/layout/index.js'
-import type { SlotProgram } from '../../../ts/compiler/slot-program.js'
+import type { PackedProgram, SlotProgram } from '../../../ts/compiler/slot-program.js'
 import {
   evaluateGraph,
   operandsOf,
+  replyTo,
   runPacked,
   runSpread,
   unusedSteps,
@@ -47,6 +49,28 @@ function structureOf(program: SlotProgram): string {
   return JSON.stringify(program, (key, value) =>
     ['values', 'factors', 'value'].includes(key) ? undefined : value,
   )
+}
+
+/** Each output is read from one slot, and every slot holds an output or zero. */
+function expectOutputsAlone(program: PackedProgram, input: number[], outputs: number[]): void {
+  const mapped = program.outputMap.flatMap((map) => [...map]).filter((element) => element >= 0)
+  expect(mapped.toSorted((x, y) => x - y)).toEqual(range(outputs.length))
+  const allowed = new Set([0, ...outputs])
+  const slots = replyTo(program, input, 1).flatMap((reply) => [...reply])
+  expect(slots.filter((value) => !allowed.has(value))).toEqual([])
+}
+
+/** The input is cut into ciphertexts, or repeated from each multiple of a power of two. */
+function expectOwnOrder({ inputMap, slots }: PackedProgram, size: number): void {
+  const period = Math.min(slots, 2 ** Math.ceil(Math.log2(size)))
+  const parts = range(Math.ceil(size / period)).map((part) =>
+    range(slots)
+      .map((slot) => part * period + (slot % period))
+      .map((element) => (element < size ? element : -1)),
+  )
+  const sent = inputMap.map((map) => [...map])
+  // A part that nothing reads is not sent.
+  expect(sent).toEqual(parts.filter(([first]) => sent.some((map) => map[0] === first)))
 }
 
 describe('packGraph on random graphs', { timeout: 120_000 }, () => {
@@ -86,6 +110,52 @@ describe('packGraph on random graphs', { timeout: 120_000 }, () => {
     fc.assert(property, runs(100))
   })
 })
+
+describe.each([{ reals: true }, { denseInput: true }, { reals: true, denseInput: true }])(
+  'packGraph with %j on random graphs',
+  { timeout: 120_000 },
+  (options: PackingOptions) => {
+    const rowCount = options.reals ? 1 : 2
+
+    test.each([
+      { maxSize: 12, slots: powersOfTwo(1, 5), numRuns: 300 },
+      { maxSize: 40, slots: powersOfTwo(3, 9), numRuns: 100 },
+      { maxSize: 150, slots: powersOfTwo(6, 11), numRuns: 15 },
+    ])('computes the graph, for tensors of up to $maxSize', ({ maxSize, slots, numRuns }) => {
+      const property = fc.property(
+        graphRecipes(maxSize),
+        slots,
+        fc.nat(),
+        (recipe, count, seed) => {
+          const graph = recipe()
+          const program = packGraph(graph, count, options)
+          const input = randomValues(graph.nodes[0].size, seed)
+          const expected = evaluateGraph(graph, input)
+          expect(runPacked(program, input, rowCount)).toEqual(expected)
+          expect(countsOf(program).keys).toBeLessThan(2 * Math.log2(count))
+          // Clearing the spare slots takes one more.
+          expect(plaintextDepth(program)).toBeLessThanOrEqual(
+            linearDepth(graph) + (options.reals ? 1 : 0),
+          )
+          expect(unusedSteps(program)).toEqual([])
+          if (options.reals) expectOutputsAlone(program, input, expected)
+          if (options.denseInput) expectOwnOrder(program, input.length)
+        },
+      )
+      fc.assert(property, runs(numRuns))
+    })
+
+    test('has the same structure when every weight is zero', () => {
+      const property = fc.property(graphRecipes(20), powersOfTwo(2, 7), (recipe, slots) => {
+        const [zeros, others] = [recipe(() => 0), recipe()].map((graph) =>
+          packGraph(graph, slots, options),
+        )
+        expect(structureOf(zeros)).toBe(structureOf(others))
+      })
+      fc.assert(property, runs(40))
+    })
+  },
+)
 
 describe('spreadGraph on random graphs', { timeout: 120_000 }, () => {
   test.each([12, 120])('computes the graph in every slot, for tensors of up to %i', (maxSize) => {

@@ -32,6 +32,12 @@ void test_sample_uniform(uint32_t* out, size_t n, const uint8_t* seed, uint32_t 
   sample_uniform(out, n, Modulus(p), generator);
 }
 
+CIPHERLOOM_EXPORT(test_sample_wide)
+void test_sample_wide(int32_t* out, size_t n, const uint8_t* seed, unsigned bits) {
+  Generator generator(seed);
+  sample_wide(out, n, bits, generator);
+}
+
 CIPHERLOOM_EXPORT(test_sample_shares_of_zero)
 void test_sample_shares_of_zero(uint32_t* out, size_t n, const uint8_t* seed, uint32_t p,
                                 const int32_t* groups) {

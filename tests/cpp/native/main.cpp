@@ -2,6 +2,8 @@
 #include <array>
 #include <cstdio>
 
+#include "ckks_programs.h"
+#include "floods.h"
 #include "operations.h"
 #include "programs.h"
 #include "scheme.h"
@@ -27,6 +29,9 @@ int main() {
     check_utilities(shape.degree);
     check_program(bfv, 0);
     check_program(bfv, SIZE_MAX);
+    for (const unsigned bits : {29U, 30U, 31U, 59U, 60U, 61U}) check_flood(bfv, bits);
+    // Without a special prime, a key switch drowns a real.
+    if (shape.special_primes >= shape.digits.primes_per_group) check_ckks_program(bfv);
   }
   std::puts("All results are right.");
 }

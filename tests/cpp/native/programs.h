@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "assembler.h"
 #include "scheme.h"
 
 namespace cipherloom::native {
@@ -14,41 +15,26 @@ constexpr size_t kOutputLevel = 2;
 // Sums of ten weighted and ten scaled rotations, a product and additions. Output 0 is the result,
 // and output 1 the same masked by the last vector.
 inline std::vector<double> assemble(size_t top, const std::vector<Slots>& vectors) {
-  std::vector<double> code{0};
-  const auto append = [&code](size_t word) { code.push_back(static_cast<double>(word)); };
-  const auto step = [&](Operation operation, size_t level, const std::vector<Term>& terms) {
-    for (const size_t word : {static_cast<size_t>(operation), level, terms.size()}) append(word);
-    for (const Term& term : terms) {
-      append(term.source);
-      code.push_back(term.argument);
-    }
-    return static_cast<size_t>(code[0]++);
-  };
+  Assembler program;
   using enum Operation;
-  const size_t x = step(kInput, top, {{0, 0}});
-  const size_t y = step(kInput, top, {{0, 1}});
-  const std::array<size_t, 3> rotated{x, step(kRotate, top, {{x, 1}}),
-                                      step(kRotate, top, {{x, 2}})};
-  step(kRotate, top, {{x, 1}});  // Hoisted, and never read.
+  const size_t x = program.step(kInput, top, {{0, 0}});
+  const size_t y = program.step(kInput, top, {{0, 1}});
+  const std::array<size_t, 3> rotated{x, program.step(kRotate, top, {{x, 1}}),
+                                      program.step(kRotate, top, {{x, 2}})};
+  program.step(kRotate, top, {{x, 1}});  // Hoisted, and never read.
   std::vector<Term> terms(kTerms);
   for (size_t k = 0; k < terms.size(); ++k) terms[k] = {rotated[k % 3], static_cast<double>(k)};
-  const size_t weighted = step(kDotVectors, top, terms);
-  const size_t scaled = step(kDotScalars, top, terms);
-  size_t z = step(kMultiply, top, {{scaled, 0}, {y, 0}});
-  z = step(kAdd, top, {{z, 0}, {weighted, 0}});
-  z = step(kAddVector, top, {{z, 0}});
-  z = step(kAddScalar, top, {{z, kScalar}});
-  z = step(kDropPrimes, kOutputLevel, {{z, 0}});
-  step(kOutput, kOutputLevel, {{z, 0}});
-  step(kOutput, kOutputLevel, {{step(kMask, kOutputLevel, {{z, kTerms}}), 1}});
-
-  append(vectors.size());
-  for (const Slots& vector : vectors) {
-    append(vector.size());
-    for (size_t slot = 0; slot < vector.size(); ++slot) append(slot);
-    code.insert(code.end(), vector.begin(), vector.end());
-  }
-  return code;
+  const size_t weighted = program.step(kDotVectors, top, terms);
+  const size_t scaled = program.step(kDotScalars, top, terms);
+  size_t z = program.step(kMultiply, top, {{scaled, 0}, {y, 0}});
+  z = program.step(kAdd, top, {{z, 0}, {weighted, 0}});
+  z = program.step(kAddVector, top, {{z, 0}});
+  z = program.step(kAddScalar, top, {{z, kScalar}});
+  z = program.step(kDropPrimes, kOutputLevel, {{z, 0}});
+  program.step(kOutput, kOutputLevel, {{z, 0}});
+  program.step(kOutput, kOutputLevel, {{program.step(kMask, kOutputLevel, {{z, kTerms}}), 1}});
+  for (const Slots& vector : vectors) program.vector({vector.begin(), vector.end()});
+  return program.code();
 }
 
 inline Bytes pack_inputs(Scheme& bfv, const std::array<Slots, 2>& values) {

@@ -60,13 +60,13 @@ describe.each([
     const dot = program.step('dotVectors', top, ...vectorTerms)
     const biased = program.step('addVector', top, [dot, program.vector(bias)])
     const product = program.step('multiply', top, [biased, 1], [y])
-    program.step('output', bottom, [program.step('dropPrimes', bottom, [product]), 1])
+    program.step('output', bottom, [program.step('dropPrimes', bottom, [product]), 0])
     const scalarTerms = scalars.map((scalar, k) => [sources[k % 4], scalar] as const)
     const scaled = program.step('dotScalars', top, ...scalarTerms)
     const doubled = program.step('add', top, [scaled], [scaled])
     const lowered = program.step('dropPrimes', bottom, [program.step('add', top, [doubled], [y])])
     const weighted = program.step('dotVectors', bottom, [lowered, program.vector(bias)])
-    program.step('output', bottom, [program.step('addScalar', bottom, [weighted, -70000]), 0])
+    program.step('output', bottom, [program.step('addScalar', bottom, [weighted, -70000]), 1])
 
     test('computes what it says', () => {
       const slots = [u, cycled(u, 1), cycled(u, 2), cycled(v, 1)].map(big)
@@ -74,8 +74,8 @@ describe.each([
       const scalarSum = scalars.map((scalar, k) => scale(slots[k % 4], BigInt(scalar))).reduce(add)
       const outputs = twins.run((bfv) => run(bfv, load(bfv, program)))
       expect(outputs.map((output) => twins.decrypt(output).values)).toEqual([
-        twins.wrap(times(add(scale(scalarSum, 2n), big(v)), big(bias)).map((z) => z - 70000n)),
         twins.wrap(times(add(vectorSum, big(bias)), big(v))),
+        twins.wrap(times(add(scale(scalarSum, 2n), big(v)), big(bias)).map((z) => z - 70000n)),
       ])
     })
 

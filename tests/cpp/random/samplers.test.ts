@@ -4,6 +4,7 @@ import { exactly, forAll, moduli, seeds } from '../support/arbitraries.js'
 import { inBothBuilds, signedRow, simd, unsignedRow } from '../support/core.js'
 import { big, leastPrime, mod, range, sum } from '../support/integers.js'
 import { KeyStream, seedOf } from '../support/key-stream.js'
+import { fromLimbs } from '../support/limbs.js'
 import { deviation, expectDistribution, expectUniform } from '../support/statistics.js'
 
 const MANY = 2 ** 18
@@ -70,6 +71,35 @@ describe('uniform samples', () => {
     },
   )
 })
+
+describe.each([0, 1, 28, 29, 30, 31, 59, 60, 61, 89, 90, 91, 150])(
+  'samples of 1 + %i bits',
+  (bits) => {
+    const wide = (n: number, seed: Uint8Array) => {
+      const words = n * (Math.floor(bits / 30) + 1)
+      return fromLimbs(
+        inBothBuilds((core) => core.fill('test_sample_wide', signedRow(words), n, seed, bits)),
+        n,
+      )
+    }
+
+    test('follow from the key stream', () => {
+      forAll(fc.tuple(seeds, lengths), 5, ([seed, n]) => {
+        expect(wide(n, seed)).toEqual(new KeyStream(seed).wide(n, bits))
+      })
+    })
+
+    test('fill their range, with uniform bits also where two limbs meet', () => {
+      const shifted = wide(2 ** 12, seedOf(`wide ${bits}`)).map((x) => x + 2n ** BigInt(bits))
+      expect(shifted.filter((x) => x < 0n || x >= 2n ** BigInt(bits + 1))).toEqual([])
+      const width = Math.min(4, bits + 1)
+      for (const low of range(bits + 2 - width)) {
+        const window = (x: bigint) => Number(BigInt.asUintN(width, x >> BigInt(low)))
+        expectUniform(shifted.map(window), 2 ** width)
+      }
+    })
+  },
+)
 
 describe('shares of zero', () => {
   test('sum to zero in each group, and leave other values as they were drawn', () => {

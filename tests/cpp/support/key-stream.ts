@@ -32,6 +32,17 @@ export class KeyStream {
     return this.doubleWords(count).map((x) => BigInt(heads(x >> 22n) - 21))
   }
 
+  /** Thirty bits at a time, the lowest first, each from the top of a double word's lower half. */
+  wide(count: number, bits: number): bigint[] {
+    let values = new Array<bigint>(count).fill(0n)
+    for (let low = 0; low <= bits; low += 30) {
+      const width = BigInt(Math.min(30, bits + 1 - low))
+      const digits = this.doubleWords(count).map((x) => (x % 2n ** 32n) >> (32n - width))
+      values = values.map((value, i) => value + (digits[i] << BigInt(low)))
+    }
+    return values.map((value) => BigInt.asIntN(bits + 1, value))
+  }
+
   uniform(count: number, modulus: number): Uint32Array {
     const span = 2 ** bitLength(modulus - 1)
     const accepted: number[] = []

@@ -4,7 +4,10 @@ import * as inference from 'cipherloom/inference'
 import { expect, test } from 'vitest'
 import { argmax, testDigits, toInput } from '../../support/mnist.js'
 import { runFloat } from '../../support/onnxruntime.js'
-import { withClient } from './support.js'
+import { seedKeysInEachTest } from '../../support/seeded-keys.js'
+import { relativeDistance, withClient } from './support.js'
+
+seedKeysInEachTest()
 
 const data = process.env.CIPHERLOOM_TEST_DATA
 const digits = testDigits()
@@ -55,20 +58,38 @@ test.each([
 test.skipIf(!data).each([
   ['heman-mnist-demo', 28],
   ['heman-cryptonets-square', 32],
-])("%s picks onnxruntime's class on 99.5 in 100 images", async (name, side) => {
+])("%s, quantized, picks onnxruntime's class on 99.5 in 100 images", async (name, side) => {
   const onnx = readFileSync(join(String(data), 'onnx', `${name}.onnx`))
-  const service = await inference.compile(onnx, { range: [0, 1] })
+  const service = await inference.compile(onnx, { range: [0, 1], exact: true })
   const inputs = digits.map((digit) => toInput(digit, side))
   const reference = await runFloat(onnx, service.plan.input.shape, inputs)
   const outputs = inputs.map((input) => service.runInClear(input))
   expect(shareEqual(outputs, reference.map(argmax))).toBeGreaterThanOrEqual(0.995)
 
-  const errors = reference.map(
-    (logits, i) =>
-      Math.max(...logits.map((logit, k) => Math.abs(logit - outputs[i][k]))) /
-      Math.max(...logits.map(Math.abs)),
-  )
+  const errors = reference.map((logits, i) => relativeDistance(outputs[i], logits))
   const median = errors.sort((x, y) => x - y)[errors.length / 2]
   expect(Math.abs(Math.log2(service.plan.precision.relativeError / median))).toBeLessThan(1.5)
   await expectExactOverHttp(service, inputs)
 })
+
+test.skipIf(!data)(
+  'heman-mnist-demo by default has small messages and logits within 1%',
+  async () => {
+    const onnx = readFileSync(join(String(data), 'onnx', 'heman-mnist-demo.onnx'))
+    const service = await inference.compile(onnx, { range: [0, 1] })
+    const inputs = digits.slice(0, 40).map((digit) => toInput(digit))
+    const reference = await runFloat(onnx, service.plan.input.shape, inputs)
+    expect(Math.min(service.plan.securityBits, service.plan.failureBits)).toBeGreaterThanOrEqual(
+      128,
+    )
+    await withClient(service, async (client) => {
+      expect(client.setupCost.keyBytes).toBeLessThanOrEqual(10e6)
+      for (const [i, input] of inputs.entries()) {
+        const { output, cost } = await client.run(input)
+        expect(cost.uploadBytes).toBeLessThanOrEqual(500e3)
+        expect(cost.downloadBytes).toBeLessThanOrEqual(80e3)
+        expect(relativeDistance(output, reference[i])).toBeLessThanOrEqual(0.01)
+      }
+    })
+  },
+)

@@ -1,16 +1,14 @@
 import { readFileSync } from 'node:fs'
 import { afterEach, expect, test, vi } from 'vitest'
 import { NOISE_LIMIT } from '../../../ts/analysis/bfv-noise.js'
-import { loadHost } from '../../../ts/protocols/hosts.js'
-import { ClientHalf, type Query } from '../../../ts/protocols/inference/client-half.js'
-import { compile } from '../../../ts/protocols/inference/index.js'
-import { type Mode, sizeOf } from '../../../ts/protocols/inference/manifest.js'
-import { toIntegers } from '../../../ts/protocols/inference/numbers.js'
-import { loadCore } from '../../../ts/runtime/load-core.js'
+import type { Query } from '../../../ts/protocols/evaluation/client-half.js'
+import type { ExactMode } from '../../../ts/protocols/evaluation/mode.js'
+import { encodeInput } from '../../../ts/protocols/inference/numbers.js'
 import { Scheme } from '../../../ts/schemes/bfv/scheme.js'
 import { type Pair, Ring } from '../../../ts/schemes/rlwe/ring.js'
+import { squareNetwork } from '../../support/networks.js'
 import { Random } from '../../support/random.js'
-import { squareNetwork } from './support.js'
+import { hostModel } from './support.js'
 
 afterEach(() => vi.restoreAllMocks())
 
@@ -19,12 +17,11 @@ const random = new Random(6)
 test.each([
   ['LoLa', readFileSync('web/models/lola.onnx'), false],
   ['a small network', squareNetwork(random, [16, 24, 4]), true],
-])("the noise in %s's replies is within the plan's prediction", async (_, onnx, withBatch) => {
-  const host = await loadHost((await compile(onnx, { range: [0, 1], failureBits: 40 })).toBytes())
-  const client = new ClientHalf(await loadCore(), host.manifest)
-  const session = host.openSession(client.generateKeys())
-  const { input, packed, batch } = client.manifest
-  const integers = toIntegers(random.floats(sizeOf(input.shape), 0, 1), input, 'input')
+])("the noise in %s's BFV replies is within the plan's prediction", async (_, onnx, withBatch) => {
+  const { manifest, join } = await hostModel(onnx, { range: [0, 1], exact: true, failureBits: 40 })
+  const { client, session } = join()
+  const { inputSize, packed, batch } = manifest
+  const integers = encodeInput(random.floats(inputSize, 0, 1), manifest, 'input')
 
   const uncut: Pair[] = []
   const { compress } = Ring.prototype
@@ -38,7 +35,7 @@ test.each([
   })
   const decrypt = vi.spyOn(Scheme.prototype, 'decrypt')
 
-  const expectAsPlanned = (query: Query, mode: Mode): void => {
+  const expectAsPlanned = (query: Query, mode: ExactMode): void => {
     decrypt.mockClear()
     uncut.length = 0
     query.decrypt(session.respond(query.request))

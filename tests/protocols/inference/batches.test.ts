@@ -1,0 +1,39 @@
+import { expect, test } from 'vitest'
+import { squareNetwork } from '../../support/networks.js'
+import { runFloat } from '../../support/onnxruntime.js'
+import { Random } from '../../support/random.js'
+import { seedKeysInEachTest } from '../../support/seeded-keys.js'
+import { compileFor, distance, SCHEMES, withClient } from './support.js'
+
+seedKeysInEachTest()
+
+test.each(SCHEMES)(
+  'in %s, a batch larger than a ciphertext fills the slots, and sends the rest one by one',
+  async (scheme) => {
+    const random = new Random(13)
+    const onnx = squareNetwork(random, [6, 5, 3])
+    const tolerance = 0.002
+    const service = await compileFor(scheme, onnx, { range: [0, 1], tolerance })
+    const { batch, single, degree } = service.plan
+    if (!batch) throw new Error('The plan has no batch layout')
+    expect(batch.size).toBe(scheme === 'bfv' ? degree : degree / 2)
+    const inputs = Array.from({ length: batch.size + 1 }, () => random.floats(6, 0, 1))
+    const reference = await runFloat(onnx, [1, 6], inputs)
+    await withClient(service, async (client) => {
+      const progress: number[] = []
+      const { outputs, cost } = await client.runBatch(inputs, {
+        onProgress: (share) => progress.push(share),
+      })
+      if (scheme === 'bfv') expect(outputs).toEqual(inputs.map((x) => service.runInClear(x)))
+      // The tolerance was measured on a few dozen inputs, and these are thousands of others.
+      const errors = reference.map((expected, i) => distance(outputs[i], expected))
+      expect(errors.filter((error) => error > tolerance).length).toBeLessThan(inputs.length / 20)
+      expect(Math.max(...errors)).toBeLessThan(3 * tolerance)
+      expect(cost.uploadBytes).toBe(batch.uploadBytes + single.uploadBytes)
+      expect(cost.downloadBytes).toBe(batch.downloadBytes + single.downloadBytes)
+      expect(progress).toEqual(progress.toSorted((x, y) => x - y))
+      expect(progress.at(-1)).toBe(1)
+      expect((await client.runBatch([])).outputs).toEqual([])
+    })
+  },
+)
