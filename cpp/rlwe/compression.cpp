@@ -4,76 +4,93 @@
 
 #include "math/limbs.h"
 
-// Modulo 2^k is the low bits of plain 64-bit arithmetic.
+// Modulo 2^k is the low bits of plain arithmetic, on a word with room for k bits and one more byte.
 namespace cipherloom {
 namespace {
 
-uint64_t invert_odd(uint64_t x) {
-  uint64_t inverse = x;  // Right in 3 bits, and each Newton step doubles them.
-  for (int step = 0; step < 5; ++step) inverse *= 2 - x * inverse;
+using WideWord = unsigned __int128;
+constexpr unsigned kMostNarrowBits = 56;
+
+template <typename Word>
+Word invert_odd(Word x) {
+  Word inverse = x;  // Right in 3 bits, and each Newton step doubles them.
+  for (int step = 0; step < 6; ++step) inverse *= 2 - x * inverse;
   return inverse;
 }
 
-uint64_t widen(int32_t x) { return static_cast<uint64_t>(int64_t{x}); }
-
 // round(2^k * x / Q) is -[2^k * x]_Q / Q modulo 2^k. With that remainder written as the sum of
 // y_i * Q / q_i, less v * Q, it is v - the sum of y_i / q_i.
-std::vector<uint64_t> leading_bits(ConstRows polynomial, Base base, unsigned bits) {
+template <typename Word>
+std::vector<Word> leading_bits(ConstRows polynomial, Base base, unsigned bits) {
   BaseConversion remainder(base);
   for (size_t i = 0; i < base.size(); ++i) {
     remainder.load(i, polynomial[i], base[i].modulus().power(2, bits));
   }
   remainder.make_exact();
-  std::vector<uint64_t> kept(polynomial.degree);
-  for (size_t j = 0; j < kept.size(); ++j) kept[j] = widen(remainder.multiples()[j]);
+  std::vector<Word> kept(polynomial.degree);
+  for (size_t j = 0; j < kept.size(); ++j) kept[j] = static_cast<Word>(remainder.multiples()[j]);
   for (size_t i = 0; i < base.size(); ++i) {
-    const uint64_t inverse = invert_odd(base[i].modulus().value());
+    const Word inverse = invert_odd<Word>(base[i].modulus().value());
     const int32_t* y = as_signed(remainder.scaled_row(i));
-    for (size_t j = 0; j < kept.size(); ++j) kept[j] -= widen(y[j]) * inverse;
+    for (size_t j = 0; j < kept.size(); ++j) kept[j] -= static_cast<Word>(y[j]) * inverse;
   }
   return kept;
+}
+
+template <typename Word>
+void compress_polynomial(uint8_t* out, ConstRows polynomial, Base base, unsigned bits) {
+  Word pending = 0;
+  unsigned pending_bits = 0;  // Below 8 between coefficients.
+  for (const Word kept : leading_bits<Word>(polynomial, base, bits)) {
+    pending |= (kept & ((Word{1} << bits) - 1)) << pending_bits;
+    for (pending_bits += bits; pending_bits >= 8; pending_bits -= 8, pending >>= 8) {
+      *out++ = static_cast<uint8_t>(pending);
+    }
+  }
+}
+
+// round(Q * c / 2^k) is (Q * c - r) / 2^k for the centred r = Q * c mod 2^k, so -r / 2^k modulo Q.
+template <typename Word>
+void decompress_polynomial(Rows out, Base base, const uint8_t* bytes, unsigned bits) {
+  Word modulus = 1;
+  for (const Ntt& prime : base) modulus *= prime.modulus().value();
+  const size_t top = (bits - 1) / kLimbBits;
+  RowBuffer limbs(top + 1, out.degree);
+  const Word half = Word{1} << (bits - 1);
+  Word pending = 0;
+  unsigned pending_bits = 0;
+  for (size_t j = 0; j < out.degree; ++j, pending >>= bits, pending_bits -= bits) {
+    for (; pending_bits < bits; pending_bits += 8) pending |= Word{*bytes++} << pending_bits;
+    // In two's complement, so the top limb comes out with the sign.
+    Word remainder = ((pending * modulus + half) & (2 * half - 1)) - half;
+    for (size_t limb = 0; limb < top; ++limb, remainder >>= kLimbBits) {
+      limbs[limb][j] = static_cast<uint32_t>(remainder) & ((1U << kLimbBits) - 1);
+    }
+    limbs[top][j] = static_cast<uint32_t>(remainder);
+  }
+  for (size_t i = 0; i < base.size(); ++i) {
+    const Modulus& q = base[i].modulus();
+    const uint32_t factor = q.negate(q.invert(q.power(2, bits)));
+    reduce_limbs(out[i], {as_signed(limbs[0]), top + 1}, factor, nullptr, out.degree, q);
+    base[i].forward(out[i]);
+  }
 }
 
 }  // namespace
 
 void compress(uint8_t* out, const Ring& ring, ConstCiphertext x, KeptBits bits) {
-  for (size_t k = 0; k < 2; ++k) {
-    uint64_t pending = 0;
-    unsigned pending_bits = 0;  // Below 8 between coefficients.
-    for (const uint64_t kept : leading_bits(x[k], ring.primes_at(x.level), bits[k])) {
-      pending |= (kept & ((uint64_t{1} << bits[k]) - 1)) << pending_bits;
-      for (pending_bits += bits[k]; pending_bits >= 8; pending_bits -= 8, pending >>= 8) {
-        *out++ = static_cast<uint8_t>(pending);
-      }
-    }
+  for (size_t k = 0; k < 2; out += ring.degree() / 8 * bits[k++]) {
+    const auto cut =
+        bits[k] > kMostNarrowBits ? compress_polynomial<WideWord> : compress_polynomial<uint64_t>;
+    cut(out, x[k], ring.primes_at(x.level), bits[k]);
   }
 }
 
 void decompress(Ciphertext out, const Ring& ring, const uint8_t* bytes, KeptBits bits) {
-  // round(Q * c / 2^k) is (Q * c - r) / 2^k for the centred r = Q * c mod 2^k, so -r / 2^k modulo
-  // Q.
-  const Base base = ring.primes_at(out.level);
-  const size_t n = ring.degree();
-  uint64_t modulus = 1;
-  for (const Ntt& prime : base) modulus *= prime.modulus().value();
-  RowBuffer limbs(2, n);
-  for (size_t k = 0; k < 2; ++k) {
-    const unsigned unused = 64 - bits[k];
-    uint64_t pending = 0;
-    unsigned pending_bits = 0;
-    for (size_t j = 0; j < n; ++j, pending >>= bits[k], pending_bits -= bits[k]) {
-      for (; pending_bits < bits[k]; pending_bits += 8)
-        pending |= uint64_t{*bytes++} << pending_bits;
-      const int64_t remainder = static_cast<int64_t>((pending * modulus) << unused) >> unused;
-      as_signed(limbs[0])[j] = static_cast<int32_t>(remainder & ((1 << kLimbBits) - 1));
-      as_signed(limbs[1])[j] = static_cast<int32_t>(remainder >> kLimbBits);
-    }
-    for (size_t i = 0; i < base.size(); ++i) {
-      const Modulus& q = base[i].modulus();
-      const uint32_t factor = q.negate(q.invert(q.power(2, bits[k])));
-      reduce_limbs(out[k][i], {as_signed(limbs[0]), 2}, factor, nullptr, n, q);
-      base[i].forward(out[k][i]);
-    }
+  for (size_t k = 0; k < 2; bytes += ring.degree() / 8 * bits[k++]) {
+    const auto expand = bits[k] > kMostNarrowBits ? decompress_polynomial<WideWord>
+                                                  : decompress_polynomial<uint64_t>;
+    expand(out[k], ring.primes_at(out.level), bytes, bits[k]);
   }
 }
 

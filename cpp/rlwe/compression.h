@@ -11,7 +11,7 @@
 // least significant bit first.
 namespace cipherloom {
 
-// The k of c0 and of c1, each from 1 to 56.
+// The k of c0 and of c1, each from 1 to 120.
 using KeptBits = std::array<unsigned, 2>;
 
 // Writes n * (k0 + k1) / 8 bytes.

@@ -171,6 +171,8 @@ export class BfvNoiseModel {
     const room = NOISE_LIMIT * (1 - 2 ** -this.budget(x))
     let best: KeptBits | undefined
     for (let maskBits = 1; maskBits <= MOST_KEPT_BITS; maskBits++) {
+      // c0 never needs fewer bits than t has, so no longer c1 can pay.
+      if (best && maskBits + Math.log2(t) > best[0] + best[1]) break
       const left = room - this.#bound(this.#rounding(t / 2 ** maskBits + this.#unit(level)))
       const bodyBits = Math.ceil(Math.log2(t / 2 / left))
       if (!(left > 0 && bodyBits <= MOST_KEPT_BITS)) continue

@@ -101,4 +101,4 @@ export function auxiliaryPrimesOf(ring: RingParameters): readonly number[] {
 
 /** How many leading bits of each coefficient of c0, and of c1, a finished ciphertext keeps. */
 export type KeptBits = readonly [number, number]
-export const MOST_KEPT_BITS = 56
+export const MOST_KEPT_BITS = 120

@@ -51,7 +51,7 @@ inline Bytes pack_inputs(Scheme& bfv, const std::array<Slots, 2>& values) {
 // Decrypts through compression, with nearly all the bits kept.
 inline Slots open_output(const Scheme& bfv, const uint32_t* rows) {
   constexpr unsigned kBodyBits = 41;
-  constexpr unsigned kMaskBits = 56;
+  constexpr unsigned kMaskBits = 120;
   Bytes bytes(bfv.n * (kBodyBits + kMaskBits) / 8);
   ciphertext_compress(bytes.data(), bfv.ring.get(), kOutputLevel, rows, kBodyBits, kMaskBits);
   Words x = bfv.blank(kOutputLevel);

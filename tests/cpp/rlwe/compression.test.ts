@@ -25,7 +25,7 @@ describe.each([1, 2, 5])('at level %i', (level) => {
   const modulus = product(primes)
   const toCiphertext = (pair: Polynomial[]) =>
     join(pair.map((component) => toRows(component, primes)))
-  const widths = exactly(2, edgy(1, 56))
+  const widths = exactly(2, fc.oneof(edgy(1, 56), edgy(57, 120)))
 
   test('compressing rounds to the leading bits', () => {
     forAll(

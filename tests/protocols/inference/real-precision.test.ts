@@ -91,3 +91,14 @@ test('two squarings get CKKS, with less traffic than BFV needs', async () => {
   expect(real.uploadBytes).toBeLessThan(exact.uploadBytes / 2)
   expect(real.downloadBytes).toBeLessThan(exact.downloadBytes / 2)
 })
+
+test('four wide squarings work, though their proved bound is far above any real output', async () => {
+  const random = new Random(1)
+  const onnx = squareNetwork(random, [32, 16, 16, 16, 16, 4])
+  const samples = Array.from({ length: 8 }, () => random.floats(32, 0, 1))
+  const service = await compileFor('ckks', onnx, { range: [0, 1], samples })
+  expect(service.plan.single.replyBits[1]).toBeGreaterThan(56)
+  const extreme = Array.from({ length: 32 }, (_, i) => i % 2)
+  const runs = await runBoth(service, onnx, [...samples.slice(0, 2), extreme])
+  expect(worst(runs, relativeDistance)).toBeLessThan(0.02)
+})

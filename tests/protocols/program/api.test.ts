@@ -213,6 +213,9 @@ describe('refusals', () => {
     expect(() => real(1, 0)).toThrow(failure('INVALID_ARGUMENT', /least value and then/))
     expect(() => integer(0, 0.5)).toThrow(failure('NOT_A_NUMBER', /an integer/))
     expect(() => integer(0, 2 ** 60)).toThrow(failure('NOT_A_NUMBER', /bigint/))
+    await expect(
+      program.compile({ x: integer(0, 3) }, ({ x }) => x.multiply(1e23)),
+    ).rejects.toEqual(failure('NOT_A_NUMBER', /step 1.*bigint/))
     expect(() => real(0, 1, { length: 0 })).toThrow(failure('INVALID_ARGUMENT', /length/))
     const compile = (inputs: unknown, options?: unknown) =>
       program.compile(inputs as typeof vector, ({ x }) => x, options as never)

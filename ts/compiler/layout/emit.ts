@@ -52,7 +52,7 @@ export function fillPacking(graph: Formula, packing: Packing): PackedProgram {
   const last = nodes.length - 1
   const layout = layoutOf(last)
   const mustClear = options.reals && holdsPartialSums(graph, packing)
-  builder.origin = 'clearing the spare slots'
+  builder.origin = `${nodes[last].name}, with its spare slots cleared`
   const outputs = mustClear ? clearSpareSlots(builder, tensors[last], layout) : tensors[last]
   const outputMap = mapOutputs(layout, options.reals ? undefined : plans.get(last), packing)
   const { steps, origins, vectors, inputMap } = builder

@@ -3,11 +3,14 @@ import { boundsOf, magnitudeOf, roundingOf } from './bounds.js'
 import type { Action, Bounds, Operation } from './operations.js'
 import { arithmeticOf, isWhole, type Scalar } from './scalars.js'
 
-export const MAX_OPERATIONS = 20_000
+const MAX_OPERATIONS = 20_000
 /** Elements of vectors and matrices, over all operations. */
-export const MAX_TRACED_VALUES = 2 ** 24
+const MAX_TRACED_VALUES = 2 ** 24
 /** More than the most plaintext moduli cover, and than any CKKS modulus holds beside a scale. */
 const MAX_MAGNITUDE_BITS = 460
+
+const isRounded = (whole: Scalar): boolean =>
+  typeof whole === 'number' && !Number.isSafeInteger(whole)
 
 /** Records operations as a function makes them, each with its range. */
 export class Tape {
@@ -30,6 +33,12 @@ export class Tape {
       action.source.isInteger &&
       (!('other' in action) || action.other.isInteger) &&
       constants.every((row) => row.every(isWhole))
+    if (isInteger && constants.some((row) => row.some(isRounded))) {
+      throw new CipherloomError(
+        'NOT_A_NUMBER',
+        `A constant in "${this.step}" is past 2^53, where numbers lose digits. Give it as a bigint.`,
+      )
+    }
     const bounds = known ?? boundsOf(action, size, arithmeticOf({ isInteger }))
     return this.#append(action, isInteger, bounds, roundingOf(action))
   }

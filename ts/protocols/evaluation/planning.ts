@@ -167,7 +167,7 @@ const ADVICE: Record<Misfit['cause'], string> = {
     'the multiplications in a row up to it need a longer modulus than any secure parameters have. Use fewer of them, narrower ranges or a larger tolerance.',
   range: 'its values can grow too large. Use narrower ranges or fewer multiplications in a row.',
   precision:
-    "its values are too large beside the tolerance, which can't be finer than about 2^-36 of them. Use a larger tolerance or narrower ranges, and separate programs for outputs of very different sizes.",
+    'the values that can occur there are too large beside the errors that are allowed. Use a larger tolerance or narrower ranges, and compute outputs of very different sizes apart.',
   memory: 'it needs too many ciphertexts at once. Use shorter vectors or smaller layers.',
   traffic: 'the keys or messages would be too large. Use shorter vectors or smaller layers.',
 }

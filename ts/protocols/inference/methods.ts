@@ -1,7 +1,7 @@
 // The two ways to run a model: quantized and exact in BFV, or as it is in CKKS.
 import { evaluateExact, evaluateFloat } from '../../compiler/evaluate.js'
 import type { Graph } from '../../compiler/graph.js'
-import type { RealGoal } from '../../compiler/planner/real/index.js'
+import type { RealGoal, Run } from '../../compiler/planner/real/index.js'
 import { fullCost } from '../../compiler/planner/schedule.js'
 import {
   measurePrecision,
@@ -27,6 +27,8 @@ import type { CompileOptions } from './types.js'
 
 /** Without a tolerance, the typical error as a share of the outputs. */
 const ENOUGH = 2 ** -9
+/** And on the inputs with the smallest outputs, which in a deep network lie far below the others. */
+const ENOUGH_WHEN_SMALL = 2 ** -7
 /** CKKS's errors are random, so those of a simulation must leave this much room. */
 const MARGIN = 3
 /** The most inputs that tune CKKS's precision: each round of the search simulates them all. */
@@ -102,15 +104,27 @@ function realMethod(
   { range, samples = [], tolerance }: Target,
   planner: Planner,
 ): Method | Refusal {
-  const probes = probesFor(inputShape, range, mostDemanding(graph, samples))
+  const probes = probesFor(inputShape, range, spreadOf(bySize(graph, samples)))
   const inputs = probes.groups.flat()
   const typicalOutput = largestMagnitude(evaluateFloat(graph, inputs[0])) || 1
+  const small = bySize(graph, inputs)
+    .filter(({ size }) => size > 0)
+    .slice(-Math.ceil(inputs.length / 8))
+    .map(({ input }) => input)
+  const excessWhenSmall = (run: Run): number =>
+    tolerance === undefined && small.length > 0
+      ? measurePrecision(graph, run, { groups: [small] }).relativeError / ENOUGH_WHEN_SMALL
+      : 0
   const goal: RealGoal = {
     range: () => range,
     tolerance: () => tolerance ?? ENOUGH * typicalOutput,
     typical: {
       inputs,
-      excess: (run) => excessOf(measurePrecision(graph, run, probes), tolerance, MARGIN),
+      excess: (run) =>
+        Math.max(
+          excessOf(measurePrecision(graph, run, probes), tolerance, MARGIN),
+          excessWhenSmall(run),
+        ),
     },
   }
   const planned = planner.real(graph, goal)
@@ -126,11 +140,21 @@ function realMethod(
   }
 }
 
-/** Samples from the largest outputs down to the smallest, since errors grow with the values. */
-function mostDemanding(graph: Graph, samples: readonly ArrayLike<number>[]): ArrayLike<number>[] {
-  const sorted = samples
-    .map((sample) => ({ sample, size: largestMagnitude(evaluateFloat(graph, sample)) }))
+interface Sized {
+  readonly input: ArrayLike<number>
+  /** Of the largest output. */
+  readonly size: number
+}
+
+/** By falling size. */
+function bySize(graph: Graph, inputs: readonly ArrayLike<number>[]): Sized[] {
+  return inputs
+    .map((input) => ({ input, size: largestMagnitude(evaluateFloat(graph, input)) }))
     .sort((x, y) => y.size - x.size)
+}
+
+/** Evenly spaced inputs from the first on, since errors grow with the values. */
+function spreadOf(sorted: readonly Sized[]): ArrayLike<number>[] {
   const stride = Math.ceil(sorted.length / MOST_TUNING_SAMPLES)
-  return sorted.filter((_, rank) => rank % stride === 0).map(({ sample }) => sample)
+  return sorted.filter((_, rank) => rank % stride === 0).map(({ input }) => input)
 }

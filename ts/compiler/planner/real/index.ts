@@ -24,7 +24,7 @@ const MAX_TRACED_SLOTS = 2 ** 25
 /** Squares of magnitudes stay within doubles. */
 const MAX_MAGNITUDE = 2 ** 480
 /** Beyond this many tolerances in a value, doubles and the bits of a reply may run out. */
-const FINEST = 2 ** 32
+const FINEST = 2 ** 38
 const MAX_ROUNDS = 10
 /** Errors from this share of the tolerance up are near enough; the search aims between it and 1. */
 const NEAR_ENOUGH = 0.4
