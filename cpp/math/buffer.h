@@ -45,7 +45,7 @@ class RowBuffer {
  public:
   RowBuffer() = default;
   RowBuffer(size_t count, size_t degree, Secrecy secrecy = Secrecy::kPublic)
-      : words_(static_cast<uint32_t*>(allocate(count * degree * sizeof(uint32_t))),
+      : words_(static_cast<uint32_t*>(allocate(bytes_for(count, degree))),
                Release{secrecy == Secrecy::kSecret ? count * degree * sizeof(uint32_t) : 0}),
         degree_(degree) {}
 
@@ -56,6 +56,13 @@ class RowBuffer {
   [[nodiscard]] bool empty() const { return words_ == nullptr; }
 
  private:
+  // A size that wraps around must not give a short buffer.
+  static size_t bytes_for(size_t count, size_t degree) {
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, degree * sizeof(uint32_t), &bytes)) __builtin_trap();
+    return bytes;
+  }
+
   struct Release {
     size_t secret_bytes;
     void operator()(uint32_t* words) const {

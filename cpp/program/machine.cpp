@@ -86,7 +86,8 @@ class Machine {
   void dot_vectors(size_t index) {
     const Step& step = steps_[index];
     RowBuffer& kept = prepared_.plaintexts[index];
-    const size_t bytes = step.terms.size() * step.level * ring_.degree() * sizeof(uint32_t);
+    const uint64_t bytes =
+        uint64_t{step.terms.size()} * step.level * ring_.degree() * sizeof(uint32_t);
     const bool is_prepared = !kept.empty();
     const bool keeps = is_prepared || bytes <= prepared_.spare_bytes;
     const size_t chunk = keeps ? step.terms.size() : kMaxLazyProducts;
@@ -106,7 +107,7 @@ class Machine {
       sum_polynomial_terms(out, ring_, terms, first > 0);
     }
     if (keeps) kept = std::move(multiplicands);
-    if (keeps && !is_prepared) prepared_.spare_bytes -= bytes;
+    if (keeps && !is_prepared) prepared_.spare_bytes -= static_cast<size_t>(bytes);
   }
 
   void dot_scalars(size_t index) {

@@ -30,6 +30,8 @@ const OTHER_SCHEME: Record<'bfv' | 'ckks', readonly Operation[]> = {
   ckks: ['mask', 'flood', 'dotCoefficients', 'addCoefficient'],
 }
 const MAX_FLOOD_BITS = 868
+/** Times the most primes, it is far within the core's 32-bit sizes. */
+const MAX_TERMS = 2 ** 20
 
 /** Each term has a source and an argument. A rotation's argument is the rotation itself. */
 export interface Instruction {
@@ -130,7 +132,8 @@ function hasValidSources(
 ): boolean {
   const isDot = op === 'dotVectors' || op === 'dotScalars' || op === 'dotCoefficients'
   const termCount = op === 'add' || op === 'multiply' ? 2 : 1
-  if (isDot ? sources.length === 0 : sources.length !== termCount) return false
+  if (isDot ? sources.length === 0 || sources.length > MAX_TERMS : sources.length !== termCount)
+    return false
   if (op === 'input') return level === inputs.level
   return sources.every((source) => {
     if (!below(index)(source) || instructions[source].op === 'output') return false
@@ -168,7 +171,7 @@ function hasValidArguments(
       return given.every((name) => {
         const { table, power } = coefficientNamed(name)
         const length = vectors[table]?.values.length ?? 0
-        return power < length && length <= MAX_TABLE
+        return name >= 0 && power < length && length <= MAX_TABLE
       })
     default:
       return OPERATIONS.includes(instruction.op)

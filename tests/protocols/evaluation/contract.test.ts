@@ -42,7 +42,11 @@ describe.each(SCHEMES)('a manifest for %s', async (scheme) => {
       ['a missing scale', inPacked({ inputScales: new Float64Array() }), /scales/],
       ['a scale of zero', inPacked({ outputScales: Float64Array.of(0) }), /scales/],
       ['a scale beyond doubles', inPacked({ inputScales: Float64Array.of(2 ** 1010) }), /scales/],
-      ['NaN as its magnitude', inPacked({ inputMagnitude: Number.NaN }), /scales/],
+      [
+        'NaN as its magnitude',
+        inPacked({ inputMagnitudes: Float64Array.of(Number.NaN) }),
+        /scales/,
+      ],
       ['an endless error', inPacked({ estimate: { magnitude: 1, error: 1 / 0 } }), /scales/],
     ],
   } as const
@@ -57,7 +61,7 @@ describe.each(SCHEMES)('a manifest for %s', async (scheme) => {
       'an unknown scheme',
       inPacked({
         scheme: 'other',
-        inputMagnitude: 1,
+        inputMagnitudes: Float64Array.of(1),
         inputScales: new Float64Array(),
         outputScales: new Float64Array(),
         estimate: { magnitude: 1, error: 1 },
@@ -71,6 +75,7 @@ describe.each(SCHEMES)('a manifest for %s', async (scheme) => {
       inPacked({
         inputs: { ...packed.inputs, count: 5000 },
         inputScales: new Float64Array(5000).fill(1),
+        inputMagnitudes: new Float64Array(5000).fill(1),
       }),
       /too large/,
     ],

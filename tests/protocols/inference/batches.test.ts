@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest'
+import { failure } from '../../support/errors.js'
 import { squareNetwork } from '../../support/networks.js'
 import { runFloat } from '../../support/onnxruntime.js'
 import { Random } from '../../support/random.js'
 import { seedKeysInEachTest } from '../../support/seeded-keys.js'
+import { resealed } from '../../support/tamper.js'
 import { compileFor, distance, SCHEMES, withClient } from './support.js'
 
 seedKeysInEachTest()
@@ -37,3 +39,26 @@ test.each(SCHEMES)(
     })
   },
 )
+
+test('the requests of a batch do not show the server which reply failed', async () => {
+  const service = await compileFor('bfv', squareNetwork(new Random(14), [6, 5, 3]), {
+    range: [0, 1],
+  })
+  let requests = 0
+  const forging: typeof fetch = async (url, init) => {
+    const response = await fetch(url, init)
+    if (!String(url).endsWith('/requests') || requests++ > 0) return response
+    const reply = new Uint8Array(await response.arrayBuffer())
+    return new Response(resealed(reply, (bytes) => bytes.fill(0, 500, 600)))
+  }
+  const inputs = new Array(4).fill(new Array(6).fill(0))
+  await withClient(
+    service,
+    (client) =>
+      expect(client.runBatch(inputs, { layout: 'packed' })).rejects.toEqual(
+        failure('DECRYPTION_FAILED', /retired/),
+      ),
+    { fetch: forging },
+  )
+  expect(requests).toBe(4)
+})

@@ -145,6 +145,23 @@ test.each([integer, real])(
   },
 )
 
+test('extreme sizes of ranges and tolerances work', async () => {
+  const inputs = { x: real(0, 1e-200), y: real(0, 1e119) }
+  expect(await run(inputs, ({ x }) => x.multiply(2), { x: 1e-200, y: 0 })).toBeCloseTo(2e-200, 205)
+  expect(await run({ x: real(-1, 1) }, ({ x }) => x.square(), { x: 1 }, { tolerance: 1e300 })).toBe(
+    0,
+  )
+})
+
+test('equal ciphertexts that meet equal weights keep their noise within the prediction', async () => {
+  const weights = new Random(2).ints(256, -1, 1)
+  const service = await program.compile({ x: integer(0, 1, { length: 256 }) }, ({ x }) =>
+    weights.map(() => x.square().multiply(weights)).reduce((sum, each) => sum.add(each)),
+  )
+  const { steps } = await service.inspect({ x: weights.map(() => 1) })
+  expect(steps.filter(({ measured, predicted }) => measured > predicted)).toEqual([])
+})
+
 describe('refusals', () => {
   const squared = (x: program.Expression, times: number): program.Expression =>
     times === 0 ? x : squared(x.square(), times - 1)
@@ -153,6 +170,7 @@ describe('refusals', () => {
   test.each([
     ['deep reals', real(-1, 1), 20, {}, /"step \d+, .*square\(\)".*multiplications in a row/],
     ['deep integers', integer(-1, 1), 40, {}, /"step 2\d, .*square\(\)".*multiplications in a row/],
+    ['thousands of products', integer(0, 1), 3000, {}, /"step 45, .*45 multiplications in a row/],
     ['huge values', integer(0, 1000), 9, {}, /"step 6, .*can pass 2\^460/],
     [
       'a fine tolerance',
@@ -192,6 +210,16 @@ describe('refusals', () => {
     [({ x }) => x.sum().add(new Float64Array(2 ** 24)), ['PROGRAM_TOO_LARGE', /16777216 values/]],
   ])('a wrong formula: %s', async (formula, expected) => {
     await expect(program.compile(vector, formula as never)).rejects.toEqual(failure(...expected))
+  })
+
+  test('constants that doubles cannot fuse or hold', async () => {
+    const tiny = (x: program.Expression) => x.multiply(1e-200).multiply(1e-200).multiply(1e300)
+    await expect(
+      program.compile({ x: real(0, 1e100) }, ({ x }) => tiny(x), { tolerance: 0.01 }),
+    ).rejects.toEqual(failure('PROGRAM_TOO_LARGE', /step 3.*larger tolerance/))
+    await expect(
+      program.compile({ x: integer(0, 0) }, ({ x }) => x.multiply(10n ** 400n)),
+    ).rejects.toEqual(failure('PROGRAM_TOO_LARGE', /constant is past/))
   })
 
   test('an expression works only in its own function', async () => {

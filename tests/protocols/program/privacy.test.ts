@@ -1,5 +1,6 @@
 // What a client that holds the secret key can see in a reply.
 import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest'
+import { balancedShape, chooseRing } from '../../../ts/analysis/ring-parameters.js'
 import { ClientHalf } from '../../../ts/protocols/evaluation/client-half.js'
 import { loadHost } from '../../../ts/protocols/hosts.js'
 import * as program from '../../../ts/protocols/program/index.js'
@@ -7,6 +8,7 @@ import { readManifest } from '../../../ts/protocols/program/manifest.js'
 import { loadCore } from '../../../ts/runtime/load-core.js'
 import { Scheme } from '../../../ts/schemes/bfv/scheme.js'
 import { type Pair, Ring } from '../../../ts/schemes/rlwe/ring.js'
+import { Secret } from '../../../ts/schemes/rlwe/secret.js'
 import { failure } from '../../support/errors.js'
 import { Random } from '../../support/random.js'
 import { bodyOffset, resealed } from '../../support/tamper.js'
@@ -107,6 +109,31 @@ test.each<[string, Formula]>([
   expect(after.name).toBe('flooding')
   expect(after.measured / (before.predicted * coefficients)).toBeGreaterThan(0.99 * 2 ** 40)
   expect(before.measured).toBeLessThan(before.predicted)
+})
+
+test('the bound under the flood holds for weights with the largest norm', async () => {
+  const compile = (weights: number[]) =>
+    program.compile(
+      { x: integer(0, 0, { length: 16_384 }) },
+      ({ x }) => [1, 2].reduce((y) => y.multiply(x).multiply(weights), x.multiply(weights)),
+      { hideModel: true },
+    )
+  const { plan } = await compile(new Array(16_384).fill(1))
+  expect(plan.degree).toBe(16_384)
+  const t = Math.max(...plan.single.plainModuli)
+  // The slots of the polynomial whose coefficients are all t/2.
+  const ring = new Ring(core, chooseRing(balancedShape(plan.degree, 60, 2), [t]))
+  const secret = Secret.generate(ring)
+  const pair = new Scheme(ring, t, 'coefficients').encryptWithSecret(
+    new Int32Array(plan.degree).fill((t - 1) / 2),
+    secret,
+    2,
+  )
+  const slots = new Scheme(ring, t, 'slots').decrypt(pair, secret)
+  const service = await compile(slots)
+  expect(service.plan).toEqual(plan)
+  const { steps } = await service.inspect({ x: new Array(16_384).fill(0) })
+  expect(steps.filter(({ measured, predicted }) => measured > predicted)).toEqual([])
 })
 
 test('hidden weights, zeros and thresholds leave no trace in the headers', async () => {

@@ -36,9 +36,13 @@ export interface Operation extends Bounds {
   readonly magnitude: number
   /** Bounds the error of computing a real in doubles, in any order. */
   readonly rounding: number
+  /** The products in a row behind it. */
+  readonly depth: number
+  /** The largest magnitude on the way to it, and at least 1. */
+  readonly peak: number
 }
 
-export function sourcesOf({ action }: Operation): Operation[] {
+export function sourcesOf({ action }: Pick<Operation, 'action'>): Operation[] {
   if (action.kind === 'input') return []
   return 'other' in action ? [action.source, action.other] : [action.source]
 }

@@ -1,7 +1,7 @@
 import { CipherloomError } from '../../runtime/errors.js'
 import { boundsOf, magnitudeOf, roundingOf } from './bounds.js'
-import type { Action, Bounds, Operation } from './operations.js'
-import { arithmeticOf, isWhole, type Scalar } from './scalars.js'
+import { type Action, type Bounds, type Operation, sourcesOf } from './operations.js'
+import { arithmeticOf, isWhole, largestOf, type Scalar } from './scalars.js'
 
 const MAX_OPERATIONS = 20_000
 /** Elements of vectors and matrices, over all operations. */
@@ -12,17 +12,28 @@ const MAX_MAGNITUDE_BITS = 460
 const isRounded = (whole: Scalar): boolean =>
   typeof whole === 'number' && !Number.isSafeInteger(whole)
 
+/** More than any modulus has room for, so that a hopeless program is refused before it is planned. */
+const MAX_DEPTH = 44
+const MAX_LOOKUPS = 256
+/** A fused weight that underflows errs by up to 2^-1075, and there are at most 2^24 in a row. */
+const UNDERFLOW = 2 ** -1050
+
 /** Records operations as a function makes them, each with its range. */
 export class Tape {
   readonly operations: Operation[] = []
   /** The name that further operations get. */
   step = ''
   #values = 0
+  #lookups = 0
 
   input(first: number, size: number, isInteger: boolean, least: Scalar, most: Scalar): Operation {
     this.reserve(size)
     const bounds = { low: new Array(size).fill(least), high: new Array(size).fill(most) }
-    return this.#append({ kind: 'input', first }, isInteger, bounds, 0)
+    return this.#append({ kind: 'input', first }, isInteger, bounds, {
+      rounding: 0,
+      depth: 0,
+      peak: 1,
+    })
   }
 
   /** `known` are bounds that the caller can prove better than intervals do. */
@@ -39,8 +50,14 @@ export class Tape {
         `A constant in "${this.step}" is past 2^53, where numbers lose digits. Give it as a bigint.`,
       )
     }
+    if (!constants.every((row) => largestOf(row) < Number.MAX_VALUE)) {
+      throw this.tooLarge('a constant is past 2^1023. Use a smaller one.')
+    }
+    const depth = this.#depthOf(action)
     const bounds = known ?? boundsOf(action, size, arithmeticOf({ isInteger }))
-    return this.#append(action, isInteger, bounds, roundingOf(action))
+    const behind = Math.max(...sourcesOf({ action }).map(({ peak }) => peak))
+    const rounding = roundingOf(action) + UNDERFLOW * behind
+    return this.#append(action, isInteger, bounds, { rounding, depth, peak: behind })
   }
 
   /** Counts values against the limit, before they are copied. */
@@ -60,7 +77,31 @@ export class Tape {
     )
   }
 
-  #append(action: Action, isInteger: boolean, bounds: Bounds, rounding: number): Operation {
+  #depthOf(action: Exclude<Action, { kind: 'input' }>): number {
+    const own =
+      action.kind === 'lookup'
+        ? Math.ceil(Math.log2(action.table.length - 1))
+        : Number(action.kind === 'multiply')
+    const depth = own + Math.max(...sourcesOf({ action }).map((source) => source.depth))
+    if (depth > MAX_DEPTH) {
+      throw this.tooLarge(
+        `it follows ${depth} multiplications in a row, where an 8-bit comparison counts 9, and about 25 fit. Use fewer, or pair values up in a tree instead of a chain.`,
+      )
+    }
+    if (action.kind === 'lookup' && ++this.#lookups > MAX_LOOKUPS) {
+      throw this.tooLarge(
+        `a program may have ${MAX_LOOKUPS} comparisons. Compare whole vectors instead of their elements.`,
+      )
+    }
+    return depth
+  }
+
+  #append(
+    action: Action,
+    isInteger: boolean,
+    bounds: Bounds,
+    history: Pick<Operation, 'rounding' | 'depth' | 'peak'>,
+  ): Operation {
     const magnitude = magnitudeOf(bounds)
     if (!(magnitude < 2 ** MAX_MAGNITUDE_BITS)) {
       throw this.tooLarge(
@@ -73,7 +114,17 @@ export class Tape {
       )
     }
     const size = bounds.low.length
-    const operation = { ...bounds, action, name: this.step, size, isInteger, magnitude, rounding }
+    const peak = Math.max(history.peak, magnitude)
+    const operation = {
+      ...bounds,
+      ...history,
+      peak,
+      action,
+      name: this.step,
+      size,
+      isInteger,
+      magnitude,
+    }
     this.operations.push(operation)
     return operation
   }

@@ -54,22 +54,32 @@ export class Connection<Manifest extends Contract> {
     }
   }
 
-  async runPacked(input: ArrayLike<Value>, cost: Tally): Promise<Value[]> {
-    const decrypted = await this.ask(() => this.half.packedQuery(input), cost)
-    return timed(cost, 'decryptMs', () => this.half.packedOutput(decrypted))
+  /** Gives a function that decrypts the reply. */
+  async askPacked(input: ArrayLike<Value>, cost: Tally): Promise<() => Value[]> {
+    const open = await this.ask(() => this.half.packedQuery(input), cost)
+    return () => {
+      const decrypted = open()
+      return timed(cost, 'decryptMs', () => this.half.packedOutput(decrypted))
+    }
   }
 
-  async ask(makeQuery: () => Query, cost: Tally): Promise<Decrypted[]> {
+  /**
+   * Gives a function that decrypts the reply. A caller with more to ask calls it only afterwards,
+   * or the requests that stop coming would tell the server which reply failed.
+   */
+  async ask(makeQuery: () => Query, cost: Tally): Promise<() => Decrypted[]> {
     this.#checkOpen()
-    const query = timed(cost, 'encryptMs', makeQuery)
+    const { request, replyBytes, decrypt } = timed(cost, 'encryptMs', makeQuery)
     const sent = performance.now()
-    const { reply, serverMs } = await this.#channel.exchange(query.request, query.replyBytes)
-    cost.uploadBytes += query.request.length
+    const { reply, serverMs } = await this.#channel.exchange(request, replyBytes)
+    cost.uploadBytes += request.length
     cost.downloadBytes += reply.length
     cost.serverMs += serverMs
     cost.networkMs += Math.max(0, performance.now() - sent - serverMs)
-    this.#checkOpen()
-    return timed(cost, 'decryptMs', () => query.decrypt(reply))
+    return () => {
+      this.#checkOpen()
+      return timed(cost, 'decryptMs', () => decrypt(reply))
+    }
   }
 
   async close(): Promise<void> {

@@ -71,7 +71,7 @@ function realLane(scheme: Ckks, mode: RealMode): Lane {
       for (let slot = 0; slot < values.length; slot++) values[slot] = Number(valueAt(slot))
       const stage = { level: mode.inputs.level, scale: mode.inputScales[input] }
       const pair = scheme.encryptWithSecret(
-        { values, magnitude: mode.inputMagnitude },
+        { values, magnitude: mode.inputMagnitudes[input] },
         secret,
         stage,
       )

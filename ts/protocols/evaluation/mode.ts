@@ -29,9 +29,8 @@ export interface ExactMode extends Traffic {
 
 export interface RealMode extends Traffic {
   readonly scheme: 'ckks'
-  /** No input is larger. */
-  readonly inputMagnitude: number
   /** One for each ciphertext. */
+  readonly inputMagnitudes: Float64Array
   readonly inputScales: Float64Array
   readonly outputScales: Float64Array
   /** Holds for every slot of a reply. */
@@ -55,7 +54,7 @@ export function writeMode(writer: ByteWriter, mode: Mode): void {
   if (mode.scheme === 'bfv') {
     writer.i32Array(Int32Array.from(mode.plainModuli)).f64(mode.noiseBudget)
   } else {
-    writer.f64(mode.inputMagnitude).f64Array(mode.inputScales).f64Array(mode.outputScales)
+    writer.f64Array(mode.inputMagnitudes).f64Array(mode.inputScales).f64Array(mode.outputScales)
     writer.f64(mode.estimate.magnitude).f64(mode.estimate.error)
   }
 }
@@ -90,17 +89,18 @@ function readExact(reader: ByteReader, ring: RingParameters, traffic: Traffic): 
 }
 
 function readReal(reader: ByteReader, traffic: Traffic): RealMode {
-  const inputMagnitude = reader.f64()
+  const inputMagnitudes = reader.f64Array()
   const [inputScales, outputScales] = [reader.f64Array(), reader.f64Array()]
   const estimate = { magnitude: reader.f64(), error: reader.f64() }
   const isSize = (value: number): boolean => value >= 0 && value < MAX_SCALED
   reader.expect(
-    inputScales.length === traffic.inputs.count &&
+    inputMagnitudes.length === traffic.inputs.count &&
+      inputScales.length === traffic.inputs.count &&
       outputScales.length === traffic.outputs.count &&
-      [inputMagnitude, estimate.magnitude, estimate.error].every(isSize) &&
-      inputScales.every((scale) => scale > 0 && isSize(scale * inputMagnitude)) &&
+      [estimate.magnitude, estimate.error].every(isSize) &&
+      inputScales.every((scale, i) => scale > 0 && isSize(scale * inputMagnitudes[i])) &&
       outputScales.every((scale) => scale > 0 && isSize(scale)),
     'its scales are invalid',
   )
-  return { scheme: 'ckks', ...traffic, inputMagnitude, inputScales, outputScales, estimate }
+  return { scheme: 'ckks', ...traffic, inputMagnitudes, inputScales, outputScales, estimate }
 }

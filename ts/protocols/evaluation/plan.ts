@@ -10,7 +10,7 @@ import type { EvaluationPlan, RunPlan } from './types.js'
 
 const EXPOSED =
   "The weights are not protected: a client can learn about them from a reply's noise, or from many queries."
-const HIDDEN = `A reply hides the weights from a client that follows the protocol, with ${PRIVACY_BITS} bits of statistical privacy. The outputs of many queries can still reveal them.`
+const HIDDEN = `A reply hides the weights from a client that follows the protocol, with ${PRIVACY_BITS} bits of statistical privacy for its noise. The outputs of many queries can still reveal them.`
 const KEEP_OUTPUTS = ' Keep the outputs from the server: their errors tell about the secret key.'
 
 /**

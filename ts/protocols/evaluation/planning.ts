@@ -58,17 +58,13 @@ export class Planner {
 
   /** No output's magnitude passes `bound`. */
   exact(formula: Formula, bound: bigint): Planned<ExactSchedule> | Refusal {
-    return this.#atLowestDegree(formula, false, 0, (program, degree) =>
+    return this.#atLowestDegree(formula, false, (program, degree) =>
       planExact(stageProgram(program, this.goals.hidesModel), { ...this.goals, degree, bound }),
     )
   }
 
   real(formula: Formula, goal: RealGoal): Planned<RealSchedule> | Refusal {
-    let magnitude = 0
-    for (let element = 0; element < formula.nodes[0].size; element++) {
-      magnitude = Math.max(magnitude, ...goal.range(element).map(Math.abs))
-    }
-    return this.#atLowestDegree(formula, true, magnitude, (program, degree) =>
+    return this.#atLowestDegree(formula, true, (program, degree) =>
       planReal(program, goal, { ...this.goals, degree }),
     )
   }
@@ -76,7 +72,6 @@ export class Planner {
   #atLowestDegree<Schedule extends AnySchedule>(
     formula: Formula,
     reals: boolean,
-    inputMagnitude: number,
     plan: (program: PackedProgram, degree: number) => Schedule | Misfit,
   ): Planned<Schedule> | Refusal {
     const attempt = (degree: number): Planned<Schedule> | Refusal => {
@@ -86,7 +81,7 @@ export class Planner {
       const program = fillPacking(formula, packing)
       const schedule = plan(program, degree)
       if ('cause' in schedule) return schedule
-      const contract = this.#contract(formula, program, schedule, inputMagnitude)
+      const contract = this.#contract(formula, program, schedule)
       const { ring, keyElements, packed } = contract
       return fitsKeys(ring, keyElements.length) && fitsPacked(ring, packed)
         ? { schedule, contract }
@@ -116,10 +111,9 @@ export class Planner {
     { nodes }: Formula,
     { inputMap, outputMap }: PackedProgram,
     schedule: AnySchedule,
-    inputMagnitude: number,
   ): Contract {
     const { ring, executable } = schedule
-    const mode = toMode(schedule, inputMap.length, outputMap.length, inputMagnitude)
+    const mode = toMode(schedule, inputMap.length, outputMap.length)
     return {
       serviceId: randomBytes(ID_BYTES),
       ring,
@@ -134,12 +128,7 @@ export class Planner {
   }
 }
 
-export function toMode(
-  schedule: AnySchedule,
-  inputCount: number,
-  outputCount: number,
-  inputMagnitude: number,
-): Mode {
+export function toMode(schedule: AnySchedule, inputCount: number, outputCount: number): Mode {
   const traffic = {
     replyBits: schedule.replyBits,
     inputs: { count: inputCount, level: schedule.inputLevel },
@@ -149,8 +138,8 @@ export function toMode(
     const { scheme, plainModuli, noiseBudget } = schedule
     return { ...traffic, scheme, plainModuli, noiseBudget }
   }
-  const { scheme, inputScales, outputScales, estimate } = schedule
-  return { ...traffic, scheme, inputMagnitude, inputScales, outputScales, estimate }
+  const { scheme, inputMagnitudes, inputScales, outputScales, estimate } = schedule
+  return { ...traffic, scheme, inputMagnitudes, inputScales, outputScales, estimate }
 }
 
 export function unlessTooLarge<Result>(attempt: () => Result): Result | CipherloomError {

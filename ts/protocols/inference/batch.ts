@@ -31,8 +31,7 @@ export function withBatch(
   if (program instanceof CipherloomError) return without
   const schedule = scheduleOnRing(program, inputSize, packed, goals, need)
   if (!schedule) return without
-  const magnitude = contract.packed.scheme === 'ckks' ? contract.packed.inputMagnitude : 0
-  const mode = toMode(schedule, inputSize, outputSize, magnitude)
+  const mode = toMode(schedule, inputSize, outputSize)
   if (!fitsMessages(ring, mode, 1)) return without
   return {
     contract: { ...contract, batch: { ...mode, minimum: Math.ceil(schedule.cost / packed.cost) } },

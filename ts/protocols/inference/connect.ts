@@ -41,8 +41,8 @@ class ModelClient implements Client {
   async run(input: Input): Promise<{ output: number[]; cost: Cost }> {
     const { manifest } = this.#connection
     const cost = emptyTally()
-    const values = await this.#connection.runPacked(encodeInput(input, manifest, 'input'), cost)
-    return { output: decodeOutput(values, manifest.output), cost }
+    const open = await this.#connection.askPacked(encodeInput(input, manifest, 'input'), cost)
+    return { output: decodeOutput(open(), manifest.output), cost }
   }
 
   async runBatch(
@@ -60,18 +60,21 @@ class ModelClient implements Client {
     // Every input is checked before any is sent.
     const checked = Array.from(inputs, (input, i) => encodeInput(input, manifest, `input ${i}`))
     const cost = emptyTally()
-    const results: Value[][] = []
-    const report = (pending = 0): void =>
-      options.onProgress?.((results.length + pending) / checked.length)
-    while (results.length < checked.length) {
-      if (batch && checked.length - results.length >= minimum) {
-        const group = checked.slice(results.length, results.length + slotCount(ring, batch))
-        for (const each of await this.#runSpread(batch, group, cost, report)) results.push(each)
+    const replies: (() => Value[][])[] = []
+    let asked = 0
+    const report = (pending = 0): void => options.onProgress?.((asked + pending) / checked.length)
+    while (asked < checked.length) {
+      if (batch && checked.length - asked >= minimum) {
+        const group = checked.slice(asked, asked + slotCount(ring, batch))
+        replies.push(await this.#askSpread(batch, group, cost, report))
+        asked += group.length
       } else {
-        results.push(await this.#connection.runPacked(checked[results.length], cost))
+        const open = await this.#connection.askPacked(checked[asked++], cost)
+        replies.push(() => [open()])
         report()
       }
     }
+    const results = replies.flatMap((open) => open())
     return { outputs: results.map((values) => decodeOutput(values, manifest.output)), cost }
   }
 
@@ -92,20 +95,21 @@ class ModelClient implements Client {
     )
   }
 
-  async #runSpread(
+  async #askSpread(
     mode: Mode,
     inputs: readonly Float64Array[],
     cost: Tally,
     report: (pending: number) => void,
-  ): Promise<Value[][]> {
+  ): Promise<() => Value[][]> {
     const { half } = this.#connection
-    const decrypted: Decrypted[] = []
+    const lanes: (() => Decrypted[])[] = []
     for (let lane = 0; lane < laneCount(mode); lane++) {
-      decrypted.push(
-        ...(await this.#connection.ask(() => half.batchQuery(mode, inputs, lane), cost)),
-      )
-      report((inputs.length * decrypted.length) / laneCount(mode))
+      lanes.push(await this.#connection.ask(() => half.batchQuery(mode, inputs, lane), cost))
+      report((inputs.length * lanes.length) / laneCount(mode))
     }
-    return timed(cost, 'decryptMs', () => half.batchOutputs(mode, decrypted, inputs.length))
+    return () => {
+      const decrypted = lanes.flatMap((open) => open())
+      return timed(cost, 'decryptMs', () => half.batchOutputs(mode, decrypted, inputs.length))
+    }
   }
 }

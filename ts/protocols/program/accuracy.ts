@@ -27,11 +27,11 @@ export function describeOutput(
     }
   }
   const fitting = Math.max(
-    Math.min(magnitude * 1e-6, COARSEST_DEFAULT),
+    Math.min(magnitude * 1e-6, COARSEST_DEFAULT) || COARSEST_DEFAULT,
     magnitude * FINEST_SHARE,
     rounding * ROUNDING_MARGIN,
   )
-  const fallback = Number(`1e${lastPlaceOf({ tolerance: fitting || COARSEST_DEFAULT })}`)
+  const fallback = Number(`1e${lastPlaceOf({ tolerance: fitting })}`)
   return { name, length, type: 'real', tolerance: tolerance ?? fallback }
 }
 
@@ -62,7 +62,7 @@ export function realGoal({ inputs, outputs }: Trace, plans: readonly OutputPlan[
     if (!(left > afterRounding / 2)) {
       throw explain({ step: operation.name, cause: 'precision' }, 'PROGRAM_TOO_LARGE')
     }
-    return new Array<number>(operation.size).fill(left)
+    return new Array<number>(operation.size).fill(Math.min(left, Math.max(operation.magnitude, 1)))
   })
   return { range: (element) => ranges[element], tolerance: (element) => tolerances[element] }
 }

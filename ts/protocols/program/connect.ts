@@ -20,8 +20,8 @@ export async function clientOn(channel: Channel): Promise<Client> {
     setupCost,
     run: async (inputs) => {
       const cost = emptyTally()
-      const values = await connection.runPacked(flattenInputs(inputs, manifest.inputs), cost)
-      return { output: shapeOutput(values, manifest, roundOutput), cost }
+      const open = await connection.askPacked(flattenInputs(inputs, manifest.inputs), cost)
+      return { output: shapeOutput(open(), manifest, roundOutput), cost }
     },
     close: () => connection.close(),
   }

@@ -33,14 +33,17 @@ export function predict(
   )
   const budgetOf = (noise: Noise): number => model.budget(noise) || Number.NEGATIVE_INFINITY
   const boundOf = (noise: Noise): number => NOISE_LIMIT * 2 ** -budgetOf(noise)
-  // The plan of a program that floods must not follow from its constants.
-  const leastFactor = uses(executable, 'flood') ? plainModulus / 2 : 0
+  const rules = { model, plainModulus, degree: ring.degree, isHidden: uses(executable, 'flood') }
+  // For each instruction, the one that it is a rotated or lowered copy of.
+  const roots: number[] = []
   const noises: Noise[] = []
-  const instructions = executable.instructions.map((instruction) => {
+  const instructions = executable.instructions.map((instruction, index) => {
+    const isCopy = instruction.op === 'rotate' || instruction.op === 'dropPrimes'
+    roots.push(isCopy ? roots[instruction.sources[0]] : index)
     const sources: Noise[] = []
     for (const source of instruction.sources) sources.push(noises[source])
     if (instruction.op !== 'flood') {
-      noises.push(noiseAfter(instruction, sources, model, plainModulus, leastFactor))
+      noises.push(noiseAfter(instruction, sources, roots, rules))
       return instruction
     }
     const { level } = instruction
@@ -61,14 +64,27 @@ export function predict(
   }
 }
 
+interface Rules {
+  readonly model: BfvNoiseModel
+  readonly plainModulus: number
+  readonly degree: number
+  /** The bound must then hold for any weights, and follow from none. */
+  readonly isHidden: boolean
+}
+
 function noiseAfter(
-  { op, level, arguments: given }: Instruction,
+  instruction: Instruction,
   sources: readonly Noise[],
-  model: BfvNoiseModel,
-  plainModulus: number,
-  leastFactor: number,
+  roots: readonly number[],
+  { model, plainModulus, degree, isHidden }: Rules,
 ): Noise {
+  const { op, level, arguments: given } = instruction
   const [x, y] = sources
+  const eachTimes = (norm: number): Noise =>
+    model.weightedSum(
+      sources,
+      given.map(() => norm),
+    )
   switch (op) {
     case 'input':
       return model.secretEncryption(level)
@@ -79,17 +95,21 @@ function noiseAfter(
     case 'multiply':
       return model.multiply(x, y, level)
     case 'dotVectors':
-      return model.randomlyWeightedSum(sources)
+      // Coefficients within t/2 add up to at most this at a root, as its powers lie evenly spaced.
+      if (isHidden) return eachTimes(plainModulus / 2 / Math.sin(Math.PI / 2 / degree))
+      return sumOverRoots(
+        model,
+        sources,
+        instruction.sources.map((source) => roots[source]),
+      )
     case 'dotScalars':
+      if (isHidden) return eachTimes(plainModulus / 2)
       return model.weightedSum(
         sources,
-        given.map((factor) => Math.min(Math.max(Math.abs(factor), leastFactor), plainModulus / 2)),
+        given.map((factor) => Math.min(Math.abs(factor), plainModulus / 2)),
       )
     case 'dotCoefficients':
-      return model.weightedSum(
-        sources,
-        given.map(() => plainModulus / 2),
-      )
+      return eachTimes(plainModulus / 2)
     case 'addVector':
     case 'addScalar':
     case 'addCoefficient':
@@ -100,4 +120,22 @@ function noiseAfter(
     default:
       return x
   }
+}
+
+/**
+ * Rotations of one ciphertext bring the noise of different roots together, which is independent.
+ * Two ciphertexts may hold the same noise, and meet the same weights.
+ */
+function sumOverRoots(model: BfvNoiseModel, sources: readonly Noise[], roots: Int32Array): Noise {
+  const rotationsOf = new Map<number, Noise[]>()
+  roots.forEach((root, term) => {
+    const known = rotationsOf.get(root) ?? []
+    rotationsOf.set(root, known)
+    known.push(sources[term])
+  })
+  const sums = Array.from(rotationsOf.values(), (each) => model.randomlyWeightedSum(each))
+  return model.weightedSum(
+    sums,
+    sums.map(() => 1),
+  )
 }

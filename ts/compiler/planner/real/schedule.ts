@@ -17,6 +17,7 @@ export interface RealCheckpoint extends Checkpoint {
 
 export interface RealSchedule extends Schedule, SharedRing {
   readonly scheme: 'ckks'
+  readonly inputMagnitudes: Float64Array
   readonly inputScales: Float64Array
   readonly outputScales: Float64Array
   /** Holds for every slot of every output, on any input in range. */
@@ -42,14 +43,17 @@ export function toSchedule(
   const { placed, ...executable } = emit(program, scales, levelsOf(draft), outputLifts, true)
   const scaleOf = (index: number): number => scales.ofGroup[steps[index].group]
   const inputScales = new Float64Array(packed.inputMap.length).fill(1)
+  const inputMagnitudes = new Float64Array(inputScales.length)
   steps.forEach(({ op, arguments: [input] }, index) => {
-    if (op === 'input') inputScales[input] = scaleOf(index)
+    if (op === 'input')
+      [inputScales[input], inputMagnitudes[input]] = [scaleOf(index), peaks[index]]
   })
   return {
     ...verified,
     scheme: 'ckks',
     executable,
     chain: { base, divisors },
+    inputMagnitudes,
     inputScales,
     outputScales: Float64Array.from(outputs, (step, i) => scaleOf(step) * outputLifts[i]),
     estimate: {
