@@ -22,7 +22,13 @@ export interface LookupNode extends NodeBase {
   readonly table: Float64Array
 }
 
-export type FormulaNode = GraphNode | SelectionNode | CombinationNode | LookupNode
+/** Computed nodes end to end, each in its own ciphertexts. It can only be the last node. */
+export interface BundleNode extends NodeBase {
+  readonly kind: 'bundle'
+  readonly terms: readonly { readonly source: number }[]
+}
+
+export type FormulaNode = GraphNode | BundleNode | SelectionNode | CombinationNode | LookupNode
 
 /** Like a Graph, but a linear node may read another, and the output may be any computed node. */
 export interface Formula {
@@ -33,6 +39,7 @@ export function sourcesOf(node: FormulaNode): number[] {
   switch (node.kind) {
     case 'linear':
     case 'combination':
+    case 'bundle':
       return node.terms.map(({ source }) => source)
     case 'product':
       return [node.left, node.right]

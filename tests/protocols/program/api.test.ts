@@ -1,3 +1,4 @@
+import { connect as connectModel } from 'cipherloom/inference'
 import * as program from 'cipherloom/program'
 import { createServer } from 'cipherloom/server'
 import { describe, expect, test } from 'vitest'
@@ -32,6 +33,9 @@ test('a dot product and a square run over HTTP in under 2 MB, as the plan says',
       ])
       expect(keyBytes + single.uploadBytes + single.downloadBytes).toBeLessThan(2e6)
       await client.close()
+      await expect(connectModel(`${url}/${name}`)).rejects.toEqual(
+        failure('INVALID_ARGUMENT', /program\.connect/),
+      )
       await expect(client.run({ x: weights })).rejects.toEqual(failure('CLOSED', /closed/))
     }
   } finally {
@@ -144,6 +148,40 @@ test.each([integer, real])(
     expect(steps[3].modulusBits).toBeLessThan(steps[0].modulusBits)
   },
 )
+
+test('the default tolerance is as fine as wide ranges allow', async () => {
+  const million = real(0, 1e6)
+  expect(
+    await run({ p: million, q: million }, ({ p, q }) => p.multiply(q), { p: 19.99, q: 3 }),
+  ).toBe(60)
+  expect(await run({ x: real(0, 1000) }, ({ x }) => x.square().square(), { x: 3 })).toBe(81)
+})
+
+test('outputs of very different sizes each keep their precision', async () => {
+  const inputs = { n: integer(0, 2 ** 31), r: real(0, 1), x: real(0, 1e6, { length: 5 }) }
+  const output = await run(
+    inputs,
+    ({ n, r, x }) => [n.add(1), r.square(), r, x.sum(), x.square().sum().square()],
+    { n: 2 ** 31, r: 0.123, x: [1e6, 0, 0, 0, 0] },
+  )
+  expect(output).toEqual([2 ** 31 + 1, 0.015129, 0.123, 1e6, 1e24])
+})
+
+test('the mean and variance of salaries need no option', async () => {
+  const x = Array.from({ length: 50 }, (_, i) => (i % 2 ? 40_000 : 60_000))
+  const formula = ({ x }: { x: program.Expression }) => {
+    const mean = x.sum().multiply(1 / 50)
+    return [
+      mean,
+      x
+        .subtract(mean)
+        .square()
+        .sum()
+        .multiply(1 / 50),
+    ]
+  }
+  expect(await run({ x: real(0, 200_000, { length: 50 }) }, formula, { x })).toEqual([50_000, 1e8])
+})
 
 test('extreme sizes of ranges and tolerances work', async () => {
   const inputs = { x: real(0, 1e-200), y: real(0, 1e119) }

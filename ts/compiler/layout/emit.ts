@@ -50,11 +50,18 @@ export function fillPacking(graph: Formula, packing: Packing): PackedProgram {
   })
 
   const last = nodes.length - 1
-  const layout = layoutOf(last)
-  const mustClear = options.reals && holdsPartialSums(graph, packing)
-  builder.origin = `${nodes[last].name}, with its spare slots cleared`
-  const outputs = mustClear ? clearSpareSlots(builder, tensors[last], layout) : tensors[last]
-  const outputMap = mapOutputs(layout, options.reals ? undefined : plans.get(last), packing)
+  const isDirty = findPartialSums(graph, packing)
+  const [outputs, outputMap]: [number[], Int32Array[]] = [[], []]
+  let first = 0
+  for (const end of nodes[last].kind === 'bundle' ? sourcesOf(nodes[last]) : [last]) {
+    const layout = layoutOf(end)
+    builder.origin = `${nodes[end].name}, with its spare slots cleared`
+    const mustClear = options.reals && isDirty[end]
+    outputs.push(...(mustClear ? clearSpareSlots(builder, tensors[end], layout) : tensors[end]))
+    const maps = mapOutputs(layout, options.reals ? undefined : plans.get(last), packing)
+    outputMap.push(...maps.map((map) => map.map((element) => (element < 0 ? -1 : first + element))))
+    first += nodes[end].size
+  }
   const { steps, origins, vectors, inputMap } = builder
   return prune({ slots, steps, origins, vectors, outputs, inputMap, outputMap })
 }
@@ -83,7 +90,7 @@ function emitElementwise(
 }
 
 /** Folds below the period leave partial sums beside the homes, until a linear node skips them. */
-function holdsPartialSums({ nodes }: Formula, { plans }: Packing): boolean {
+function findPartialSums({ nodes }: Formula, { plans }: Packing): boolean[] {
   const holds: boolean[] = []
   nodes.forEach((node, index) => {
     const placement = plans.get(index)?.placement
@@ -91,7 +98,7 @@ function holdsPartialSums({ nodes }: Formula, { plans }: Packing): boolean {
       ? (placement.foldMask & (placement.layout.period - 1)) !== 0
       : sourcesOf(node).some((source) => holds[source])
   })
-  return holds[nodes.length - 1]
+  return holds
 }
 
 /** Reals have no uniform mask to add, so their spare slots are multiplied by zero. */

@@ -14,6 +14,8 @@ export interface LowerOptions {
   readonly isExact: boolean
   /** The formula's structure may not follow from any constant. */
   readonly hidesConstants: boolean
+  /** Gives each output its own ciphertexts, and so its own precision. */
+  readonly keepsApart: boolean
 }
 
 interface Lowered {
@@ -54,18 +56,23 @@ class Lowering {
     const forms = this.#forms
     const { nodes } = forms
     const parts = outputs.map((output) => this.#of(output))
-    const [{ form, name }] = parts
-    if (parts.length > 1) {
+    if (parts.length === 1)
+      return { nodes: withoutDeadNodes(nodes.slice(0, this.#computed(parts[0]) + 1)) }
+    const name = 'the outputs'
+    if (!this.#options.keepsApart) {
       const joined = Affine.concatenate(parts.map((part) => forms.toAffine(part.form)))
-      return { nodes: withoutDeadNodes([...nodes, forms.toNode(joined, 'the outputs')]) }
+      return { nodes: withoutDeadNodes([...nodes, forms.toNode(joined, name)]) }
     }
-    const { node } = form
-    const isComputed = node !== undefined && nodes[node].kind !== 'selection'
-    return {
-      nodes: withoutDeadNodes(
-        isComputed ? nodes.slice(0, node + 1) : [...nodes, forms.toNode(form, name)],
-      ),
-    }
+    const terms = parts.map((part) => ({ source: this.#computed(part) }))
+    const size = outputs.reduce((sum, output) => sum + output.size, 0)
+    return { nodes: withoutDeadNodes([...nodes, { kind: 'bundle', name, size, terms }]) }
+  }
+
+  /** A node with the value. A selection won't do, as it has no layout of its own. */
+  #computed({ form, name }: Lowered): number {
+    const { nodes } = this.#forms
+    if (form.node !== undefined && nodes[form.node].kind !== 'selection') return form.node
+    return nodes.push(this.#forms.toNode(form, name)) - 1
   }
 
   #of(operation: Operation): Lowered {

@@ -153,10 +153,10 @@ export function unlessTooLarge<Result>(attempt: () => Result): Result | Cipherlo
 
 const ADVICE: Record<Misfit['cause'], string> = {
   depth:
-    'the multiplications in a row up to it need a longer modulus than any secure parameters have. Use fewer of them, narrower ranges or a larger tolerance.',
+    'the multiplications in a row up to it need a longer modulus than any secure parameters have. Use fewer of them, narrower ranges or, for reals, a larger tolerance.',
   range: 'its values can grow too large. Use narrower ranges or fewer multiplications in a row.',
   precision:
-    'the values that can occur there are too large beside the errors that are allowed. Use a larger tolerance or narrower ranges, and compute outputs of very different sizes apart.',
+    'the values that can occur there are too large beside the errors that are allowed. Use narrower ranges, or a larger tolerance.',
   memory: 'it needs too many ciphertexts at once. Use shorter vectors or smaller layers.',
   traffic: 'the keys or messages would be too large. Use shorter vectors or smaller layers.',
 }

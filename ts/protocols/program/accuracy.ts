@@ -8,14 +8,18 @@ import type { OutputPlan } from './types.js'
 /** A default tolerance is a millionth of the output's range, but never coarser than this. */
 const COARSEST_DEFAULT = 1e-3
 /** And no finer than this many times the rounding of doubles, or this share of the range. */
-const ROUNDING_MARGIN = 2 ** 16
-const FINEST_SHARE = 1e-9
+const ROUNDING_MARGIN = 2 ** 8
+const FINEST_SHARE = 3e-12
+/** Where that fits no parameters it grows by this factor, up to this share of the range. */
+const LOOSENING = 1e3
+const LOOSEST_SHARE = 1e-3
 /** An integer beside reals is rounded, and this leaves as much room again. */
 const INTEGER_ERROR = 0.25
 
 export function describeOutput(
   { name, length, operation }: TracedOutput,
-  tolerance?: number,
+  tolerance: number | undefined,
+  loosenings: number,
 ): OutputPlan {
   const { isInteger, magnitude, rounding } = operation
   if (isInteger) {
@@ -31,7 +35,11 @@ export function describeOutput(
     magnitude * FINEST_SHARE,
     rounding * ROUNDING_MARGIN,
   )
-  const fallback = Number(`1e${lastPlaceOf({ tolerance: fitting })}`)
+  const loosened = Math.max(
+    fitting,
+    Math.min(fitting * LOOSENING ** loosenings, magnitude * LOOSEST_SHARE),
+  )
+  const fallback = Number(`1e${lastPlaceOf({ tolerance: loosened })}`)
   return { name, length, type: 'real', tolerance: tolerance ?? fallback }
 }
 

@@ -27,7 +27,9 @@ import { type Manifest, writeManifest } from './manifest.js'
 import { shapeOutput } from './outputs.js'
 import { planOf } from './plan.js'
 import { type Trace, trace } from './trace.js'
-import type { Client, CompileOptions, OutputPlan, ProgramService } from './types.js'
+import type { Client, CompileOptions, Inputs, Output, OutputPlan, ProgramService } from './types.js'
+
+const MAX_LOOSENINGS = 2
 
 export async function compileProgram(
   declared: unknown,
@@ -39,8 +41,7 @@ export async function compileProgram(
   const tolerance = checkTolerance(options.tolerance)
   const traced = trace(declared, formula, goals.hidesModel)
   const { inputs, form, operations } = traced
-  const outputs = traced.outputs.map((output) => describeOutput(output, tolerance))
-  const planned = planTrace(traced, outputs, goals)
+  const { planned, outputs } = planTrace(traced, tolerance, goals)
 
   const core = await loadCore()
   const manifest: Manifest = { ...planned.contract, inputs, outputs, form }
@@ -52,8 +53,11 @@ export async function compileProgram(
   return {
     plan,
     toBytes: () => writeServiceFile(core, 'program service', manifest, manifestBytes, programs),
-    runInClear: (given) =>
-      shapeOutput(evaluateOperations(operations, results, flattenInputs(given, inputs)), manifest),
+    runInClear: <Form extends Output>(given: Inputs) =>
+      shapeOutput(
+        evaluateOperations(operations, results, flattenInputs(given, inputs)),
+        manifest,
+      ) as Form,
     runLocally: async (given) => {
       localClient ??= clientOn(
         localChannel(new EvaluationHost(core, manifest, programs, manifestBytes, plan)),
@@ -70,21 +74,39 @@ export async function compileProgram(
   }
 }
 
-function planTrace(traced: Trace, outputs: readonly OutputPlan[], goals: Goals): Planned {
+/** Where reals don't fit, it tries their outputs apart, and then looser default tolerances. */
+function planTrace(
+  traced: Trace,
+  tolerance: number | undefined,
+  goals: Goals,
+): { planned: Planned; outputs: OutputPlan[] } {
   const { operations, inputSize } = traced
+  const results = traced.outputs.map(({ operation }) => operation)
   const firstReal = operations.find(({ isInteger }) => !isInteger)
   if (firstReal) refuseBesideReals(traced, firstReal.name, goals)
-  const outcome = unlessTooLarge(() => {
-    const results = traced.outputs.map(({ operation }) => operation)
-    const options = { inputSize, isExact: !firstReal, hidesConstants: goals.hidesModel }
-    const formula = lower(operations, results, options)
-    const planner = new Planner(goals)
-    return firstReal
-      ? planner.real(formula, realGoal(traced, outputs))
-      : planner.exact(formula, outputBound(traced, goals.hidesModel))
-  })
-  if (isPlanned(outcome)) return outcome
-  throw explain(outcome, 'PROGRAM_TOO_LARGE')
+  let [keepsApart, loosenings] = [false, 0]
+  for (;;) {
+    const outputs = traced.outputs.map((output) => describeOutput(output, tolerance, loosenings))
+    const outcome = unlessTooLarge(() => {
+      const options = {
+        inputSize,
+        isExact: !firstReal,
+        hidesConstants: goals.hidesModel,
+        keepsApart,
+      }
+      const formula = lower(operations, results, options)
+      const planner = new Planner(goals)
+      return firstReal
+        ? planner.real(formula, realGoal(traced, outputs))
+        : planner.exact(formula, outputBound(traced, goals.hidesModel))
+    })
+    if (isPlanned(outcome)) return { planned: outcome, outputs }
+    const isTooFine =
+      firstReal && 'step' in outcome && ['precision', 'depth'].includes(outcome.cause)
+    if (isTooFine && !keepsApart && results.length > 1) keepsApart = true
+    else if (isTooFine && tolerance === undefined && loosenings < MAX_LOOSENINGS) loosenings++
+    else throw explain(outcome, 'PROGRAM_TOO_LARGE')
+  }
 }
 
 function refuseBesideReals({ operations }: Trace, real: string, { hidesModel }: Goals): void {

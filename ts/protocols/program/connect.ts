@@ -5,7 +5,7 @@ import { flattenInputs } from './input-types.js'
 import { readManifest } from './manifest.js'
 import { roundOutput, shapeOutput } from './outputs.js'
 import { planOf } from './plan.js'
-import type { Client } from './types.js'
+import type { Client, Inputs, Output } from './types.js'
 
 /** Checks the service's security, makes keys and uploads the public ones, once. */
 export async function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client> {
@@ -18,10 +18,10 @@ export async function clientOn(channel: Channel): Promise<Client> {
   return {
     plan: planOf(manifest),
     setupCost,
-    run: async (inputs) => {
+    run: async <Form extends Output>(inputs: Inputs) => {
       const cost = emptyTally()
       const open = await connection.askPacked(flattenInputs(inputs, manifest.inputs), cost)
-      return { output: shapeOutput(open(), manifest, roundOutput), cost }
+      return { output: shapeOutput(open(), manifest, roundOutput) as Form, cost }
     },
     close: () => connection.close(),
   }

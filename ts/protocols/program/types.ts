@@ -106,9 +106,11 @@ export interface Inspection {
 export interface ProgramService<Name extends string = string> extends Service {
   readonly plan: Plan
   /** Without encryption: exact on integers, and in doubles on reals. */
-  runInClear(inputs: Inputs<Name>): Output
+  runInClear<Form extends Output = Output>(inputs: Inputs<Name>): Form
   /** Encrypts, computes and decrypts in this thread, with keys that it makes on first use. */
-  runLocally(inputs: Inputs<Name>): Promise<{ output: Output; cost: Cost }>
+  runLocally<Form extends Output = Output>(
+    inputs: Inputs<Name>,
+  ): Promise<{ output: Form; cost: Cost }>
   /** Runs with throwaway keys, and measures the noise after each step. */
   inspect(inputs: Inputs<Name>): Promise<Inspection>
 }
@@ -116,7 +118,8 @@ export interface ProgramService<Name extends string = string> extends Service {
 export interface Client {
   readonly plan: Plan
   readonly setupCost: SetupCost
-  run(inputs: Inputs): Promise<{ output: Output; cost: Cost }>
+  /** `Form` says what the program returns, as in `run<number>(...)`. It isn't checked. */
+  run<Form extends Output = Output>(inputs: Inputs): Promise<{ output: Form; cost: Cost }>
   /** Wipes the secret key and asks the server to drop the evaluation keys. */
   close(): Promise<void>
 }
