@@ -93,3 +93,21 @@ test.skipIf(!data)(
     })
   },
 )
+
+test('LoLa by default runs in CKKS, too precisely to lose any of its accuracy', async () => {
+  const onnx = readFileSync('web/models/lola.onnx')
+  const service = await inference.compile(onnx, { range: [0, 1] })
+  expect(service.plan.scheme).toBe('ckks')
+  const inputs = digits.map((digit) => toInput(digit))
+  const reference = await runFloat(onnx, service.plan.input.shape, inputs)
+  const { outputs } = await withClient(service, (client) => client.runBatch(inputs.slice(0, 20)))
+  const errors = outputs.map((output, i) => relativeDistance(output, reference[i]))
+  expect(Math.max(...errors)).toBeLessThan(0.005)
+  // These digits stay right under any error of that size.
+  const safe = reference.filter((logits, i) => {
+    const margin = 2 * 0.005 * Math.max(...logits.map(Math.abs))
+    const { label } = digits[i]
+    return logits.every((logit, k) => k === label || logits[label] - logit > margin)
+  })
+  expect(safe.length / digits.length).toBeGreaterThanOrEqual(0.987)
+})
