@@ -1,8 +1,7 @@
 // The values that a traced function works on. Each method checks its arguments and records a step.
-import { applyRule } from '../../compiler/trace/comparison.js'
-import type { Bounds, Operation } from '../../compiler/trace/operations.js'
+import { type Algebra, lengthOf, type Side } from '../../compiler/trace/algebra.js'
+import type { Operation } from '../../compiler/trace/operations.js'
 import { greater, lesser } from '../../compiler/trace/scalars.js'
-import type { Tape } from '../../compiler/trace/tape.js'
 import { checkArray, checkInteger, invalidArgument } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { checkScalar } from './input-types.js'
@@ -12,19 +11,15 @@ const MAX_DEGREE = 256
 const LONGEST_TEXT = 56
 
 export interface Tracing {
-  readonly tape: Tape
-  /** No choice may follow from the value of a constant. */
-  readonly hidesConstants: boolean
+  readonly algebra: Algebra
   steps: number
   isOver: boolean
 }
 
-/** The other side of a step, as long as this side or a single constant. */
-type Side = Operation | readonly Scalar[]
-
 export class Traced implements Expression {
   readonly length: number | null
   readonly #tracing: Tracing
+  readonly #algebra: Algebra
   readonly #operation: Operation
   /** The formula so far, for naming steps. */
   readonly #text: string
@@ -32,6 +27,7 @@ export class Traced implements Expression {
   constructor(tracing: Tracing, operation: Operation, isVector: boolean, text: string) {
     this.length = isVector ? operation.size : null
     this.#tracing = tracing
+    this.#algebra = tracing.algebra
     this.#operation = operation
     this.#text = text
   }
@@ -42,34 +38,34 @@ export class Traced implements Expression {
   }
 
   add(other: Operand): Expression {
-    return this.#binary('add', other, (x, y) => this.#plus(x, y))
+    return this.#binary('add', other, (x, y) => this.#algebra.plus(x, y))
   }
 
   subtract(other: Operand): Expression {
-    return this.#binary('subtract', other, (x, y) => this.#minus(x, y))
+    return this.#binary('subtract', other, (x, y) => this.#algebra.minus(x, y))
   }
 
   multiply(other: Operand): Expression {
-    return this.#binary('multiply', other, (x, y) => this.#times(x, y))
+    return this.#binary('multiply', other, (x, y) => this.#algebra.times(x, y))
   }
 
   negate(): Expression {
-    return this.#unary('negate', [], (x) => this.#times(x, [-1]))
+    return this.#unary('negate', [], (x) => this.#algebra.times(x, [-1]))
   }
 
   square(): Expression {
-    return this.#unary('square', [], (x) => this.#times(x, x))
+    return this.#unary('square', [], (x) => this.#algebra.times(x, x))
   }
 
   sum(): Expression {
-    return this.#unary('sum', [], (x) => this.#total(x), false)
+    return this.#unary('sum', [], (x) => this.#algebra.total(x), false)
   }
 
   dot(other: Expression | Vector): Expression {
     const product = (x: Operation): Operation => {
       const y = other instanceof Traced ? this.#own(other) : this.#constants(other, 'The vector')
-      this.#requireLength('action' in y ? y.size : y.length, x.size)
-      return 'action' in y ? this.#total(this.#times(x, y)) : this.#transform(x, [y])
+      this.#requireLength(lengthOf(y), x.size)
+      return this.#algebra.dot(x, y)
     }
     return this.#unary('dot', [other], product, false)
   }
@@ -81,7 +77,7 @@ export class Traced implements Expression {
       }
       const checked = Array.from(rows, (row, i) => this.#constants(row, `Row ${i} of the matrix`))
       const odd = checked.findIndex((row) => row.length !== x.size)
-      if (odd < 0) return this.#transform(x, checked)
+      if (odd < 0) return this.#algebra.transform(x, checked)
       throw this.#invalid(
         `Row ${odd} has ${checked[odd].length} values, but each row needs one for each of the vector's ${x.size}`,
       )
@@ -91,26 +87,10 @@ export class Traced implements Expression {
 
   polynomial(coefficients: Vector): Expression {
     return this.#unary('polynomial', [coefficients], (x) => {
-      const [constant, ...others] = this.#constants(coefficients, 'The coefficients')
-      if (constant === undefined || others.length > MAX_DEGREE) {
-        throw this.#invalid(`A polynomial has from 1 to ${MAX_DEGREE + 1} coefficients`)
-      }
-      const powers = new Map([[1, x]])
-      const power = (exponent: number): Operation => {
-        // Splitting at a power of two gives the least depth.
-        const high = 2 ** Math.ceil(Math.log2(exponent) - 1)
-        const known = powers.get(exponent) ?? this.#times(power(high), power(exponent - high))
-        powers.set(exponent, known)
-        return known
-      }
-      const terms = others.flatMap((factor, i) =>
-        factor === 0 && !this.#tracing.hidesConstants ? [] : this.#times(power(i + 1), [factor]),
-      )
-      const [first = this.#times(x, [0]), ...rest] = terms
-      return this.#plus(
-        rest.reduce((sum, term) => this.#plus(sum, term), first),
-        [constant],
-      )
+      const checked = this.#constants(coefficients, 'The coefficients')
+      if (checked.length >= 1 && checked.length <= MAX_DEGREE + 1)
+        return this.#algebra.polynomial(x, checked)
+      throw this.#invalid(`A polynomial has from 1 to ${MAX_DEGREE + 1} coefficients`)
     })
   }
 
@@ -118,11 +98,11 @@ export class Traced implements Expression {
     const pick = (x: Operation): Operation => {
       const checked = checkInteger(
         index,
-        `The index in "${this.#tracing.tape.step}"`,
+        `The index in "${this.#algebra.tape.step}"`,
         -x.size,
         x.size - 1,
       )
-      return this.#repeat(x, (checked + x.size) % x.size, 1)
+      return this.#algebra.repeat(x, (checked + x.size) % x.size, 1)
     }
     return this.#unary('at', [index], pick, false)
   }
@@ -148,11 +128,11 @@ export class Traced implements Expression {
   }
 
   min(other: Operand): Expression {
-    return this.#choose('min', other, lesser)
+    return this.#binary('min', other, (x, y) => this.#algebra.choose(x, y, lesser))
   }
 
   max(other: Operand): Expression {
-    return this.#choose('max', other, greater)
+    return this.#binary('max', other, (x, y) => this.#algebra.choose(x, y, greater))
   }
 
   /** JavaScript calls this for x + 1 or x > 1, which would otherwise go wrong in silence. */
@@ -165,55 +145,9 @@ export class Traced implements Expression {
   }
 
   #compare(method: string, other: Operand, holds: (difference: bigint) => boolean): Expression {
-    return this.#binary(method, other, (x, y) => this.#rule(x, y, (each) => BigInt(holds(each))))
-  }
-
-  /** x plus what takes it to the chosen side. The sides' own bounds keep a chain within 8 bits. */
-  #choose(method: string, other: Operand, pick: (x: Scalar, y: Scalar) => Scalar): Expression {
-    return this.#binary(method, other, (x, y) => {
-      const change = this.#rule(x, y, (difference) => BigInt(pick(0n, -difference)))
-      const ends = (end: keyof Bounds): Scalar[] => {
-        const others = 'action' in y ? y[end] : y
-        return x[end].map((own, i) => pick(own, others[i % others.length]))
-      }
-      const bounds = { low: ends('low'), high: ends('high') }
-      return this.#tracing.tape.record({ kind: 'add', source: x, other: change }, x.size, bounds)
-    })
-  }
-
-  #rule(x: Operation, y: Side, rule: (difference: bigint) => bigint): Operation {
-    return applyRule(this.#tracing.tape, this.#minus(x, y), rule, this.#tracing.hidesConstants)
-  }
-
-  #plus(source: Operation, y: Side): Operation {
-    const action =
-      'action' in y ? ({ kind: 'add', other: y } as const) : ({ kind: 'shift', values: y } as const)
-    return this.#tracing.tape.record({ ...action, source }, source.size)
-  }
-
-  #times(source: Operation, y: Side): Operation {
-    const action =
-      'action' in y
-        ? ({ kind: 'multiply', other: y } as const)
-        : ({ kind: 'scale', values: y } as const)
-    return this.#tracing.tape.record({ ...action, source }, source.size)
-  }
-
-  #minus(x: Operation, y: Side): Operation {
-    return this.#plus(x, 'action' in y ? this.#times(y, [-1]) : y.map((value) => -value))
-  }
-
-  #total(x: Operation): Operation {
-    return x.size === 1 ? x : this.#transform(x, [new Array(x.size).fill(1)])
-  }
-
-  #transform(source: Operation, rows: readonly (readonly Scalar[])[]): Operation {
-    return this.#tracing.tape.record({ kind: 'transform', source, rows }, rows.length)
-  }
-
-  #repeat(source: Operation, index: number, size: number): Operation {
-    if (source.size === 1 && size === 1) return source
-    return this.#tracing.tape.record({ kind: 'repeat', source, index }, size)
+    return this.#binary(method, other, (x, y) =>
+      this.#algebra.compare(x, y, (each) => BigInt(holds(each))),
+    )
   }
 
   #unary(
@@ -233,7 +167,7 @@ export class Traced implements Expression {
     })
     const whole = `${this.#text}.${method}(${shown})`
     const text = whole.length > LONGEST_TEXT ? `…${whole.slice(-LONGEST_TEXT)}` : whole
-    tracing.tape.step = `step ${++tracing.steps}, ${text}`
+    this.#algebra.tape.step = `step ${++tracing.steps}, ${text}`
     return new Traced(tracing, compute(this.#operation), isVector, text)
   }
 
@@ -246,12 +180,12 @@ export class Traced implements Expression {
     const isVector = other instanceof Traced ? other.length !== null : typeof other === 'object'
     const join = (x: Operation): Operation => {
       const y = this.#side(other)
-      const otherSize = 'action' in y ? y.size : y.length
+      const otherSize = lengthOf(y)
       if (isVector && this.length !== null) this.#requireLength(otherSize, x.size)
       if (otherSize === 0) throw this.#invalid('The vector is empty')
       const size = Math.max(x.size, otherSize)
       const widen = (each: Operation): Operation =>
-        each.size < size ? this.#repeat(each, 0, size) : each
+        each.size < size ? this.#algebra.repeat(each, 0, size) : each
       return compute(widen(x), 'action' in y ? widen(y) : y)
     }
     return this.#unary(method, [other], join, isVector || this.length !== null)
@@ -260,7 +194,7 @@ export class Traced implements Expression {
   #side(other: unknown): Side {
     if (other instanceof Traced) return this.#own(other)
     if (typeof other === 'object' && other !== null) return this.#constants(other, 'The operand')
-    return [checkScalar(other, 'any', () => `The operand in "${this.#tracing.tape.step}"`)]
+    return [checkScalar(other, 'any', () => `The operand in "${this.#algebra.tape.step}"`)]
   }
 
   #own(other: Traced): Operation {
@@ -270,7 +204,7 @@ export class Traced implements Expression {
 
   /** A copy, so that later changes of the array don't reach the program. */
   #constants(given: unknown, subject: string): Scalar[] {
-    const { tape } = this.#tracing
+    const { tape } = this.#algebra
     const values = checkArray(given, `${subject} in "${tape.step}"`)
     tape.reserve(values.length)
     return Array.from(values, (value, i) =>
@@ -284,6 +218,6 @@ export class Traced implements Expression {
   }
 
   #invalid(problem: string): CipherloomError {
-    return invalidArgument(`${problem}, in "${this.#tracing.tape.step}".`)
+    return invalidArgument(`${problem}, in "${this.#algebra.tape.step}".`)
   }
 }

@@ -1,4 +1,5 @@
 // Calls the user's function once, on stand-ins for its inputs, and records what it does.
+import { Algebra } from '../../compiler/trace/algebra.js'
 import { liveOperations, type Operation } from '../../compiler/trace/operations.js'
 import { Tape } from '../../compiler/trace/tape.js'
 import { describeType, invalidArgument } from '../../runtime/arguments.js'
@@ -28,7 +29,7 @@ export function trace(declared: unknown, formula: unknown, hidesConstants: boole
     )
   }
   const tape = new Tape()
-  const tracing: Tracing = { tape, hidesConstants, steps: 0, isOver: false }
+  const tracing: Tracing = { algebra: new Algebra(tape, hidesConstants), steps: 0, isOver: false }
   let inputSize = 0
   const standIns = inputs.map(({ name, type, min, max, length }) => {
     tape.step = name
