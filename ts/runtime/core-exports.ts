@@ -181,10 +181,27 @@ export interface CoreExports {
     key: Handle,
   ): void
 
+  frodo_keygen(publicKey: Pointer, secretKey: Pointer, randomness: Pointer, ...set: FrodoSet): void
+  frodo_encapsulate(
+    ciphertext: Pointer,
+    sharedSecret: Pointer,
+    publicKey: Pointer,
+    randomness: Pointer,
+    ...set: FrodoSet
+  ): void
+  frodo_decapsulate(
+    sharedSecret: Pointer,
+    ciphertext: Pointer,
+    secretKey: Pointer,
+    ...set: FrodoSet
+  ): void
+
   program_create(code: Pointer, spareBytes: number): Handle
   bfv_run_program(...run: [...ProgramRun, space: Handle, auxiliary: Handle]): Flag
   ckks_run_program(...run: [...ProgramRun, encoder: Handle]): Flag
 }
+
+export type FrodoSet = [n: number, aes: Flag, salted: Flag]
 
 /** The public key may be 0 if the program doesn't flood. */
 export type ProgramRun = [
