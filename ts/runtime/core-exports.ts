@@ -195,6 +195,25 @@ export interface CoreExports {
     secretKey: Pointer,
     ...set: FrodoSet
   ): void
+  newhope_keygen(
+    publicKey: Pointer,
+    secretKey: Pointer,
+    randomness: Pointer,
+    ...set: NewHopeSet
+  ): void
+  newhope_encapsulate(
+    ciphertext: Pointer,
+    sharedSecret: Pointer,
+    publicKey: Pointer,
+    randomness: Pointer,
+    ...set: NewHopeSet
+  ): void
+  newhope_decapsulate(
+    sharedSecret: Pointer,
+    ciphertext: Pointer,
+    secretKey: Pointer,
+    ...set: NewHopeSet
+  ): void
 
   program_create(code: Pointer, spareBytes: number): Handle
   bfv_run_program(...run: [...ProgramRun, space: Handle, auxiliary: Handle]): Flag
@@ -202,6 +221,7 @@ export interface CoreExports {
 }
 
 export type FrodoSet = [n: number, aes: Flag, salted: Flag]
+export type NewHopeSet = [n: number, cca: Flag]
 
 /** The public key may be 0 if the program doesn't flood. */
 export type ProgramRun = [

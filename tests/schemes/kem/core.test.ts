@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest'
 import { Core } from '../../../ts/runtime/core.js'
 import { frodoMechanisms } from '../../../ts/schemes/kem/frodo.js'
 import { createKem, type Mechanism } from '../../../ts/schemes/kem/mechanism.js'
+import { newHopeMechanisms } from '../../../ts/schemes/kem/newhope.js'
 import { flipped, shake } from './support.js'
 
 const [simd, portable] = ['simd', 'portable'].map(
@@ -20,7 +21,7 @@ function exchange(core: Core, mechanism: Mechanism) {
   return { seed, randomness, ...keys, ...sent, received, rejected }
 }
 
-describe.each(frodoMechanisms())('$name', (mechanism) => {
+describe.each([...frodoMechanisms(), ...newHopeMechanisms()])('$name', (mechanism) => {
   test('the SIMD and portable builds agree', () => {
     expect(exchange(new Core(simd), mechanism)).toEqual(exchange(new Core(portable), mechanism))
   })

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import * as kem from 'cipherloom/kem'
 import { describe, expect, test } from 'vitest'
-import { NAMES } from './support.js'
+import { FRODO_NAMES, NEWHOPE_NAMES } from './support.js'
 
 const data = process.env.CIPHERLOOM_TEST_DATA
 
@@ -32,13 +32,19 @@ class Drbg {
   }
 }
 
+/** NewHope's vectors draw the seed and the rejection secret in separate calls. */
+function keySeed({ name, lengths }: kem.Kem, random: Drbg): Buffer {
+  const draws = name.endsWith('CCA') ? [32, 32] : [lengths.seed]
+  return Buffer.concat(draws.map((length) => random.read(length)))
+}
+
 /** The first vectors of a response file, as text. */
 function vectors(mechanism: kem.Kem, count: number): string[] {
   const seeds = new Drbg(Uint8Array.from({ length: 48 }, (_, i) => i))
   return Array.from({ length: count }, (_, index) => {
     const seed = seeds.read(48)
     const random = new Drbg(seed)
-    const { publicKey: pk, secretKey: sk } = mechanism.keygen(random.read(mechanism.lengths.seed))
+    const { publicKey: pk, secretKey: sk } = mechanism.keygen(keySeed(mechanism, random))
     const { cipherText: ct, sharedSecret: ss } = mechanism.encapsulate(
       pk,
       random.read(mechanism.lengths.msgRand),
@@ -56,10 +62,17 @@ const readKat = (file: string) => readFileSync(join(data ?? '', 'kat', file), 'u
 
 describe.skipIf(!data)('published known answers', () => {
   // The data has no vectors for n = 1344, which the tests against liboqs cover.
-  test.each(NAMES.filter((name) => /Frodo.*(640|976)/.test(name)))('%s', async (name) => {
+  test.each(FRODO_NAMES.filter((name) => !name.includes('1344')))('%s', async (name) => {
     const { single, all } = JSON.parse(readKat('published-hashes.json'))[name]
     const texts = vectors(await kem.load(name), 100)
     expect(sha256(texts[0])).toBe(single)
     expect(sha256(texts.join('\n'))).toBe(all)
+  })
+
+  test.each(NEWHOPE_NAMES)('%s', async (name) => {
+    const label = `${name.replace('-', '')}-v1.1`
+    const texts = vectors(await kem.load(name), 3)
+    expect(sha256(texts[0])).toBe(JSON.parse(readKat('published-hashes.json'))[label].single)
+    expect(readKat(`${label}.rsp`).includes(texts.join('\n'))).toBe(true)
   })
 })

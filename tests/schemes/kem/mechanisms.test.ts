@@ -34,6 +34,21 @@ test.each(FRODO_NAMES)(
   },
 )
 
+test.each(['NewHope-512-CCA', 'NewHope-1024-CCA'] as const)(
+  '%s answers a damaged ciphertext with the rejection secret',
+  async (name) => {
+    const newHope = await kem.load(name)
+    const { publicKey, secretKey } = newHope.keygen()
+    const { cipherText } = newHope.encapsulate(publicKey)
+    // One bit of u, of v and of the confirmation hash.
+    for (const index of [0, cipherText.length - 35, cipherText.length - 1]) {
+      const damaged = flipped(cipherText, index)
+      const expected = shake(256, 32, secretKey.subarray(-32), shake(256, 32, damaged))
+      expect(newHope.decapsulate(damaged, secretKey)).toEqual(expected)
+    }
+  },
+)
+
 test('a seed determines the keys, and is left as it was', async () => {
   const frodo = await kem.load('FrodoKEM-640-SHAKE')
   const seed = shake(256, frodo.lengths.seed, 'seed')

@@ -5,7 +5,12 @@ export const FRODO_NAMES = ['', 'e'].flatMap((prefix) =>
   [640, 976, 1344].flatMap((n) => [`${prefix}FrodoKEM-${n}-SHAKE`, `${prefix}FrodoKEM-${n}-AES`]),
 ) as KemName[]
 
-export const NAMES = FRODO_NAMES
+export const NEWHOPE_NAMES = [512, 1024].flatMap((n) => [
+  `NewHope-${n}-CCA`,
+  `NewHope-${n}-CPA`,
+]) as KemName[]
+
+export const NAMES = [...FRODO_NAMES, ...NEWHOPE_NAMES]
 
 export function shake(
   strength: 128 | 256,

@@ -1,4 +1,6 @@
-export type KemName = `${'' | 'e'}FrodoKEM-${640 | 976 | 1344}-${'SHAKE' | 'AES'}`
+export type KemName =
+  | `${'' | 'e'}FrodoKEM-${640 | 976 | 1344}-${'SHAKE' | 'AES'}`
+  | `NewHope-${512 | 1024}-${'CCA' | 'CPA'}`
 
 /** In bytes. */
 export interface Lengths {
@@ -33,5 +35,14 @@ export interface Kem {
   /** Pass `randomness` only to reproduce test vectors: it determines the shared secret. */
   encapsulate(publicKey: Uint8Array, randomness?: Uint8Array): Encapsulation
   /** A wrong key or a damaged ciphertext gives a different secret, and no error. */
+  decapsulate(cipherText: Uint8Array, secretKey: Uint8Array): Uint8Array
+}
+
+/** What `seal` and `open` take: a `Kem` that isn't ephemeral, or ML-KEM from @noble/post-quantum. */
+export interface SealingKem {
+  readonly name?: string
+  readonly ephemeral?: boolean
+  readonly lengths: Partial<Lengths>
+  encapsulate(publicKey: Uint8Array): Encapsulation
   decapsulate(cipherText: Uint8Array, secretKey: Uint8Array): Uint8Array
 }
