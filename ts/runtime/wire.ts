@@ -24,6 +24,7 @@ const KINDS = [
   'session keys',
   'program service',
   'program manifest',
+  'sealed message',
 ] as const
 export type Kind = (typeof KINDS)[number]
 
