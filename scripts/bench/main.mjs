@@ -2,6 +2,7 @@
 import { cpus } from 'node:os'
 import { parseArgs } from 'node:util'
 import { runAsScript } from '../lib/commands.mjs'
+import { benchmarkKem } from './kem.mjs'
 import { benchmarkBatch, benchmarkModels } from './models.mjs'
 import { benchmarkNoise } from './noise.mjs'
 import { benchmarkPrimitives } from './primitives.mjs'
@@ -33,6 +34,7 @@ await runAsScript(import.meta.url, async () => {
     random: () => benchmarkRandomPrograms(programs),
     models: () => benchmarkModels(images),
     batch: benchmarkBatch,
+    kem: benchmarkKem,
   }
   const names = positionals.length > 0 ? positionals : Object.keys(parts)
   const unknown = names.find((name) => !Object.hasOwn(parts, name))

@@ -18,9 +18,10 @@ const WARM_UP_ROUNDS = 20
 
 /**
  * Times pairs of operations in turn, so that a burst of machine noise falls on all alike.
- * @param {readonly (readonly [() => unknown, () => unknown])[]} pairs ours, and node-seal's
+ * @param {readonly (readonly [() => unknown, () => unknown])[]} pairs ours, and the peer's
+ * @param {string} [peer]
  */
-export function race(pairs) {
+export function race(pairs, peer = 'node-seal') {
   const samples = pairs.map(() => /** @type {number[][]} */ ([[], []]))
   for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
     pairs.forEach((pair, i) => {
@@ -35,7 +36,7 @@ export function race(pairs) {
     const [ours, theirs] = pair.map(median)
     return {
       'Cipherloom (ms)': short(ours),
-      'node-seal (ms)': short(theirs),
+      [`${peer} (ms)`]: short(theirs),
       Ratio: `${(theirs / ours).toFixed(1)}x`,
     }
   })
