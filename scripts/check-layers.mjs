@@ -28,7 +28,7 @@ const LAYERS = [
 
 /** The server's only way to the protocols. */
 const HOSTS = 'ts/protocols/hosts.ts'
-const BROWSER_ENTRY = /^ts\/((protocols|schemes)\/[^/]+\/)?index\.ts$/
+const BROWSER_ENTRY = /^ts\/((protocols|schemes)\/[^/]+\/|analysis\/)?index\.ts$/
 const NOT_FOR_CLIENTS = /^ts\/(cli|server|hardware|formats|compiler)\/|^ts\/protocols\/hosts\.ts$/
 
 /** @typedef {import('./lib/imports.mjs').Import} Import */

@@ -1,0 +1,27 @@
+// Mixtures of uniform ranges: dropping 20 bits gives two million errors, but only 21 ranges.
+import type { Pmf } from './pmf.js'
+
+/** Adds `mass` to the probability of each integer from `low` to `high`. Runs may overlap. */
+export interface Run {
+  readonly low: number
+  readonly high: number
+  readonly mass: number
+}
+
+export function toRuns({ least, masses }: Pmf): Run[] {
+  const runs = Array.from(masses, (mass, at) => ({ low: least + at, high: least + at, mass }))
+  return runs.filter((run) => run.mass > 0)
+}
+
+export function toPmf(runs: readonly Run[]): Pmf {
+  const least = Math.min(...runs.map((run) => run.low))
+  const masses = new Float64Array(Math.max(...runs.map((run) => run.high)) - least + 1)
+  for (const { low, high, mass } of runs) {
+    for (let value = low; value <= high; value++) masses[value - least] += mass
+  }
+  return { least, masses }
+}
+
+export function reachOf(runs: readonly Run[]): number {
+  return Math.max(...runs.map((run) => Math.max(-run.low, run.high)))
+}

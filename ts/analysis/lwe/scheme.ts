@@ -1,0 +1,82 @@
+// Descriptions of schemes. They are plain data, so they pass through JSON and to workers.
+import {
+  checkChoice,
+  checkInteger,
+  checkOptions,
+  invalidArgument,
+} from '../../runtime/arguments.js'
+import { checkObject } from './checks.js'
+import { checkNoise, type Noise } from './noise.js'
+import { PARAMETER_SETS, type ParameterSetName } from './parameter-sets.js'
+
+interface Lattice {
+  /** The length of the secret. */
+  readonly n: number
+  readonly q: number
+  /** The distribution of both secrets and errors. */
+  readonly noise: Noise
+}
+
+export type Scheme = Lattice &
+  (
+    | { readonly kind: 'lp' | 'newhope' }
+    | {
+        readonly kind: 'frodo'
+        /** Key bits taken from each entry of the shared matrix. */
+        readonly bitsPerEntry: number
+        readonly entries: number
+        /** True for the key exchange, which sends a hint bit an entry; false for FrodoKEM. */
+        readonly reconciliation: boolean
+      }
+    | {
+        readonly kind: 'gsw'
+        /** The length of a chain of products, each by a fresh encryption of 1. */
+        readonly multiplications: number
+      }
+  )
+
+/** Every integer up to it, and twice it, is exact in a double. */
+const MOST_MODULUS = 2 ** 52
+const COMMON = ['kind', 'n', 'q', 'noise']
+
+/** A checked copy of a description, or of the parameter set with that name. */
+export function resolveScheme(scheme: Scheme | ParameterSetName): Scheme {
+  if (typeof scheme === 'string') {
+    const names = Object.keys(PARAMETER_SETS) as ParameterSetName[]
+    return resolveScheme(PARAMETER_SETS[checkChoice(scheme, 'The parameter set', names)])
+  }
+  checkObject(scheme, 'The scheme')
+  checkChoice(scheme.kind, 'kind', ['lp', 'frodo', 'newhope', 'gsw'])
+  const lattice = {
+    n: checkInteger(scheme.n, 'n', 1, 32768),
+    q: checkInteger(scheme.q, 'q', 16, MOST_MODULUS),
+    noise: checkNoise(scheme.noise),
+  }
+  if (scheme.kind === 'gsw') {
+    checkOptions(scheme, [...COMMON, 'multiplications'], 'A GSW scheme')
+    const multiplications = checkInteger(scheme.multiplications, 'multiplications', 0, 2 ** 16)
+    return { kind: scheme.kind, ...lattice, multiplications }
+  }
+  if (scheme.kind === 'frodo') {
+    checkOptions(scheme, [...COMMON, 'bitsPerEntry', 'entries', 'reconciliation'], 'A Frodo scheme')
+    const bits = modulusBits(lattice.q)
+    if (lattice.q !== 2 ** bits) throw invalidArgument("Frodo's q must be a power of two.")
+    return {
+      kind: scheme.kind,
+      ...lattice,
+      bitsPerEntry: checkInteger(scheme.bitsPerEntry, 'bitsPerEntry', 1, bits - 2),
+      entries: checkInteger(scheme.entries, 'entries', 1, 2 ** 16),
+      reconciliation: checkChoice(scheme.reconciliation, 'reconciliation', [true, false]),
+    }
+  }
+  checkOptions(scheme, COMMON, 'The scheme')
+  if (scheme.kind === 'newhope' && (lattice.n & (lattice.n - 1)) !== 0) {
+    throw invalidArgument("NewHope's n must be a power of two.")
+  }
+  return { kind: scheme.kind, ...lattice }
+}
+
+/** The bits of a residue modulo q. Math.log2 would round just above a large power of two. */
+export function modulusBits(q: number): number {
+  return (q - 1).toString(2).length
+}
