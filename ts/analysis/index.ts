@@ -1,6 +1,17 @@
 // cipherloom/analysis: decryption errors, failure rates and security of LWE encryption.
 export { analyzeError, type Distribution, type ErrorAnalysis } from './lwe/analyze.js'
 export type { Approximation } from './lwe/approximation.js'
+export { binomialInterval, type Counts, type RateEstimate } from './lwe/binomial.js'
+export { boundError, type ErrorBounds } from './lwe/bounds.js'
+export {
+  type AttackEstimate,
+  estimateSecurity,
+  type LweProblem,
+  type SecurityEstimate,
+} from './lwe/core-svp.js'
+export { innerProductTail, normTail } from './lwe/lemmas.js'
 export type { Noise } from './lwe/noise.js'
 export { type ParameterSetName, parameterSetNames } from './lwe/parameter-sets.js'
+export { fitScaledSampling, type ScaledCounts } from './lwe/scaled-sampling.js'
 export { resolveScheme, type Scheme } from './lwe/scheme.js'
+export { mostDroppedBits } from './lwe/search.js'
