@@ -49,8 +49,8 @@ export class Frame {
   }
 
   /** A fresh secret seed for the core's generator. */
-  freshSeed(): Pointer {
-    const seed = randomBytes(SEED_BYTES)
+  freshSeed(length: number = SEED_BYTES): Pointer {
+    const seed = randomBytes(length)
     const pointer = this.copyIn(seed, 'secret')
     seed.fill(0)
     return pointer

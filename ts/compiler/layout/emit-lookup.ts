@@ -1,4 +1,5 @@
 // Evaluates a table's polynomial by Paterson and Stockmeyer's method, at the least depth.
+import { powersOf } from '../powers.js'
 import type { ProgramBuilder } from './program-builder.js'
 import { bitsFor } from './slot-arithmetic.js'
 
@@ -9,13 +10,7 @@ export function emitLookup(
   table: number,
   length: number,
 ): number {
-  const powers = new Map([[1, source]])
-  const power = (exponent: number): number => {
-    const high = 2 ** (bitsFor(exponent) - 1)
-    const step = powers.get(exponent) ?? builder.multiply(power(high), power(exponent - high))
-    powers.set(exponent, step)
-    return step
-  }
+  const power = powersOf(source, (left, right) => builder.multiply(left, right))
   const weighted = (first: number, exponents: readonly number[]): number =>
     builder.step({
       op: 'dotCoefficients',

@@ -1,4 +1,5 @@
 // Builds a program's steps from the few operations that a tape records.
+import { powersOf } from '../powers.js'
 import { applyRule } from './comparison.js'
 import type { Bounds, Operation } from './operations.js'
 import type { Scalar } from './scalars.js'
@@ -55,14 +56,7 @@ export class Algebra {
 
   /** There is at least one coefficient, and the constant comes first. */
   polynomial(x: Operation, [constant, ...others]: readonly Scalar[]): Operation {
-    const powers = new Map([[1, x]])
-    const power = (exponent: number): Operation => {
-      // Splitting at a power of two gives the least depth.
-      const high = 2 ** Math.ceil(Math.log2(exponent) - 1)
-      const known = powers.get(exponent) ?? this.times(power(high), power(exponent - high))
-      powers.set(exponent, known)
-      return known
-    }
+    const power = powersOf(x, (left, right) => this.times(left, right))
     const terms = others.flatMap((factor, i) =>
       factor === 0 && !this.hidesConstants ? [] : this.times(power(i + 1), [factor]),
     )

@@ -1,7 +1,8 @@
 // From traced operations to a formula that the layouts take.
-import { CipherloomError } from '../../runtime/errors.js'
+
 import { Affine } from '../affine.js'
 import { type Formula, withoutDeadNodes } from '../formula.js'
+import { doesNotFit } from '../refusal.js'
 import { buildMatrix } from '../sparse-matrix.js'
 import { largestMagnitude } from '../vectors.js'
 import { type Form, Forms } from './forms.js'
@@ -146,9 +147,10 @@ class Lowering {
   #keepExact(x: Lowered, reach: number, step: string): Lowered {
     if (!this.#options.isExact || reach <= EXACT_REACH) return x
     if (this.#options.hidesConstants) {
-      throw new CipherloomError(
+      throw doesNotFit(
         'PROGRAM_TOO_LARGE',
-        `The computation doesn't fit at "${step}": with hideModel, its constants and those that they are multiplied with must stay below 2^52. Use smaller ones.`,
+        step,
+        'with hideModel, its constants and those that they are multiplied with must stay below 2^52. Use smaller ones.',
       )
     }
     const forms = this.#forms

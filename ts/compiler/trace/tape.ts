@@ -1,4 +1,6 @@
 import { CipherloomError } from '../../runtime/errors.js'
+import { bitsFor } from '../layout/slot-arithmetic.js'
+import { doesNotFit } from '../refusal.js'
 import { boundsOf, magnitudeOf, roundingOf } from './bounds.js'
 import { type Action, type Bounds, type Operation, sourcesOf } from './operations.js'
 import { arithmeticOf, isWhole, largestOf, type Scalar } from './scalars.js'
@@ -71,16 +73,13 @@ export class Tape {
   }
 
   tooLarge(reason: string): CipherloomError {
-    return new CipherloomError(
-      'PROGRAM_TOO_LARGE',
-      `The computation doesn't fit at "${this.step}": ${reason}`,
-    )
+    return doesNotFit('PROGRAM_TOO_LARGE', this.step, reason)
   }
 
   #depthOf(action: Exclude<Action, { kind: 'input' }>): number {
     const own =
       action.kind === 'lookup'
-        ? Math.ceil(Math.log2(action.table.length - 1))
+        ? bitsFor(action.table.length - 1)
         : Number(action.kind === 'multiply')
     const depth = own + Math.max(...sourcesOf({ action }).map((source) => source.depth))
     if (depth > MAX_DEPTH) {

@@ -16,7 +16,7 @@ const MAX_KEY_BYTES = 512 * 2 ** 20
 export const MAX_MESSAGE_BYTES = 160 * 2 ** 20
 /** The maps of a layout take four bytes for each slot, and a client accepts 16 MiB of manifest. */
 const MAX_MAPPED_SLOTS = 15 * 2 ** 18
-export const MAX_ELEMENTS = 2 ** 22
+const MAX_ELEMENTS = 2 ** 22
 
 /** All lanes travel in one request. The maps are those of PackedProgram. */
 export type PackedMode = Mode & {

@@ -3,10 +3,9 @@ import type { Core } from '../../runtime/core.js'
 import type { ServiceHost, Session } from '../../runtime/service.js'
 import { checkSameKey } from '../../schemes/rlwe/key-id.js'
 import { Ring } from '../../schemes/rlwe/ring.js'
-import { ciphertextBytes } from '../../schemes/rlwe/sizes.js'
 import type { Contract } from './contract.js'
 import { lanesOf } from './lanes.js'
-import { readRequest, requestBytes, writeReply } from './messages.js'
+import { laneBytes, readRequest, requestBytes, writeReply } from './messages.js'
 import { laneCount, type Mode } from './mode.js'
 import { Runner } from './runner.js'
 import type { Programs } from './service-file.js'
@@ -54,12 +53,12 @@ export class EvaluationHost implements ServiceHost {
     const { packed, batch } = this.#contract
     const { header, body } = readRequest(ring.core, this.#contract, request)
     checkSameKey("the request and the session's evaluation keys", header.keyId, keys.id)
-    const [{ inputs, outputs, replyBits }, runners] =
+    const [mode, runners] =
       batch && header.batchLane !== undefined
         ? [batch, [this.#batchRunners[header.batchLane]]]
         : [packed, this.#packedRunners]
-    const laneBytes = inputs.count * ciphertextBytes(ring.parameters, inputs.level, true)
-    const given = runners.map(() => body.view(laneBytes))
+    const { outputs, replyBits } = mode
+    const given = runners.map(() => body.view(laneBytes(ring.parameters, mode)))
     body.end()
     const replies = runners.map((runner, lane) =>
       ring.core.call((frame) => {

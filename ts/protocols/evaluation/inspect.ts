@@ -10,10 +10,9 @@ import { Scheme as Bfv } from '../../schemes/bfv/scheme.js'
 import { Scheme as Ckks } from '../../schemes/ckks/scheme.js'
 import type { Pair } from '../../schemes/rlwe/ring.js'
 import type { Secret } from '../../schemes/rlwe/secret.js'
-import { ciphertextBytes } from '../../schemes/rlwe/sizes.js'
 import { ClientHalf } from './client-half.js'
 import { lanesOf, type Value } from './lanes.js'
-import { readRequest } from './messages.js'
+import { laneBytes, readRequest } from './messages.js'
 import type { Planned } from './planning.js'
 import { Runner } from './runner.js'
 import { readSessionKeys } from './session-keys.js'
@@ -71,9 +70,7 @@ function valuesAt(
   const lanes = lanesOf(ring, packed)
   const runner = new Runner(ring, lanes[lanes.length - 1], tapped, keyElements, 0)
   const { body } = readRequest(core, contract, half.packedQuery(input).request)
-  const laneBytes =
-    packed.inputs.count * ciphertextBytes(ring.parameters, packed.inputs.level, true)
-  const given = lanes.map(() => body.view(laneBytes))
+  const given = lanes.map(() => body.view(laneBytes(ring.parameters, packed)))
   const keys = readSessionKeys(ring, contract, half.generateKeys())
   try {
     return core.call((frame) => {

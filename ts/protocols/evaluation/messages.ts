@@ -19,8 +19,13 @@ export interface RequestHeader {
   readonly batchLane: number | undefined
 }
 
-export function requestBytes(ring: RingParameters, { inputs }: Mode, lanes: number): number {
-  const ciphertexts = lanes * inputs.count * ciphertextBytes(ring, inputs.level, true)
+/** The length of one lane's ciphertexts in a request. */
+export function laneBytes(ring: RingParameters, { inputs }: Mode): number {
+  return inputs.count * ciphertextBytes(ring, inputs.level, true)
+}
+
+export function requestBytes(ring: RingParameters, mode: Mode, lanes: number): number {
+  const ciphertexts = lanes * laneBytes(ring, mode)
   return envelopeBytes(ID_BYTES, KEY_ID_BYTES + ID_BYTES + 1 + ciphertexts)
 }
 

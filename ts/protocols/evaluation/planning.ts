@@ -5,6 +5,7 @@ import { choosePacking, fillPacking, type Packing } from '../../compiler/layout/
 import { type ExactSchedule, planExact, stageProgram } from '../../compiler/planner/exact/index.js'
 import { planReal, type RealGoal, type RealSchedule } from '../../compiler/planner/real/index.js'
 import type { Misfit, SecurityGoals } from '../../compiler/planner/schedule.js'
+import { doesNotFit, type TooLarge } from '../../compiler/refusal.js'
 import type { PackedProgram } from '../../compiler/slot-program.js'
 import { checkChoice, invalidArgument } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
@@ -161,13 +162,7 @@ const ADVICE: Record<Misfit['cause'], string> = {
   traffic: 'the keys or messages would be too large. Use shorter vectors or smaller layers.',
 }
 
-export function explain(
-  refusal: Refusal,
-  code: 'MODEL_TOO_LARGE' | 'PROGRAM_TOO_LARGE',
-): CipherloomError {
-  const message =
-    refusal instanceof CipherloomError
-      ? refusal.message
-      : `The computation doesn't fit at "${refusal.step}": ${ADVICE[refusal.cause]}`
-  return new CipherloomError(code, message)
+export function explain(refusal: Refusal, code: TooLarge): CipherloomError {
+  if (refusal instanceof CipherloomError) return new CipherloomError(code, refusal.message)
+  return doesNotFit(code, refusal.step, ADVICE[refusal.cause])
 }

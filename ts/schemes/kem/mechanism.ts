@@ -1,7 +1,6 @@
 import { invalidArgument, toBytes } from '../../runtime/arguments.js'
 import type { Core, Frame } from '../../runtime/core.js'
 import type { CoreExports, Pointer } from '../../runtime/core-exports.js'
-import { randomBytes } from '../../runtime/random.js'
 import type { Kem, KemName, Lengths } from './types.js'
 
 /** One parameter set, and its three functions in the core, which take their outputs first. */
@@ -44,11 +43,7 @@ export function createKem(core: Core, mechanism: Mechanism): Kem {
   }
 
   function givenOrFresh(frame: Frame, given: unknown, part: keyof Lengths, label: string): Pointer {
-    if (given !== undefined) return copyIn(frame, given, part, label)
-    const fresh = randomBytes(lengths[part])
-    const pointer = frame.copyIn(fresh, 'secret')
-    fresh.fill(0)
-    return pointer
+    return given === undefined ? frame.freshSeed(lengths[part]) : copyIn(frame, given, part, label)
   }
 
   return Object.freeze<Kem>({

@@ -83,8 +83,12 @@ function search(
       shared,
     )
     const errors = boundErrors(program, magnitudes, peaks, draft, model.bounds(keyNoise))
-    const noisyRun = simulator(program, draft, model.deviations(keyNoise), seededRandom(1))
-    const simulate = asRun(analysis, noisyRun)
+    // Only models are simulated, and a simulator starts by drawing its pool of errors.
+    let noisyRun: ((inputs: Trace) => Trace) | undefined
+    const simulate = asRun(analysis, (inputs) => {
+      noisyRun ??= simulator(program, draft, model.deviations(keyNoise), seededRandom(1))
+      return noisyRun(inputs)
+    })
     const excess = goal.typical?.excess(simulate) ?? worstShare(analysis, errors)
     const reachesWith = (margin: number): number[] =>
       program.outputs.map(
