@@ -23,6 +23,36 @@ export function parseWholeNumber(text: string): number {
   throw new InvalidArgumentError('Give a whole number.')
 }
 
+/** A decimal, or a power of two such as 2^-40. */
+function parseMagnitude(text: string): number {
+  return text.startsWith('2^') ? 2 ** parseDecimal(text.slice(2)) : parseDecimal(text)
+}
+
+/** For numbers that papers print as 1e6, 2^15 or 0x7ffe0001. */
+export function parseLargeWholeNumber(text: string): number {
+  const value = /^0x[\da-f]+$/i.test(text) ? Number(text) : parseMagnitude(text)
+  if (Number.isSafeInteger(value) && value >= 0) return value
+  throw new InvalidArgumentError('Give a whole number below 2^53, as in 4096, 1e6, 2^15 or 0x3001.')
+}
+
+export function parseProbability(text: string): number {
+  const value = parseMagnitude(text)
+  if (value > 0 && value < 1) return value
+  throw new InvalidArgumentError('Give a probability between 0 and 1, as in 2^-40 or 1e-12.')
+}
+
+export function parseConfidence(text: string): number {
+  const value = parseDecimal(text)
+  if (value >= 0.5 && value < 1) return value
+  throw new InvalidArgumentError('Give a level of at least 0.5 and below 1, as in 0.99.')
+}
+
+export function parsePositiveList(text: string): number[] {
+  const values = text.split(',').map(parseDecimal)
+  if (values.every((value) => Number.isFinite(value) && value > 0)) return values
+  throw new InvalidArgumentError('Give numbers above 0 with commas between them, as in 2,2.5,3.')
+}
+
 /** For an option that may be repeated. */
 export function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value]

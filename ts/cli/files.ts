@@ -1,5 +1,5 @@
-import { readFile, rename, rm, writeFile } from 'node:fs/promises'
-import { resolve } from 'node:path'
+import { access, constants, readFile, rename, rm, stat, writeFile } from 'node:fs/promises'
+import { dirname, resolve, sep } from 'node:path'
 import { getSystemErrorMap } from 'node:util'
 import { CipherloomError } from '../runtime/errors.js'
 
@@ -27,6 +27,18 @@ export function checkNotAnInput(output: string, inputs: readonly string[]): void
   if (!inputs.some((path) => resolve(path) === resolve(output))) return
   const message = `Writing ${output} would replace an input. Choose another file with --output.`
   throw new CipherloomError('INVALID_ARGUMENT', message)
+}
+
+/** Finds a mistake in the path before the long work whose result would be lost to it. */
+export async function checkWritable(path: string): Promise<void> {
+  try {
+    // The separator makes this fail when the parent is a file.
+    await access(dirname(path) + sep, constants.W_OK)
+  } catch (cause) {
+    throw fileError('write', path, cause)
+  }
+  const existing = await stat(path).catch(() => undefined)
+  if (existing?.isDirectory()) throw fileError('write', path, new Error('it is a folder'))
 }
 
 /** Replaces the file in one step, so that a failure leaves the old one whole. */

@@ -4,6 +4,7 @@ import { Command } from 'commander'
 import { addBuildModel } from './build-model.js'
 import { addBuildProgram } from './build-program.js'
 import { addInfer } from './infer.js'
+import { addNoise } from './noise.js'
 import { printFailure } from './output.js'
 import { addServe } from './serve.js'
 
@@ -19,6 +20,7 @@ addBuildModel(build)
 addBuildProgram(build)
 addServe(program)
 addInfer(program)
+addNoise(program)
 
 // A reader such as `head` may stop early, which is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

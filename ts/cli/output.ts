@@ -41,6 +41,10 @@ export function formatNumber(value: number, digits = 3): string {
   return String(Number(value.toPrecision(digits)))
 }
 
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`
+}
+
 function oneLine(text: string): string {
   return printable(text.trim().replace(/\s*\n\s*/g, ' '))
 }

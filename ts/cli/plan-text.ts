@@ -2,7 +2,7 @@
 import type { EvaluationPlan, RunPlan } from '../protocols/evaluation/types.js'
 import type { Plan as ModelPlan, Precision } from '../protocols/inference/types.js'
 import type { InputPlan, OutputPlan, Plan as ProgramPlan } from '../protocols/program/types.js'
-import { formatBytes, formatNumber, table } from './output.js'
+import { count, formatBytes, formatNumber, table } from './output.js'
 
 type Row = [label: string, text: string]
 
@@ -91,8 +91,4 @@ function describeRun(run: RunPlan): string {
 
 function percent(share: number): string {
   return `${formatNumber(100 * share, 2)}%`
-}
-
-function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`
 }
