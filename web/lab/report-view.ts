@@ -1,0 +1,71 @@
+// Puts a view's report, and the state of its job, on the page.
+import { byId, element, tableRow } from '../shared/dom.js'
+import { formatCount, PENDING } from './format.js'
+import { drawChart } from './plot/draw.js'
+import type { Report, Table } from './views/view.js'
+import type { Job } from './work/job.js'
+
+const STATES = {
+  sampling: 'Sampling…',
+  paused: 'Paused.',
+  computing: 'Computing…',
+  failed: 'Stopped.',
+  done: 'Done.',
+}
+
+/** What each table's card now shows. One that hasn't changed is kept, with any selected text. */
+const shownTables = new WeakMap<Element, string>()
+
+export function showReport(report: Report, job: Job): void {
+  showChart(report, job)
+  showProgress(report, job)
+  setText('error', [...job.problems].join(' '))
+  const parent = byId('tables')
+  const isOver = job.state === 'failed'
+  report.tables.forEach((table, at) => {
+    const card =
+      parent.children[at] ?? parent.appendChild(element('section', { className: 'card' }))
+    const key = JSON.stringify([table, isOver])
+    if (shownTables.get(card) !== key) card.replaceChildren(...tableParts(table, isOver))
+    shownTables.set(card, key)
+  })
+  while (parent.children.length > report.tables.length) parent.lastElementChild?.remove()
+}
+
+function showChart({ chart }: Report, job: Job): void {
+  const frame = byId('chart')
+  // The old plot stays until the new one has data, so that a moving slider doesn't flicker.
+  frame.classList.toggle('stale', !chart)
+  if (chart) frame.replaceChildren(drawChart(chart, frame.clientWidth, frame.clientHeight))
+  else if (job.state === 'failed') frame.replaceChildren()
+  // Unlike `disabled`, this attribute leaves the keyboard's focus where it is.
+  for (const button of byId('downloads').children) button.ariaDisabled = String(!chart)
+}
+
+function showProgress({ progress }: Report, { state }: Job): void {
+  setText('status', STATES[state])
+  setText('pause', state === 'paused' ? 'Resume' : 'Pause')
+  byId('pause').ariaDisabled = String(state !== 'paused' && state !== 'sampling')
+  byId('pause').hidden = byId('progress').hidden = !progress
+  const { done = 0, target = 1, unit } = progress ?? {}
+  setText('count', unit ? `${formatCount(done)} of ${formatCount(target)} ${unit}` : '')
+  byId<HTMLProgressElement>('progress').value = done / target
+}
+
+/** A screen reader announces a live region each time that it is written. */
+export function setText(id: string, text: string): void {
+  const target = byId(id)
+  if (target.textContent !== text) target.textContent = text
+}
+
+function tableParts({ title, columns, rows, note }: Table, isOver: boolean): HTMLElement[] {
+  const settle = (cell: string) => (isOver && cell === PENDING ? 'not available' : cell)
+  const headings = columns.map((text) => element('th', { scope: 'col' }, text))
+  const table = element(
+    'table',
+    { className: 'numbers', ariaLabel: title },
+    element('thead', {}, element('tr', {}, ...headings)),
+    element('tbody', {}, ...rows.map(([name, ...cells]) => tableRow(name, ...cells.map(settle)))),
+  )
+  return [element('h2', {}, title), table, element('p', { className: 'note' }, note)]
+}
