@@ -215,11 +215,92 @@ export interface CoreExports {
     ...set: NewHopeSet
   ): void
 
+  lwe_secret_create(lattice: Pointer, columns: number, seed: Pointer): Handle
+  lwe_public_generate(
+    out: Pointer,
+    lattice: Pointer,
+    secret: Handle,
+    maskSeed: Pointer,
+    seed: Pointer,
+  ): void
+  lwe_public_create(lattice: Pointer, columns: number, maskSeed: Pointer, bytes: Pointer): Handle
+  lp_encrypt(
+    out: Pointer,
+    lattice: Pointer,
+    key: Handle,
+    bits: Pointer,
+    count: number,
+    seed: Pointer,
+  ): number
+  lwe_compress(
+    out: Pointer,
+    lattice: Pointer,
+    exact: Pointer,
+    count: number,
+    ...code: MaskCode
+  ): number
+  lwe_sample_bytes(...sample: PackedSample): number
+  lwe_decrypt(
+    out: Pointer,
+    secret: Handle,
+    step: number,
+    largest: number,
+    ...sample: PackedSample
+  ): number
+  lwe_add(out: Pointer, lattice: Pointer, x: Pointer, y: Pointer): number
+  gsw_encrypt_with_secret(
+    out: Pointer,
+    lattice: Pointer,
+    secret: Handle,
+    bit: Flag,
+    maskSeed: Pointer,
+    seed: Pointer,
+  ): void
+  gsw_encrypt_with_public(
+    out: Pointer,
+    lattice: Pointer,
+    key: Handle,
+    bit: Flag,
+    seed: Pointer,
+  ): void
+  gsw_product(
+    out: Pointer,
+    lattice: Pointer,
+    sample: Pointer,
+    step: number,
+    maskSeed: Pointer,
+    matrix: Pointer,
+  ): number
+  run_trials(
+    errors: Pointer,
+    wrong: Pointer,
+    count: number,
+    seed: Pointer,
+    batch: number,
+    factors: Pointer,
+    lattice: Pointer,
+    ...experiment: [...TrialScheme, ...MaskCode]
+  ): void
+
   program_create(code: Pointer, spareBytes: number): Handle
   bfv_run_program(...run: [...ProgramRun, space: Handle, auxiliary: Handle]): Flag
   ckks_run_program(...run: [...ProgramRun, encoder: Handle]): Flag
 }
 
+export type MaskCode = [method: number, droppedBits: number]
+export type PackedSample = [
+  lattice: Pointer,
+  bytes: Pointer,
+  length: number,
+  count: number,
+  ...code: MaskCode,
+]
+export type TrialScheme = [
+  kind: number,
+  multiplications: number,
+  plainModulus: number,
+  weightBound: number,
+]
 export type FrodoSet = [n: number, aes: Flag, salted: Flag]
 export type NewHopeSet = [n: number, cca: Flag]
 

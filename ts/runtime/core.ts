@@ -66,6 +66,11 @@ export class Frame {
     return new Int32Array(this.wasm.memory.buffer, pointer, length)
   }
 
+  /** Like `bytes`. */
+  doubles(pointer: Pointer, length: number): Float64Array {
+    return new Float64Array(this.wasm.memory.buffer, pointer, length)
+  }
+
   release(): void {
     for (const { pointer, secretBytes } of this.#allocations.splice(0)) {
       this.wasm.memory_free(pointer, secretBytes)

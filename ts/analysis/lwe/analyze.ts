@@ -4,28 +4,23 @@ import { canConvolve, convolveError } from './convolution.js'
 import { decodingOf, deviationOf, type ErrorModel, errorModel } from './error-model.js'
 import { sum } from './numerics.js'
 import type { ParameterSetName } from './parameter-sets.js'
+import { type Distribution, sampleRuns } from './runs.js'
 import { LEAST_SADDLEPOINT_DIMENSION, saddlepointMasses } from './saddlepoint.js'
 import { modulusBits, resolveScheme, type Scheme } from './scheme.js'
+import { ciphertextBytes } from './sizes.js'
 import { tiltRuns } from './tilting.js'
-
-/** `masses[i]` is the probability of the single value `least + i * step`. */
-export interface Distribution {
-  readonly least: number
-  readonly step: number
-  readonly masses: Float64Array
-}
 
 export interface ErrorAnalysis {
   /** Convolution is exact. The saddlepoint approximation stands in for very wide errors. */
   readonly method: 'convolution' | 'saddlepoint'
   readonly deviation: number
-  /** The largest magnitude of error that is always decoded correctly. */
+  /** Errors of a larger magnitude can be decoded wrongly. */
   readonly threshold: number
   /** The probability that the error's magnitude is above the threshold. */
   readonly beyondThreshold: number
   /** For one bit, entry or coefficient. Frodo survives some errors beyond the threshold. */
   readonly failureRate: number
-  /** For a whole key of Frodo or NewHope, by the union bound. LP and GSW carry one bit. */
+  /** For a whole key of Frodo or NewHope or a whole BFV plaintext, by the union bound. LP and GSW carry one bit. */
   readonly messageFailureRate: number
   readonly distribution: Distribution
   /** Of one coefficient of the ciphertext's uniform part. */
@@ -36,7 +31,10 @@ export interface ErrorAnalysis {
     /** The mean and the mean square of the decoded value less the true one. */
     readonly bias: number
     readonly meanSquare: number
+    readonly distribution: Distribution
   }
+  /** The mean size of what decryption reads, without headers. */
+  readonly ciphertextBytes: { readonly exact: number; readonly approximate: number }
 }
 
 /** The distribution of a scheme's decryption error, over random keys and ciphertexts. */
@@ -68,6 +66,11 @@ export function analyzeError(
       saving: 1 - encoding.bits / modulusBits(resolved.q),
       bias: mean,
       meanSquare: variance + mean * mean,
+      distribution: sampleRuns(encoding.error),
+    },
+    ciphertextBytes: {
+      exact: ciphertextBytes(resolved, modulusBits(resolved.q)),
+      approximate: ciphertextBytes(resolved, encoding.bits),
     },
   }
 }

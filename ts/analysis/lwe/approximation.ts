@@ -18,22 +18,30 @@ export interface Encoding {
   readonly bits: number
 }
 
-export const EXACT: Approximation = { method: 'exact' }
+/** In the order of their numbers, in the core and in stored ciphertexts. */
+export const METHODS = ['exact', 'drum', 'round'] as const
+export const EXACT: Required<Approximation> = { method: 'exact', droppedBits: 0 }
 
 /** DRUM needs its leading and its trailing one. */
 export function droppableBits(q: number): number {
   return modulusBits(q) - 2
 }
 
-export function encodingOf(approximation: Approximation, q: number): Encoding {
-  checkOptions(approximation, ['method', 'droppedBits'], 'The approximation')
-  const method = checkChoice(approximation.method, 'method', ['exact', 'drum', 'round'])
-  const dropped =
+/** A copy, in which a method that drops nothing is the exact one. */
+export function checkApproximation(given: Approximation, q: number): Required<Approximation> {
+  checkOptions(given, ['method', 'droppedBits'], 'The approximation')
+  const method = checkChoice(given.method, 'method', METHODS)
+  const droppedBits =
     method === 'exact'
-      ? checkChoice(approximation.droppedBits ?? 0, 'With the exact method, droppedBits', [0])
-      : checkInteger(approximation.droppedBits, 'droppedBits', 0, droppableBits(q))
-  if (dropped === 0) return { error: [{ low: 0, high: 0, mass: 1 }], bits: modulusBits(q) }
-  return method === 'drum' ? drum(q, dropped) : rounding(q, dropped)
+      ? checkChoice(given.droppedBits ?? 0, 'With the exact method, droppedBits', [0])
+      : checkInteger(given.droppedBits, 'droppedBits', 0, droppableBits(q))
+  return { method: droppedBits === 0 ? 'exact' : method, droppedBits }
+}
+
+export function encodingOf(approximation: Approximation, q: number): Encoding {
+  const { method, droppedBits } = checkApproximation(approximation, q)
+  if (method === 'exact') return { error: [{ low: 0, high: 0, mass: 1 }], bits: modulusBits(q) }
+  return method === 'drum' ? drum(q, droppedBits) : rounding(q, droppedBits)
 }
 
 /**

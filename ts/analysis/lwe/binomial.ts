@@ -15,7 +15,7 @@ export interface RateEstimate {
 }
 
 /** Rounding in the log-factorials grows with the count; here it is under 1% of a tail. */
-const MOST_TRIALS = 1e12
+export const MOST_TRIALS = 1e12
 
 export function checkCounts({ failures, trials }: Counts): Counts {
   const checked = checkInteger(trials, 'trials', 1, MOST_TRIALS)

@@ -18,7 +18,7 @@ export interface ErrorModel {
 }
 
 export interface Decoding {
-  /** The largest magnitude of error that is always decoded correctly. */
+  /** Errors of a larger magnitude can be decoded wrongly. */
   readonly threshold: number
   /** The chance of failure rises evenly from 0 at `threshold` to 1 this much further on. */
   readonly ramp: number
@@ -37,6 +37,11 @@ export function errorModel(scheme: Scheme, encoding: Encoding): ErrorModel {
     // Each product adds the fresh operand's errors, selected by the bits of one accumulator row.
     const count = scheme.multiplications * (n + 1) * modulusBits(q)
     terms.push({ count, addends: [BIT] }, { count: n, addends: [encoding.error] })
+  } else if (scheme.kind === 'bfv') {
+    const { weightBound: bound } = scheme
+    const weights = [{ low: -bound, high: bound, mass: 1 / (2 * bound + 1) }]
+    if (bound > 0) terms[0] = { count: n, addends: [weights] }
+    terms.push({ count: n, addends: [encoding.error] })
   } else {
     // The encoding's error meets the same secret as the ciphertext's, so the two form one term.
     terms.push({ count: n, addends: [noise] }, { count: n, addends: [noise, encoding.error] })
@@ -54,6 +59,9 @@ export function decodingOf(scheme: Scheme): Decoding {
     return scheme.reconciliation
       ? { threshold: cell / 4, ramp: cell / 2, symbols }
       : { threshold: cell / 2 - 1, ramp: 2, symbols }
+  }
+  if (scheme.kind === 'bfv') {
+    return { threshold: Math.floor((q - 1) / (2 * scheme.plainModulus)), ramp: 1, symbols: n }
   }
   // NewHope's hints, or its 3-bit second polynomial, use up q/16 of the margin of q/4.
   if (scheme.kind === 'newhope') {

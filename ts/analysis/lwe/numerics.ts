@@ -20,6 +20,11 @@ export function sum(values: Iterable<number>): number {
   return total
 }
 
+/** The z at which `normalTail` is this, for a probability from 10^-23 to a half. */
+export function normalQuantile(tail: number): number {
+  return bisect(0, 10, (z) => normalTail(z) <= tail)
+}
+
 /** Pr[Z > z] for a standard normal and z >= 0, with a relative error below 1e-12. */
 export function normalTail(z: number): number {
   const density = Math.exp((-z * z) / 2) / Math.sqrt(2 * Math.PI)

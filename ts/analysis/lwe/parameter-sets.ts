@@ -5,7 +5,8 @@ const gaussian = (sigma: number) => ({ kind: 'discrete-gaussian', sigma }) as co
 
 function frodo(n: number, q: number, bitsPerEntry: number, weights: number[]) {
   const noise = { kind: 'table', weights } as const
-  return { kind: 'frodo', n, q, noise, bitsPerEntry, entries: 64, reconciliation: false } as const
+  const shape = { entries: 64, columns: 8, reconciliation: false }
+  return { kind: 'frodo', n, q, noise, bitsPerEntry, ...shape } as const
 }
 
 function newHope(n: number, k: number): Scheme {
@@ -20,12 +21,13 @@ const FRODO_RECOMMENDED = {
 export const PARAMETER_SETS = {
   LP: { kind: 'lp', n: 256, q: 4096, noise: gaussian(3.33) },
   GSW: { kind: 'gsw', n: 1024, q: 0x7ffe0001, noise: gaussian(3.98), multiplications: 0 },
+  'GSW-DWE': { kind: 'gsw', n: 1024, q: 2 ** 33, noise: gaussian(3.98), multiplications: 0 },
   'Frodo-Rec': FRODO_RECOMMENDED,
-  // Its 64 entries are 1 by 64 instead of 8 by 8, which moves work but changes no probability.
-  'Frodo-I': FRODO_RECOMMENDED,
+  'Frodo-I': { ...FRODO_RECOMMENDED, columns: 1 },
   'Frodo-II': {
     ...frodo(570, 2048, 1, [1570, 990, 248, 24, 1]),
     entries: 256,
+    columns: 1,
     reconciliation: true,
   },
   'FrodoKEM-640': frodo(
@@ -44,6 +46,15 @@ export const PARAMETER_SETS = {
   NewHope: newHope(1024, 16),
   'NewHope-512': newHope(512, 8),
   'NewHope-1024': newHope(1024, 8),
+  // Even binary weights fill the plaintext space once they are encoded in slots.
+  BFV: {
+    kind: 'bfv',
+    n: 2048,
+    q: 137438822401,
+    noise: gaussian(4),
+    plainModulus: 12289,
+    weightBound: 6144,
+  },
 } satisfies Record<string, Scheme>
 
 export type ParameterSetName = keyof typeof PARAMETER_SETS

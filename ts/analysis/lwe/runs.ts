@@ -8,6 +8,28 @@ export interface Run {
   readonly mass: number
 }
 
+/** `masses[i]` is the probability of the single value `least + i * step`. */
+export interface Distribution {
+  readonly least: number
+  readonly step: number
+  readonly masses: Float64Array
+}
+
+const MOST_SAMPLES = 4096
+
+/** Every value's probability, or those of evenly spaced ones if there are too many. */
+export function sampleRuns(runs: readonly Run[]): Distribution {
+  const least = Math.min(...runs.map((run) => run.low))
+  const width = Math.max(...runs.map((run) => run.high)) - least + 1
+  const step = Math.ceil(width / MOST_SAMPLES)
+  const masses = new Float64Array(Math.ceil(width / step))
+  for (const { low, high, mass } of runs) {
+    for (let at = Math.ceil((low - least) / step); least + at * step <= high; at++)
+      masses[at] += mass
+  }
+  return { least, step, masses }
+}
+
 export function toRuns({ least, masses }: Pmf): Run[] {
   const runs = Array.from(masses, (mass, at) => ({ low: least + at, high: least + at, mass }))
   return runs.filter((run) => run.mass > 0)

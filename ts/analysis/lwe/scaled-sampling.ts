@@ -3,7 +3,7 @@
 import { checkArray, checkInteger, checkOptions, invalidArgument } from '../../runtime/arguments.js'
 import { type Counts, checkCounts, missRate, type RateEstimate } from './binomial.js'
 import { checkReal } from './checks.js'
-import { bisect, normalTail, sum } from './numerics.js'
+import { normalQuantile, sum } from './numerics.js'
 
 export interface ScaledCounts extends Counts {
   /** The factor by which the deviation of the whole error was multiplied. */
@@ -23,7 +23,7 @@ export function fitScaledSampling(
   const points = checkSamples(samples)
   const miss = missRate(options, 'fitScaledSampling')
   const { logRate, variance } = maximizeLikelihood(points)
-  const margin = Math.sqrt(variance) * bisect(0, 10, (z) => normalTail(z) <= miss)
+  const margin = Math.sqrt(variance) * normalQuantile(miss)
   const rate = (log: number) => Math.exp(Math.min(0, log))
   return { failureRate: rate(logRate), low: rate(logRate - margin), high: rate(logRate + margin) }
 }

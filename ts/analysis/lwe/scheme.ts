@@ -9,7 +9,7 @@ import { checkObject } from './checks.js'
 import { checkNoise, type Noise } from './noise.js'
 import { PARAMETER_SETS, type ParameterSetName } from './parameter-sets.js'
 
-interface Lattice {
+export interface Lattice {
   /** The length of the secret. */
   readonly n: number
   readonly q: number
@@ -25,6 +25,8 @@ export type Scheme = Lattice &
         /** Key bits taken from each entry of the shared matrix. */
         readonly bitsPerEntry: number
         readonly entries: number
+        /** Of the secret key; 1 by default. Each row of the ciphertext serves this many entries. */
+        readonly columns?: number
         /** True for the key exchange, which sends a hint bit an entry; false for FrodoKEM. */
         readonly reconciliation: boolean
       }
@@ -32,6 +34,12 @@ export type Scheme = Lattice &
         readonly kind: 'gsw'
         /** The length of a chain of products, each by a fresh encryption of 1. */
         readonly multiplications: number
+      }
+    | {
+        readonly kind: 'bfv'
+        readonly plainModulus: number
+        /** The ciphertext is multiplied by a plaintext with coefficients up to this, unless it is 0. */
+        readonly weightBound: number
       }
   )
 
@@ -46,7 +54,7 @@ export function resolveScheme(scheme: Scheme | ParameterSetName): Scheme {
     return resolveScheme(PARAMETER_SETS[checkChoice(scheme, 'The parameter set', names)])
   }
   checkObject(scheme, 'The scheme')
-  checkChoice(scheme.kind, 'kind', ['lp', 'frodo', 'newhope', 'gsw'])
+  checkChoice(scheme.kind, 'kind', ['lp', 'frodo', 'newhope', 'gsw', 'bfv'])
   const lattice = {
     n: checkInteger(scheme.n, 'n', 1, 32768),
     q: checkInteger(scheme.q, 'q', 16, MOST_MODULUS),
@@ -58,7 +66,8 @@ export function resolveScheme(scheme: Scheme | ParameterSetName): Scheme {
     return { kind: scheme.kind, ...lattice, multiplications }
   }
   if (scheme.kind === 'frodo') {
-    checkOptions(scheme, [...COMMON, 'bitsPerEntry', 'entries', 'reconciliation'], 'A Frodo scheme')
+    const fields = ['bitsPerEntry', 'entries', 'columns', 'reconciliation']
+    checkOptions(scheme, [...COMMON, ...fields], 'A Frodo scheme')
     const bits = modulusBits(lattice.q)
     if (lattice.q !== 2 ** bits) throw invalidArgument("Frodo's q must be a power of two.")
     return {
@@ -66,13 +75,26 @@ export function resolveScheme(scheme: Scheme | ParameterSetName): Scheme {
       ...lattice,
       bitsPerEntry: checkInteger(scheme.bitsPerEntry, 'bitsPerEntry', 1, bits - 2),
       entries: checkInteger(scheme.entries, 'entries', 1, 2 ** 16),
+      columns: checkInteger(scheme.columns ?? 1, 'columns', 1, 2 ** 16),
       reconciliation: checkChoice(scheme.reconciliation, 'reconciliation', [true, false]),
     }
   }
-  checkOptions(scheme, COMMON, 'The scheme')
-  if (scheme.kind === 'newhope' && (lattice.n & (lattice.n - 1)) !== 0) {
-    throw invalidArgument("NewHope's n must be a power of two.")
+  if (scheme.kind !== 'lp' && (lattice.n & (lattice.n - 1)) !== 0) {
+    throw invalidArgument(
+      `${scheme.kind === 'bfv' ? 'BFV' : 'NewHope'}'s n must be a power of two.`,
+    )
   }
+  if (scheme.kind === 'bfv') {
+    checkOptions(scheme, [...COMMON, 'plainModulus', 'weightBound'], 'A BFV scheme')
+    const most = Math.min(2 ** 32, Math.floor(lattice.q / 4))
+    return {
+      kind: scheme.kind,
+      ...lattice,
+      plainModulus: checkInteger(scheme.plainModulus, 'plainModulus', 2, most),
+      weightBound: checkInteger(scheme.weightBound, 'weightBound', 0, 2 ** 15 - 1),
+    }
+  }
+  checkOptions(scheme, COMMON, 'The scheme')
   return { kind: scheme.kind, ...lattice }
 }
 

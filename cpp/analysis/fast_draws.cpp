@@ -1,0 +1,92 @@
+#include "analysis/fast_draws.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace cipherloom::analysis {
+
+FastRandom::FastRandom(Generator& generator) {
+  std::memcpy(state_.data(), generator.next().data(), sizeof state_);
+}
+
+// Rounds the count up to a multiple of kLanes.
+void FastRandom::fill(uint32_t* out, size_t count) {
+  auto [a, b, c, d] = state_;
+  for (size_t start = 0; start < count; start += kLanes) {
+    for (size_t i = 0; i < kLanes; ++i) {
+      out[start + i] = std::rotl(a[i] + d[i], 7) + a[i];
+      const uint32_t shifted = b[i] << 9;
+      c[i] ^= a[i];
+      d[i] ^= b[i];
+      b[i] ^= c[i];
+      a[i] ^= d[i];
+      c[i] ^= shifted;
+      d[i] = std::rotl(d[i], 11);
+    }
+  }
+  state_ = {a, b, c, d};
+}
+
+const uint32_t* FastRandom::words(size_t count) {
+  fill(words_.data(), count);
+  return words_.data();
+}
+
+uint64_t FastRandom::long_word() {
+  if (spare_left_ == 0) fill(spare_.data(), spare_left_ = spare_.size());
+  spare_left_ -= 2;
+  return spare_[spare_left_] | uint64_t{spare_[spare_left_ + 1]} << 32;
+}
+
+int64_t FastRandom::below(int64_t bound) {
+  const uint64_t mask = std::bit_ceil(static_cast<uint64_t>(bound)) - 1;
+  for (;;) {
+    const auto value = static_cast<int64_t>(long_word() & mask);
+    if (value < bound) return value;
+  }
+}
+
+Draws::Draws(int least, std::span<const double> masses) : least_(least) {
+  double total = 0;
+  for (const double mass : masses.first(masses.size() - 1)) {
+    total += mass;
+    ends_.push_back(total < 1 ? static_cast<uint64_t>(total * 0x1p64) : UINT64_MAX);
+  }
+  for (size_t cell = 0; cell < cells_.size(); ++cell) {
+    const uint64_t start = uint64_t{cell} << (64 - kCellBits);
+    const int16_t first = value_at(start);
+    cells_[cell] = first == value_at(start | UINT64_MAX >> kCellBits) ? first : kUndecided;
+  }
+}
+
+Draws Draws::from_tails(std::span<const double> tails) {
+  const size_t reach = tails.size();
+  std::vector<double> masses(2 * reach + 1, 1 - tails[0]);
+  for (size_t k = 1; k <= reach; ++k) {
+    masses[reach - k] = masses[reach + k] = (tails[k - 1] - (k < reach ? tails[k] : 0)) / 2;
+  }
+  return {-static_cast<int>(reach), masses};
+}
+
+int16_t Draws::value_at(uint64_t point) const {
+  return static_cast<int16_t>(least_ + (std::ranges::upper_bound(ends_, point) - ends_.begin()));
+}
+
+void Draws::fill(int16_t* out, size_t count, FastRandom& random) const {
+  const auto draw = [&](uint32_t cell) {
+    const int16_t value = cells_[cell];
+    if (value != kUndecided) [[likely]] {
+      return value;
+    }
+    return value_at(uint64_t{cell} << (64 - kCellBits) | random.long_word() >> kCellBits);
+  };
+  const size_t pairs = (count + 1) / 2;
+  const uint32_t* words = random.words(pairs);
+  for (size_t i = 0; i < pairs; ++i) {
+    out[2 * i] = draw(words[i] >> (32 - kCellBits));
+    out[2 * i + 1] = draw(words[i] & ((1U << kCellBits) - 1));
+  }
+}
+
+}  // namespace cipherloom::analysis
