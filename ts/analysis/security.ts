@@ -6,9 +6,9 @@ export type SecurityBits = (typeof SECURITY_LEVELS)[number]
 export const DEGREES = [2048, 4096, 8192, 16384, 32768] as const
 
 /** Failure probabilities are 2^-bits. */
-const DEFAULT_FAILURE_BITS = 128
+export const DEFAULT_FAILURE_BITS = 128
 export const LEAST_FAILURE_BITS = 40
-const MOST_FAILURE_BITS = 256
+export const MOST_FAILURE_BITS = 256
 
 // Bossuat et al., "Security Guidelines for Implementing Homomorphic Encryption" (2024): uniform
 // ternary secret, error deviation 3.2, classical attacks. One entry for each of DEGREES.

@@ -215,6 +215,25 @@ export interface CoreExports {
     ...set: NewHopeSet
   ): void
 
+  frodo_exchange_offer(offer: Pointer, seed: Pointer, ...set: FrodoExchangeSet): void
+  frodo_exchange_answer(
+    answer: Pointer,
+    key: Pointer,
+    offer: Pointer,
+    seed: Pointer,
+    ...set: FrodoExchangeSet
+  ): void
+  frodo_exchange_finish(
+    key: Pointer,
+    answer: Pointer,
+    seed: Pointer,
+    ...set: FrodoExchangeSet
+  ): void
+  newhope_exchange_offer(offer: Pointer, seed: Pointer): void
+  newhope_exchange_answer(answer: Pointer, key: Pointer, offer: Pointer, seed: Pointer): void
+  newhope_exchange_finish(key: Pointer, answer: Pointer, seed: Pointer): void
+  exchange_derive(out: Pointer, key: Pointer, transcript: Pointer, length: number): void
+
   lwe_secret_create(lattice: Pointer, columns: number, seed: Pointer): Handle
   lwe_public_generate(
     out: Pointer,
@@ -302,6 +321,7 @@ export type TrialScheme = [
   weightBound: number,
 ]
 export type FrodoSet = [n: number, aes: Flag, salted: Flag]
+export type FrodoExchangeSet = [lattice: Pointer, columns: number, keyBits: number]
 export type NewHopeSet = [n: number, cca: Flag]
 
 /** The public key may be 0 if the program doesn't flood. */

@@ -25,6 +25,11 @@ const KINDS = [
   'program service',
   'program manifest',
   'sealed message',
+  'LWE secret key',
+  'LWE public key',
+  'LWE ciphertext',
+  'key exchange offer',
+  'key exchange answer',
 ] as const
 export type Kind = (typeof KINDS)[number]
 
@@ -88,7 +93,7 @@ export function unseal(
 }
 
 function checksum(core: Core, bytes: Uint8Array, kind: Kind | undefined): number {
-  const secret = kind === 'secret key'
+  const secret = kind?.endsWith('secret key') ?? false
   return core.call((frame) => {
     const buffer = frame.allocate(CHECKSUM_CHUNK, secret ? 'secret' : 'public')
     let value = 0

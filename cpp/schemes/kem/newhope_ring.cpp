@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "math/bit_stream.h"
 #include "math/rows.h"
 #include "math/words.h"
 #include "random/shake.h"
@@ -16,27 +17,17 @@ constexpr size_t kBlock = 64;
 constexpr size_t kMessageBits = 8 * kSymmetricBytes;
 constexpr uint32_t kLeastNonResidue = 11;
 
-// Least significant bit first. Each field is below 2^bits.
+// Each field is below 2^bits, and together they fill whole bytes.
 template <typename Field>
 void write_fields(uint8_t* out, size_t count, unsigned bits, Field field) {
-  uint32_t pending = 0;
-  unsigned pending_bits = 0;
-  for (size_t i = 0; i < count; ++i) {
-    pending |= field(i) << pending_bits;
-    for (pending_bits += bits; pending_bits >= 8; pending_bits -= 8, pending >>= 8) {
-      *out++ = static_cast<uint8_t>(pending);
-    }
-  }
+  BitWriter writer(out);
+  for (size_t i = 0; i < count; ++i) writer.write(field(i), bits);
 }
 
 template <typename Use>
 void read_fields(const uint8_t* bytes, size_t count, unsigned bits, Use use) {
-  uint32_t pending = 0;
-  unsigned pending_bits = 0;
-  for (size_t i = 0; i < count; ++i, pending >>= bits, pending_bits -= bits) {
-    for (; pending_bits < bits; pending_bits += 8) pending |= uint32_t{*bytes++} << pending_bits;
-    use(i, pending & ((1U << bits) - 1));
-  }
+  BitReader reader({bytes, count * bits / 8});
+  for (size_t i = 0; i < count; ++i) use(i, static_cast<uint32_t>(reader.read(bits)));
 }
 
 }  // namespace

@@ -19,6 +19,17 @@ export function chernoffTail(model: ErrorModel, threshold: number): number {
   return Math.min(1, 2 * Math.exp(tiltError(model, theta).log - theta * least))
 }
 
+/** A magnitude that the error exceeds with probability at most 2^-failureBits. */
+export function chernoffMagnitude(model: ErrorModel, failureBits: number): number {
+  const surprise = (failureBits + 1) * Math.LN2
+  const isPast = (theta: number) => {
+    const { log, mean } = tiltError(model, theta)
+    return theta * mean - log >= surprise
+  }
+  const theta = bisect(0, MOST_TILT / deviationOf(model), isPast, STEPS)
+  return (tiltError(model, theta).log + surprise) / theta
+}
+
 /** A length that `count` independent draws exceed with probability at most 2^-failureBits. */
 export function chernoffNorm(runs: readonly Run[], count: number, failureBits: number): number {
   const reach = reachOf(runs)

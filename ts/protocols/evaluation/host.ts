@@ -1,7 +1,7 @@
 import type { Executable } from '../../compiler/executable.js'
 import type { Core } from '../../runtime/core.js'
 import type { ServiceHost, Session } from '../../runtime/service.js'
-import { checkSameKey } from '../../schemes/rlwe/key-id.js'
+import { checkSameKey } from '../../schemes/keys/key-id.js'
 import { Ring } from '../../schemes/rlwe/ring.js'
 import type { Contract } from './contract.js'
 import { lanesOf } from './lanes.js'

@@ -2,7 +2,7 @@ import { MAX_NOISE_TERMS, type Noise } from '../../analysis/bfv-noise.js'
 import { describeType, invalidArgument } from '../../runtime/arguments.js'
 import type { ByteReader, ByteWriter } from '../../runtime/bytes.js'
 import { type Envelope, seal } from '../../runtime/wire.js'
-import { formatKeyId, type KeyId, readKeyId } from '../rlwe/key-id.js'
+import { formatKeyId, type KeyId, readKeyId } from '../keys/key-id.js'
 import type { Pair } from '../rlwe/ring.js'
 import type { Setting } from './setting.js'
 

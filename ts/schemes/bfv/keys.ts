@@ -1,6 +1,7 @@
 import { NOISE_LIMIT } from '../../analysis/bfv-noise.js'
-import { checkSameKey, type KeyId } from '../rlwe/key-id.js'
-import { RingPublicKey, RingSecretKey } from '../rlwe/keys.js'
+import { checkSameKey, type KeyId } from '../keys/key-id.js'
+import { BaseSecretKey } from '../keys/secret-key.js'
+import { RingPublicKey } from '../rlwe/keys.js'
 import type { Values } from '../rlwe/operands.js'
 import type { Pair } from '../rlwe/ring.js'
 import type { Secret } from '../rlwe/secret.js'
@@ -9,7 +10,7 @@ import type { Setting } from './setting.js'
 import { withWords } from './values.js'
 
 /** Decrypts, and never leaves the client. */
-export class SecretKey extends RingSecretKey {
+export class SecretKey extends BaseSecretKey {
   readonly #setting: Setting
   readonly #secret: Secret
 

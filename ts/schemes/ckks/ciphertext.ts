@@ -2,7 +2,7 @@ import type { Estimate } from '../../analysis/ckks-error.js'
 import { describeType, invalidArgument } from '../../runtime/arguments.js'
 import type { ByteReader } from '../../runtime/bytes.js'
 import { type Envelope, seal } from '../../runtime/wire.js'
-import { formatKeyId, type KeyId, readKeyId } from '../rlwe/key-id.js'
+import { formatKeyId, type KeyId, readKeyId } from '../keys/key-id.js'
 import type { Pair } from '../rlwe/ring.js'
 import type { Setting } from './setting.js'
 

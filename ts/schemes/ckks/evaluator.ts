@@ -1,6 +1,6 @@
 import type { Estimate } from '../../analysis/ckks-error.js'
 import { productOf } from '../../analysis/primes.js'
-import { checkSameKey } from '../rlwe/key-id.js'
+import { checkSameKey } from '../keys/key-id.js'
 import type { Keyring } from '../rlwe/keyring.js'
 import { coarseBound, isScalar, type Values } from '../rlwe/operands.js'
 import type { Pair } from '../rlwe/ring.js'

@@ -1,6 +1,7 @@
 import { checkOptions } from '../../runtime/arguments.js'
-import { checkSameKey, type KeyId } from '../rlwe/key-id.js'
-import { RingPublicKey, RingSecretKey } from '../rlwe/keys.js'
+import { checkSameKey, type KeyId } from '../keys/key-id.js'
+import { BaseSecretKey } from '../keys/secret-key.js'
+import { RingPublicKey } from '../rlwe/keys.js'
 import type { Values } from '../rlwe/operands.js'
 import type { Pair } from '../rlwe/ring.js'
 import type { Secret } from '../rlwe/secret.js'
@@ -16,7 +17,7 @@ export interface EncryptOptions {
 }
 
 /** Decrypts, and never leaves the client. */
-export class SecretKey extends RingSecretKey {
+export class SecretKey extends BaseSecretKey {
   readonly #setting: Setting
   readonly #secret: Secret
 

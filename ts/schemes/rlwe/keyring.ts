@@ -1,7 +1,7 @@
 import { checkArray, checkInteger, describeType, invalidArgument } from '../../runtime/arguments.js'
 import type { Resident } from '../../runtime/core.js'
 import { CipherloomError } from '../../runtime/errors.js'
-import { checkSameKey, type KeyId } from './key-id.js'
+import { checkSameKey, type KeyId } from '../keys/key-id.js'
 import { EvaluationKeys } from './keys.js'
 import type { Ring } from './ring.js'
 import { checkSameRing } from './ring-identity.js'

@@ -1,40 +1,8 @@
 // What the keys of every ring scheme have in common.
 import { type Envelope, seal } from '../../runtime/wire.js'
-import { formatKeyId, type KeyId, readKeyId } from './key-id.js'
+import { formatKeyId, type KeyId, readKeyId } from '../keys/key-id.js'
 import type { Pair, Ring } from './ring.js'
-import type { Secret } from './secret.js'
 import type { SwitchingKeys } from './switching-keys.js'
-
-export abstract class RingSecretKey {
-  readonly #secret: Secret
-
-  /** @internal */
-  constructor(secret: Secret) {
-    this.#secret = secret
-  }
-
-  get keyId(): string {
-    return formatKeyId(this.#secret.id)
-  }
-
-  /** Anyone who has these bytes can decrypt. */
-  toBytes(): Uint8Array {
-    return this.#secret.toBytes()
-  }
-
-  /**
-   * Makes a retired key usable again, to decrypt data that you trust and move it to a new key.
-   * Never let it decrypt anything more from the sender of the ciphertext that failed.
-   */
-  reinstate(): void {
-    this.#secret.reinstate()
-  }
-
-  /** Overwrites the key in memory. Any later use throws. */
-  wipe(): void {
-    this.#secret.wipe()
-  }
-}
 
 export abstract class RingPublicKey {
   readonly #ring: Ring

@@ -1,0 +1,89 @@
+// What the contexts and secret keys of both schemes share.
+import { invalidArgument } from '../../runtime/arguments.js'
+import { CipherloomError } from '../../runtime/errors.js'
+import { unseal } from '../../runtime/wire.js'
+import { checkSameKey } from '../keys/key-id.js'
+import { BaseSecretKey } from '../keys/secret-key.js'
+import { readStoredSecret, type SecretSeed } from '../keys/secret-seed.js'
+import { Ciphertext } from './ciphertext.js'
+import { createSecret, generatePublicParts, type PublicParts, readPublicParts } from './keys.js'
+import { checkDecryptable, decryptSample } from './sample.js'
+import type { Setting } from './setting.js'
+
+export function checkBit(value: unknown, name: string): number {
+  if (value === 0 || value === 1) return value
+  throw new CipherloomError(
+    Number.isInteger(value) ? 'OUT_OF_RANGE' : 'NOT_A_NUMBER',
+    `${name} must be the number 0 or 1. To encrypt text or bytes, use seal from cipherloom/kem.`,
+  )
+}
+
+export abstract class LweSecretKey extends BaseSecretKey {
+  /** @internal */
+  protected readonly setting: Setting
+  /** @internal */
+  protected readonly secret: SecretSeed
+
+  /** @internal */
+  constructor(setting: Setting, secret: SecretSeed) {
+    super(secret)
+    this.setting = setting
+    this.secret = secret
+  }
+
+  /** Each value's decryption error. They reveal the key, so show them to nobody. */
+  errors(ciphertext: Ciphertext): number[] {
+    return this.open(ciphertext, 'errors')
+  }
+
+  /** @internal */
+  protected open(ciphertext: Ciphertext, part: 'values' | 'errors'): number[] {
+    const { setting } = this
+    const { id, sample } = Ciphertext.check(setting, ciphertext)
+    checkSameKey('the ciphertext and the secret key', id, this.secret.id)
+    checkDecryptable(setting, sample, 'Have it made with less noise')
+    return decryptSample(setting, this.secret, sample, part)
+  }
+}
+
+export abstract class LweContext<SecretKey, PublicKey> {
+  readonly n: number
+  readonly q: number
+  readonly sigma: number
+  readonly failureBits: number
+  /** @internal */
+  protected readonly setting: Setting
+
+  /** @internal */
+  constructor(setting: Setting) {
+    this.setting = setting
+    this.n = setting.parameters.n
+    this.q = setting.parameters.q
+    this.sigma = setting.parameters.sigma
+    this.failureBits = setting.parameters.failureBits
+  }
+
+  /** @internal */
+  protected abstract secretKey(secret: SecretSeed): SecretKey
+  /** @internal */
+  protected abstract publicKey(parts: PublicParts): PublicKey
+
+  async generateKeys(): Promise<{ secretKey: SecretKey; publicKey: PublicKey }> {
+    const secret = createSecret(this.setting)
+    return {
+      secretKey: this.secretKey(secret),
+      publicKey: this.publicKey(generatePublicParts(this.setting, secret)),
+    }
+  }
+
+  /** Reads what `toBytes` wrote: a ciphertext, unless you name another type. */
+  load<Loaded extends Ciphertext | SecretKey | PublicKey = Ciphertext>(bytes: Uint8Array): Loaded {
+    const { setting } = this
+    const { kind, identity, body } = unseal(setting.core, bytes)
+    if (!kind.startsWith('LWE ')) throw invalidArgument(`An LWE context can't load the ${kind}.`)
+    setting.checkIdentity(identity, kind)
+    if (kind === 'LWE ciphertext') return Ciphertext.read(setting, body) as Loaded
+    if (kind === 'LWE public key') return this.publicKey(readPublicParts(setting, body)) as Loaded
+    return this.secretKey(createSecret(setting, readStoredSecret(body))) as Loaded
+  }
+}
