@@ -34,7 +34,9 @@ test('4.5 has both histograms', async ({ page }) => {
   await expectDone(page)
   await expect(page.locator('#chart .series-bars')).toHaveCount(2)
   await expect(cells(page, 'Approximated: exact convolution').last()).toHaveText('0.119%')
+  const csv = await downloaded(page, 'CSV')
   for (const name of ['Plain', 'Approximated']) {
+    expect(csv).toContain(`${name}: Fitted normal,`)
     const [theirs, ours] = await cells(page, `${name}: simulated deviation`).allTextContents()
     expect(Math.abs(Number(ours) - Number(theirs))).toBeLessThan(8)
   }

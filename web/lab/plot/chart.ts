@@ -13,6 +13,8 @@ export type Colour = 'accent' | 'remote' | 'text' | 'muted' | 'danger'
 
 export interface Series {
   readonly name: string
+  /** Tells series of one name apart in a file, as their colours do in the picture. */
+  readonly group?: string
   readonly shape: 'bars' | 'line' | 'dashes' | 'dots' | 'stems'
   readonly colour: Colour
   readonly points: readonly Point[]
@@ -58,8 +60,14 @@ export function domainOf(chart: Chart, axis: 'x' | 'y'): readonly [number, numbe
 export function toCsv({ x, y, series, rules }: Chart): string {
   const rows = [
     ['series', x.label, y.label, 'bar width', 'count'],
-    ...series.flatMap(({ name, points }) =>
-      points.map((point) => [name, point.x, point.y, point.width, point.count]),
+    ...series.flatMap(({ name, group, points }) =>
+      points.map((point) => [
+        group ? `${group}: ${name}` : name,
+        point.x,
+        point.y,
+        point.width,
+        point.count,
+      ]),
     ),
     ...rules.flatMap(({ name, axis, values }) =>
       values.map((value) => [name, ...(axis === 'x' ? [value, ''] : ['', value]), '', '']),

@@ -22,12 +22,12 @@ export function drawChart(chart: Chart, width: number, height: number): SVGSVGEl
     marginTop: legend.height + 12,
     marginRight: 18,
     marginBottom: 44,
-    marginLeft: 70,
+    marginLeft: 78,
     x: {
       ...labelled,
       label: chart.x.label,
       domain: xDomain,
-      ticks: Math.max(3, (width - 88) / X_TICK_ROOM),
+      ticks: Math.max(3, width / X_TICK_ROOM - 1),
       tickFormat: tickFormat(chart.x.isWhole),
     },
     y: {

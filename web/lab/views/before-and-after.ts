@@ -81,12 +81,18 @@ export const beforeAndAfter: View = {
 function seriesOf(name: string, colour: Colour, simulation?: Simulation, analysis?: Analysis) {
   const series: Series[] = [{ name, shape: 'bars', colour, points: histogramPoints(simulation) }]
   if (!analysis) return series
-  series.push({ name: methodName(analysis), shape: 'line', colour, points: analysis.curve })
+  series.push({
+    name: methodName(analysis),
+    group: name,
+    shape: 'line',
+    colour,
+    points: analysis.curve,
+  })
   if (!simulation?.deviation) return series
   const points = analysis.curve.map(({ x }) => ({
     x,
     y: normalDensity(x, 0, simulation.deviation),
   }))
-  series.push({ name: 'Fitted normal', shape: 'dashes', colour, points })
+  series.push({ name: 'Fitted normal', group: name, shape: 'dashes', colour, points })
   return series
 }

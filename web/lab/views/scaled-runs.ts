@@ -21,7 +21,7 @@ export const scaledRuns: View = {
   caption:
     'A failure this rare never shows in a simulation. Each run counts failures with the noise ' +
     'enlarged, making the set number of trials at each of 21 scales, and extrapolates to the true ' +
-    'noise. A run takes seconds, so the histogram fills over minutes.',
+    'noise, which tends to read a bit or two low. A run takes seconds, so the plot fills slowly.',
   // A quarter of n halves the error, so half of q keeps the margin, and runs are four times faster.
   preset: { ...DEFAULTS, ...publishedSettings('BFV'), n: 512, q: 2 ** 36, trials: 50_000 },
   ignores: ['mode', 'axis'],
