@@ -10,6 +10,8 @@ import { median, printTable, short } from './report.mjs'
 
 const SCHEMES = ['LP', 'GSW', 'Frodo-Rec', 'NewHope', 'BFV']
 const LOADS = 5
+/** A fresh browser profile is busy with its own start for a while, which is not the page's time. */
+const SETTLE_MS = 1000
 const SLIDERS = ['Dimension n', 'Modulus q', 'Noise width', 'Dropped bits']
 const DRAG_STEPS = 30
 const DRAG_STEP_MS = 30
@@ -49,6 +51,7 @@ async function measure(browser, address) {
   for (let load = 1; load <= LOADS; load++) {
     const page = await browser.newPage()
     await page.addInitScript(markFirstHistogram)
+    await page.waitForTimeout(SETTLE_MS)
     await page.goto(address)
     const first = await page.waitForFunction(
       () => performance.getEntriesByName('histogram')[0]?.startTime,

@@ -2,6 +2,7 @@ import { byId, element } from '../shared/dom.js'
 import { type Place, readAddress, writeAddress } from './address.js'
 import { createControls } from './controls.js'
 import { download, type Format } from './downloads.js'
+import { warmUpDrawing } from './plot/draw.js'
 import { setText, showReport } from './report-view.js'
 import { change } from './settings.js'
 import { throttle } from './throttle.js'
@@ -13,6 +14,7 @@ import { Thread } from './work/thread.js'
 
 const MOST_SAMPLERS = 8
 const REDRAW_REST_MS = 150
+const WORKERS_HEAD_START_MS = 30
 const RESTART_REST_MS = 150
 /** Browsers refuse a page that rewrites its address many times a second. */
 const ADDRESS_REST_MS = 350
@@ -65,6 +67,8 @@ for (const button of byId('downloads').querySelectorAll('button')) {
 addEventListener('hashchange', followAddress)
 new ResizeObserver(redraw).observe(byId('chart'))
 followAddress()
+// Workers load only while this thread is free, so they get a head start.
+setTimeout(warmUpDrawing, WORKERS_HEAD_START_MS)
 
 function followAddress(): void {
   const { problems, ...found } = readAddress(location.hash, VIEWS)

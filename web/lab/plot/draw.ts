@@ -56,6 +56,15 @@ export function drawChart(chart: Chart, width: number, height: number): SVGSVGEl
   return svg
 }
 
+/** The first drawing is several times slower than later ones, so it is best made while waiting. */
+export function warmUpDrawing(): void {
+  const points = [{ x: 0, y: 1 }]
+  const series = (['bars', 'line'] as const).map(
+    (shape): Series => ({ name: '', shape, colour: 'text', points }),
+  )
+  drawChart({ x: { label: 'x' }, y: { label: 'y' }, series, rules: [] }, 400, 300)
+}
+
 type Domain = readonly [number, number]
 
 const holds = ([least, most]: Domain, value: number) => value >= least && value <= most
