@@ -16,6 +16,8 @@ const FLAGS = [
   ...COMPILER_FLAGS,
   ...LANGUAGE_FLAGS,
   '-g1',
+  // GCC doesn't know Clang's hints for unrolling.
+  '-Wno-unknown-pragmas',
   '-fsanitize=address,undefined,float-cast-overflow',
   '-fno-sanitize-recover=all',
   // Checks the bounds of spans and vectors, which may lie inside one allocation.

@@ -7,25 +7,26 @@
 namespace cipherloom::analysis {
 
 FastRandom::FastRandom(Generator& generator) {
-  std::memcpy(state_.data(), generator.next().data(), sizeof state_);
+  std::memcpy(state_, generator.next().data(), sizeof state_);
 }
 
 // Rounds the count up to a multiple of kLanes.
 void FastRandom::fill(uint32_t* out, size_t count) {
   auto [a, b, c, d] = state_;
   for (size_t start = 0; start < count; start += kLanes) {
-    for (size_t i = 0; i < kLanes; ++i) {
-      out[start + i] = std::rotl(a[i] + d[i], 7) + a[i];
-      const uint32_t shifted = b[i] << 9;
-      c[i] ^= a[i];
-      d[i] ^= b[i];
-      b[i] ^= c[i];
-      a[i] ^= d[i];
-      c[i] ^= shifted;
-      d[i] = std::rotl(d[i], 11);
-    }
+    const Lanes sum = a + d;
+    const Lanes word = (sum << 7 | sum >> 25) + a;
+    std::memcpy(out + start, &word, sizeof word);
+    const Lanes shifted = b << 9;
+    c ^= a;
+    d ^= b;
+    b ^= c;
+    a ^= d;
+    c ^= shifted;
+    d = d << 11 | d >> 21;
   }
-  state_ = {a, b, c, d};
+  const Lanes next[] = {a, b, c, d};
+  std::memcpy(state_, next, sizeof next);
 }
 
 const uint32_t* FastRandom::words(size_t count) {
@@ -74,18 +75,23 @@ int16_t Draws::value_at(uint64_t point) const {
 }
 
 void Draws::fill(int16_t* out, size_t count, FastRandom& random) const {
-  const auto draw = [&](uint32_t cell) {
-    const int16_t value = cells_[cell];
-    if (value != kUndecided) [[likely]] {
-      return value;
+  constexpr uint64_t kCellMask = (1U << kCellBits) - 1;
+  constexpr uint64_t kOnes = 0x0001000100010001;
+  const uint32_t* words = random.words(count / 2 + 2);
+  for (size_t start = 0; start < count; start += 4) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, words + start / 2, sizeof bits);
+    uint64_t four = 0;
+    for (unsigned shift = 0; shift < 64; shift += 16) {
+      four |= uint64_t{static_cast<uint16_t>(cells_[bits >> shift & kCellMask])} << shift;
     }
-    return value_at(uint64_t{cell} << (64 - kCellBits) | random.long_word() >> kCellBits);
-  };
-  const size_t pairs = (count + 1) / 2;
-  const uint32_t* words = random.words(pairs);
-  for (size_t i = 0; i < pairs; ++i) {
-    out[2 * i] = draw(words[i] >> (32 - kCellBits));
-    out[2 * i + 1] = draw(words[i] & ((1U << kCellBits) - 1));
+    std::memcpy(out + start, &four, sizeof four);
+    // Below 2^14 in magnitude, only kUndecided has two different top bits.
+    if (((four ^ four << 1) & kOnes << 15) == 0) continue;
+    for (size_t i = start; i < start + 4; ++i, bits >>= 16) {
+      if (out[i] != kUndecided) continue;
+      out[i] = value_at(bits << (64 - kCellBits) | random.long_word() >> kCellBits);
+    }
   }
 }
 

@@ -11,7 +11,7 @@
 // Random numbers for statistics alone: fast, predictable, and not in constant time.
 namespace cipherloom::analysis {
 
-// Eight interleaved copies of Blackman and Vigna's xoshiro128++, which the compiler vectorizes.
+// Four copies of Blackman and Vigna's xoshiro128++, side by side.
 class FastRandom {
  public:
   static constexpr size_t kMostWords = 1024;
@@ -25,10 +25,13 @@ class FastRandom {
   int64_t below(int64_t bound);
 
  private:
-  static constexpr size_t kLanes = 8;
+  static constexpr size_t kLanes = 4;
+  // The compiler's own vector type, which also builds without SIMD.
+  typedef uint32_t Lanes __attribute__((vector_size(16)));  // NOLINT(modernize-use-using)
+
   void fill(uint32_t* out, size_t count);
 
-  std::array<std::array<uint32_t, kLanes>, 4> state_{};
+  Lanes state_[4]{};
   std::array<uint32_t, kMostWords> words_{};
   std::array<uint32_t, 64> spare_{};
   size_t spare_left_ = 0;
@@ -43,7 +46,7 @@ class Draws {
   // Symmetric about zero, with tails[k] = Pr[|x| > k].
   static Draws from_tails(std::span<const double> tails);
 
-  // At most FastRandom::kMostWords. `out` has room for one more.
+  // At most FastRandom::kMostWords. `out` has room for a multiple of four.
   void fill(int16_t* out, size_t count, FastRandom& random) const;
 
  private:

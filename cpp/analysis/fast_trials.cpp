@@ -12,7 +12,7 @@ namespace cipherloom::analysis {
 namespace {
 
 constexpr size_t kChunk = FastRandom::kMostWords;
-// Up to this modulus, an approximation's errors and a draw of noise fit 16 bits together.
+// Up to this modulus, an approximation's errors fit 16 bits.
 constexpr int64_t kLargestListedModulus = 1 << 16;
 
 // What the real code makes of every residue.
@@ -132,8 +132,8 @@ class FastTrials {
   Draws noise_;
   Draws factor_;
   std::optional<Draws> listed_errors_;
-  std::array<int16_t, kChunk + 1> factors_{};
-  std::array<int16_t, kChunk + 1> others_{};
+  std::array<int16_t, kChunk> factors_{};
+  std::array<int16_t, kChunk> others_{};
 };
 
 }  // namespace

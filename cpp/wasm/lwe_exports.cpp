@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "math/words.h"
 #include "schemes/lwe/gsw.h"
 #include "schemes/lwe/lindner_peikert.h"
@@ -80,6 +82,20 @@ size_t lwe_compress(uint8_t* out, const double* fields, const uint8_t* exact, si
   const Lattice lattice = read_lattice(fields);
   return pack_sample(out, unpack_exact(exact, count, lattice), lattice,
                      Approximation(lattice.ring, method, dropped));
+}
+
+// The Euclidean length of what that compression adds to the mask.
+CIPHERLOOM_EXPORT(lwe_compression_norm)
+double lwe_compression_norm(const double* fields, const uint8_t* exact, Method method,
+                            unsigned dropped) {
+  const Lattice lattice = read_lattice(fields);
+  const Approximation approximation(lattice.ring, method, dropped);
+  double squares = 0;
+  for (const int64_t x : unpack_exact(exact, 0, lattice)) {
+    const auto error = static_cast<double>(approximation.nearby(x) - x);
+    squares += error * error;
+  }
+  return std::sqrt(squares);
 }
 
 // The length that these bytes should have.

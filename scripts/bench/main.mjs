@@ -2,7 +2,9 @@
 import { cpus } from 'node:os'
 import { parseArgs } from 'node:util'
 import { runAsScript } from '../lib/commands.mjs'
+import { benchmarkErrors } from './errors.mjs'
 import { benchmarkKem } from './kem.mjs'
+import { benchmarkLab } from './lab.mjs'
 import { benchmarkBatch, benchmarkModels } from './models.mjs'
 import { benchmarkNoise } from './noise.mjs'
 import { benchmarkPrimitives } from './primitives.mjs'
@@ -35,6 +37,9 @@ await runAsScript(import.meta.url, async () => {
     models: () => benchmarkModels(images),
     batch: benchmarkBatch,
     kem: benchmarkKem,
+    errors: () => benchmarkErrors('fast'),
+    lab: benchmarkLab,
+    decryptions: () => benchmarkErrors('real'),
   }
   const names = positionals.length > 0 ? positionals : Object.keys(parts)
   const unknown = names.find((name) => !Object.hasOwn(parts, name))

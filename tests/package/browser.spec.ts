@@ -45,6 +45,11 @@ for (const job of ['sum', 'worker']) {
   })
 }
 
+test('LWE encryption, key exchange and analysis run under a strict policy', async ({ page }) => {
+  await page.goto(`${await serveBuild(STRICT)}#lattices`)
+  await expect(page.locator('output')).toHaveText('1,0,1 noon true 251')
+})
+
 test("2 + 3 = 5 under Vite's development server", async ({ page }) => {
   const server = await createDevServer({ root, logLevel: 'warn', server: LOOPBACK })
   servers.push(await server.listen())

@@ -258,6 +258,7 @@ export interface CoreExports {
     count: number,
     ...code: MaskCode
   ): number
+  lwe_compression_norm(lattice: Pointer, exact: Pointer, ...code: MaskCode): number
   lwe_sample_bytes(...sample: PackedSample): number
   lwe_decrypt(
     out: Pointer,

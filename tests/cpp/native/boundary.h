@@ -3,8 +3,10 @@
 // The C boundary has no header, since JavaScript is its caller. Taking in its sources lets the
 // compiler check each call against the definition.
 // NOLINTBEGIN(bugprone-suspicious-include)
+#include "wasm/analysis_exports.cpp"
 #include "wasm/bfv_exports.cpp"
 #include "wasm/ckks_exports.cpp"
+#include "wasm/exchange_exports.cpp"
 #include "wasm/memory_exports.cpp"
 #include "wasm/program_exports.cpp"
 #include "wasm/rlwe_exports.cpp"

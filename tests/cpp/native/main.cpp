@@ -4,6 +4,7 @@
 
 #include "ckks_programs.h"
 #include "floods.h"
+#include "lattices.h"
 #include "operations.h"
 #include "programs.h"
 #include "scheme.h"
@@ -33,5 +34,9 @@ int main() {
     // Without a special prime, a key switch drowns a real.
     if (shape.special_primes >= shape.digits.primes_per_group) check_ckks_program(bfv);
   }
+  check_trials(16, 2);
+  check_trials(0x1p16, 14);
+  for (const unsigned dropped : {0U, 9U, 50U}) check_trials(0x1p52, dropped);
+  check_exchanges();
   std::puts("All results are right.");
 }

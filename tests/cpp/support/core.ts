@@ -2,7 +2,7 @@ import { deepStrictEqual, ok } from 'node:assert'
 import { readFileSync } from 'node:fs'
 import type { CoreExports } from '../../../ts/runtime/core-exports.js'
 
-type Data = Uint8Array | Uint32Array | Int32Array | Float64Array
+type Data = Uint8Array | Int16Array | Uint32Array | Int32Array | BigInt64Array | Float64Array
 /** An array of rows becomes an array of pointers. */
 type Argument = number | bigint | boolean | null | Data | readonly Data[]
 

@@ -10,6 +10,7 @@ const jobs = {
       worker.onmessage = ({ data }) => resolve(data)
       worker.postMessage([2, 3])
     }),
+  lattices: async () => (await import('./lattices.js')).run(),
   program: async () => (await import('./program.js')).run(),
   client: async () => (await import('./client.js')).run(),
 }

@@ -19,6 +19,15 @@ export function noiseFields(noise: Noise): Float64Array {
   return Float64Array.of(tails.length, ...tails)
 }
 
+/** The noise without the tails that the sampler never reaches. */
+export function sampledNoise(noise: Noise): Noise {
+  const { least, masses } = noisePmf(noise)
+  return {
+    kind: 'table',
+    weights: Array.from(masses.subarray(-least, noiseFields(noise).length - least)),
+  }
+}
+
 export function latticeFields({ n, q, noise }: Lattice): Float64Array {
   return Float64Array.of(n, q, ...noiseFields(noise))
 }

@@ -130,7 +130,8 @@ function chainRows(scheme: Scheme): number {
 }
 
 function fastWork(scheme: Scheme): number {
-  return 50 + 7 * scheme.n + 2 * chainRows(scheme)
+  // Past 2^16, an approximation's errors aren't drawn from a list.
+  return 50 + (scheme.q > 2 ** 16 ? 12 : 7) * scheme.n + 2 * chainRows(scheme)
 }
 
 function realWork(scheme: Scheme): number {

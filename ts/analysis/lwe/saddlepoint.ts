@@ -6,9 +6,9 @@ import { sum } from './numerics.js'
 /** The relative error falls as 1/n, and is no longer small with fewer products than this. */
 export const LEAST_SADDLEPOINT_DIMENSION = 64
 
-/** Between points, in deviations of the tilted error. Interpolating then costs under 1%. */
-const STRIDE = 0.25
-const MOST_POINTS = 1000
+/** Between points, in deviations of the tilted error. Interpolating then costs under 0.2%. */
+const STRIDE = 0.125
+const MOST_POINTS = 2000
 const SAMPLES_A_SIDE = 2 ** 15
 
 /** Probabilities of single values, sampled at the multiples of `step` and centred on zero. */

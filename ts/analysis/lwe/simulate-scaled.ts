@@ -9,7 +9,7 @@ import { resolveScheme, type Scheme } from './scheme.js'
 import { RUN_OPTIONS, Runner, type RunOptions } from './simulate.js'
 
 export interface ScaledOptions extends RunOptions {
-  /** By default 21, which bring the threshold from 2.5 to 1.5 deviations. */
+  /** By default 21, which bring the threshold from 3.5 to 2 deviations. */
   readonly scales?: readonly number[]
   /** At each scale. */
   readonly trials?: number
@@ -54,7 +54,7 @@ function defaultScales(scheme: Scheme, approximation: Approximation): number[] {
   const sigma = gaussianSigma(scheme.noise)
   const deviation = deviationOf(errorModel(scheme, encodingOf(approximation, scheme.q)))
   const margin = decodingOf(scheme).threshold / deviation
-  const [least, most] = [margin / 2.5, margin / 1.5]
+  const [least, most] = [margin / 3.5, margin / 2]
   if (least < 1)
     throw invalidArgument('This scheme fails often enough to count. Simulate it unscaled.')
   if (most * sigma > MOST_SCALED_SIGMA) {

@@ -21,6 +21,8 @@ export interface Offer {
   readonly message: Uint8Array
   /** The shared secret. An offer takes one answer only, right or wrong. */
   finish(answer: Uint8Array): Uint8Array
+  /** Erases the secret of an offer that will get no answer. */
+  wipe(): void
 }
 
 export interface Answer {
@@ -81,19 +83,24 @@ class Steps {
       return frame.bytes(out, offerBytes).slice()
     })
     let isSpent = false
+    const wipe = () => {
+      isSpent = true
+      seed.fill(0)
+    }
     return Object.freeze({
+      wipe,
       message: seal(this.#core, 'key exchange offer', this.#identity, (body) => body.bytes(offer)),
       finish: (answer: Uint8Array) => {
         if (isSpent)
           throw new CipherloomError(
             'KEY_RETIRED',
-            'This offer has had its answer. Make a new offer for each exchange.',
+            'This offer was answered or wiped. Make a new offer for each exchange.',
           )
         isSpent = true
         try {
           return this.#finish(seed, offer, answer)
         } finally {
-          seed.fill(0)
+          wipe()
         }
       },
     })
@@ -128,7 +135,7 @@ class Steps {
     sharedSecret.fill(0)
     throw new CipherloomError(
       'DECRYPTION_FAILED',
-      "The two parties' keys differ: the answer is to another offer, or was changed. Start a new exchange.",
+      "The two parties' keys differ: the answer is to another offer or was changed, or, very rarely, reconciliation failed. Start a new exchange.",
     )
   }
 

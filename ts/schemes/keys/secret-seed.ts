@@ -37,6 +37,8 @@ export class SecretSeed {
   readonly #seed: Uint8Array
   readonly #expanded: Resident
   readonly #name: string
+  /** Stored bytes may name any id, so their mark retires this copy alone. */
+  #wasStoredRetired: boolean
   #wiped = false
 
   constructor(form: SecretForm, { id, seed, isRetired }: StoredSecret) {
@@ -48,7 +50,11 @@ export class SecretSeed {
       bytes: form.expandedBytes,
       create: (frame) => form.expand(frame, frame.copyIn(seed, 'secret')),
     }
-    if (isRetired) retiredKeys.add(this.#name)
+    this.#wasStoredRetired = isRetired ?? false
+  }
+
+  get #isRetired(): boolean {
+    return this.#wasStoredRetired || retiredKeys.has(this.#name)
   }
 
   /** A retired key can still be saved, marked as such, so that the data under it isn't lost. */
@@ -56,17 +62,14 @@ export class SecretSeed {
     this.#checkNotWiped()
     const { core, kind, identity } = this.#form
     return seal(core, kind, identity, (body) =>
-      body
-        .bytes(this.id)
-        .u8(Number(retiredKeys.has(this.#name)))
-        .bytes(this.#seed),
+      body.bytes(this.id).u8(Number(this.#isRetired)).bytes(this.#seed),
     )
   }
 
   /** The core's copy, for the length of a call. */
   handle(frame: Frame): Handle {
     this.#checkNotWiped()
-    if (retiredKeys.has(this.#name)) {
+    if (this.#isRetired) {
       throw new CipherloomError(
         'KEY_RETIRED',
         'This secret key was retired after a failed decryption, because whoever sees such failures can learn it. Generate new keys.',
@@ -86,6 +89,7 @@ export class SecretSeed {
   }
 
   reinstate(): void {
+    this.#wasStoredRetired = false
     retiredKeys.delete(this.#name)
   }
 

@@ -1,4 +1,6 @@
 // What the contexts and secret keys of both schemes share.
+import { EXACT } from '../../analysis/lwe/approximation.js'
+import { GswNoise } from '../../analysis/lwe/gsw-noise.js'
 import { invalidArgument } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { unseal } from '../../runtime/wire.js'
@@ -56,6 +58,9 @@ export abstract class LweContext<SecretKey, PublicKey> {
 
   /** @internal */
   constructor(setting: Setting) {
+    const { scheme, sigma } = setting.parameters
+    const noise = scheme === 'gsw' ? GswNoise.untraced(sigma) : undefined
+    checkDecryptable(setting, { approximation: EXACT, noise }, 'Raise q')
     this.setting = setting
     this.n = setting.parameters.n
     this.q = setting.parameters.q

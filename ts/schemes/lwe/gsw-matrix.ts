@@ -29,6 +29,10 @@ function matrixBytes(setting: Setting, isSeeded: boolean): number {
   return rowCount(setting) * setting.packedBytes(isSeeded ? 1 : setting.parameters.n + 1)
 }
 
+function rowDeviation({ parameters: { n, sigma } }: Setting, maskSeed?: Uint8Array): number {
+  return maskSeed ? sigma : publicRowDeviation(n, sigma)
+}
+
 export function encryptMatrix(
   setting: Setting,
   maskSeed: Uint8Array | undefined,
@@ -41,8 +45,10 @@ export function encryptMatrix(
       `This ciphertext would take ${length} bytes, and the limit is ${MOST_MATRIX_BYTES}. Encrypt with the secret key, or lower n.`,
     )
   }
+  const noise = GswNoise.untraced(rowDeviation(setting, maskSeed))
+  checkDecryptable(setting, { approximation: EXACT, noise }, 'Raise q, encrypt with the secret key')
   const bytes = setting.core.call((frame) => {
-    const out = frame.allocate(length, 'secret')
+    const out = frame.allocate(length)
     write(frame, out, setting.lattice(frame))
     return frame.bytes(out, length).slice()
   })
@@ -80,14 +86,10 @@ function multiplyFresh(
   row: Sample | undefined,
   { maskSeed, bytes }: FreshMatrix,
 ): Sample {
-  const { n, sigma, step } = setting.parameters
+  const { step } = setting.parameters
   // Random bytes name a ciphertext, also when it is loaded twice.
   const name = formatKeyId(maskSeed ?? bytes.subarray(0, SEED_BYTES))
-  const added = GswNoise.ofRows(
-    name,
-    maskSeed ? sigma : publicRowDeviation(n, sigma),
-    row ? rowCount(setting) : 1,
-  )
+  const added = GswNoise.ofRows(name, rowDeviation(setting, maskSeed), row ? rowCount(setting) : 1)
   const product = setting.computeSample((frame, out, lattice) =>
     frame.wasm.gsw_product(
       out,

@@ -4,7 +4,6 @@ import type { SecretSeed } from '../keys/secret-seed.js'
 import { Ciphertext } from './ciphertext.js'
 import { checkBit, LweContext, LweSecretKey } from './context.js'
 import { BasePublicKey, type PublicParts } from './keys.js'
-import { checkDecryptable } from './sample.js'
 
 export class LpPublicKey extends BasePublicKey {
   /** The ciphertext shows how many bits there are. */
@@ -29,12 +28,12 @@ export class LpPublicKey extends BasePublicKey {
         frame.freshSeed(),
       )
     })
-    const sample = { bytes, count, maxValue: 1, approximation: EXACT }
-    return new Ciphertext(
-      setting,
-      this.parts.id,
-      checkDecryptable(setting, sample, 'Raise q, lower sigma'),
-    )
+    return new Ciphertext(setting, this.parts.id, {
+      bytes,
+      count,
+      maxValue: 1,
+      approximation: EXACT,
+    })
   }
 }
 

@@ -112,14 +112,17 @@ function chooseLattice(
 function checkSecure({ n, q, sigma }: LatticeOptions): void {
   const listed = SECURE_SETS.gsw
   if (n >= listed.n && q <= listed.q && sigma >= listed.sigma) return
-  // The estimate leaves out attacks that guess a nearly binary secret.
-  const bits = sigma < 1 || sigma > q ? 0 : estimateSecurity({ n, q, sigma }).classicalBits
-  if (bits >= SECURE_BITS && Number.isFinite(bits)) return
+  const bits = sigma > q ? 0 : estimateSecurity({ n, q, sigma }).classicalBits
+  // The estimate leaves out attacks that guess or combine: on short or nearly binary secrets, and
+  // on noise that is wide for its modulus.
+  if (bits >= SECURE_BITS && n >= 512 && sigma >= 1 && sigma <= q / 256) return
   const finding =
-    bits > 0 && bits < SECURE_BITS ? `gives about ${Math.floor(bits)} bits` : 'is outside the range'
+    bits > 0 && bits < SECURE_BITS
+      ? `gives about ${Math.floor(bits)} bits by the core-SVP estimate, and ${SECURE_BITS} are required`
+      : 'is outside the range in which security is estimated: n from 512, and sigma from 1 to q/256'
   throw new CipherloomError(
     'INSECURE_PARAMETERS',
-    `n = ${n}, q = ${q}, sigma = ${sigma} ${finding} of the core-SVP estimate, and ${SECURE_BITS} bits are required. Leave out parameters for a secure set, or pass insecure: true for experiments.`,
+    `n = ${n}, q = ${q}, sigma = ${sigma} ${finding}. Leave out parameters for a secure set, or pass insecure: true for experiments.`,
   )
 }
 
@@ -133,10 +136,11 @@ function bitSpace(q: number, { messageBits = 256 }: LpOptions): Space {
   }
 }
 
-/** Decryption reads the row of one power of two: the last but one, unless values need more room. */
-function gadgetSpace(q: number, { maxValue = 1 }: GswOptions): Space {
-  const values = 1 + checkInteger(maxValue, 'maxValue', 1, Math.min(2 ** 10 - 1, Math.floor(q / 8)))
-  let step = 2 ** (modulusBits(q) - 2)
+/** Decryption reads the row of one power of two: by default the last but one, as Bian's does. */
+function gadgetSpace(q: number, { maxValue }: GswOptions): Space {
+  const most = Math.min(2 ** 10 - 1, Math.floor(q / 8))
+  const values = 1 + checkInteger(maxValue ?? 1, 'maxValue', 1, most)
+  let step = 2 ** (modulusBits(q) - (maxValue === undefined ? 2 : 1))
   while (step * values > q) step /= 2
   return { columns: 1, step, maxValue: Math.floor(q / step) - 1 }
 }

@@ -22,27 +22,31 @@ export interface Sample {
   readonly count: number
   readonly maxValue: number
   readonly approximation: Required<Approximation>
-  /** GSW's. An LP ciphertext is always fresh. */
+  /** GSW's, with the approximation's. An LP ciphertext is always fresh. */
   readonly noise?: GswNoise
 }
 
+type Prediction = Pick<Sample, 'approximation' | 'noise'>
+
 function errorBound(
   setting: Setting,
-  { approximation, noise }: Sample,
+  { approximation, noise }: Prediction,
   failureBits: number,
 ): number {
-  if (!noise) return setting.errorBound(approximation, failureBits)
-  if (approximation.method === 'exact') return noise.bound(failureBits)
-  return noise.bound(failureBits + 1) + setting.errorBound(approximation, failureBits + 1)
+  return noise ? noise.bound(failureBits) : setting.lpErrorBound(approximation, failureBits)
 }
 
-export function checkDecryptable(setting: Setting, sample: Sample, advice: string): Sample {
+export function checkDecryptable<Checked extends Prediction>(
+  setting: Setting,
+  sample: Checked,
+  advice: string,
+): Checked {
   const { step, failureBits } = setting.parameters
   if (failureBits === 0 || errorBound(setting, sample, failureBits) < Math.floor(step / 2))
     return sample
   throw new CipherloomError(
     'NOISE_BUDGET_EXCEEDED',
-    `This ciphertext could decrypt wrongly more often than once in 2^${failureBits}. ${advice}, or lower failureBits.`,
+    `A ciphertext could decrypt wrongly more often than once in 2^${failureBits}. ${advice}, or lower failureBits.`,
   )
 }
 
@@ -67,12 +71,18 @@ export function checkExact(sample: Sample): Sample {
 export function compressSample(setting: Setting, sample: Sample, given: Approximation): Sample {
   const approximation = checkApproximation(given, setting.parameters.q)
   const { bytes, count } = checkExact(sample)
+  const code = maskCode(approximation)
   const compressed = setting.computeSample((frame, out, lattice) =>
-    frame.wasm.lwe_compress(out, lattice, frame.copyIn(bytes), count, ...maskCode(approximation)),
+    frame.wasm.lwe_compress(out, lattice, frame.copyIn(bytes), count, ...code),
   )
+  // A computed mask needn't be uniform: doubling it clears its low bits. So it is measured.
+  const norm = setting.core.call((frame) =>
+    frame.wasm.lwe_compression_norm(setting.lattice(frame), frame.copyIn(bytes), ...code),
+  )
+  const noise = sample.noise?.plus(GswNoise.untraced(setting.parameters.sigma * norm))
   return checkDecryptable(
     setting,
-    { ...sample, bytes: compressed, approximation },
+    { ...sample, bytes: compressed, approximation, noise },
     'Drop fewer bits',
   )
 }
@@ -113,7 +123,7 @@ export function writeSample(body: ByteWriter, sample: Sample): void {
 }
 
 export function readSample(setting: Setting, body: ByteReader): Sample {
-  const { scheme, q, columns, maxValue: largest } = setting.parameters
+  const { scheme, n, q, columns, maxValue: largest } = setting.parameters
   const [method, droppedBits, count] = [METHODS[body.u8()], body.u8(), body.u16()]
   const isCode =
     method === 'exact' ? droppedBits === 0 : droppedBits > 0 && droppedBits <= droppableBits(q)
@@ -124,8 +134,10 @@ export function readSample(setting: Setting, body: ByteReader): Sample {
     'its size is out of range',
   )
   body.expect(deviation > 0 && Number.isFinite(deviation), 'its noise is out of range')
+  const bytes = body.block()
+  body.expect(bytes.length <= setting.packedBytes(n + count), 'it is too long')
   const sample = {
-    bytes: body.block().slice(),
+    bytes: bytes.slice(),
     count,
     maxValue,
     approximation: { method, droppedBits },

@@ -1,6 +1,6 @@
 import { type Approximation, encodingOf } from '../../analysis/lwe/approximation.js'
 import { chernoffMagnitude } from '../../analysis/lwe/chernoff.js'
-import { latticeFields } from '../../analysis/lwe/core-fields.js'
+import { latticeFields, sampledNoise } from '../../analysis/lwe/core-fields.js'
 import { errorModel } from '../../analysis/lwe/error-model.js'
 import { modulusBits, type Scheme } from '../../analysis/lwe/scheme.js'
 import { ByteReader, ByteWriter } from '../../runtime/bytes.js'
@@ -25,15 +25,12 @@ export class Setting {
   readonly #bounds = new Map<string, number>()
 
   constructor(core: Core, parameters: Parameters) {
-    const { scheme, n, q, sigma } = parameters
-    const lattice = { n, q, noise: { kind: 'discrete-gaussian', sigma } } as const
+    const { n, q, sigma } = parameters
+    const noise = { kind: 'discrete-gaussian', sigma } as const
     this.core = core
     this.parameters = parameters
-    this.#scheme =
-      scheme === 'lp'
-        ? { kind: scheme, ...lattice }
-        : { kind: scheme, ...lattice, multiplications: 0 }
-    this.#fields = latticeFields(lattice)
+    this.#scheme = { kind: 'lp', n, q, noise: sampledNoise(noise) }
+    this.#fields = latticeFields({ n, q, noise })
     const writer = new ByteWriter()
     for (const [, value] of identityOf(parameters)) writer.f64(value)
     this.identity = writer.finish()
@@ -72,8 +69,8 @@ export class Setting {
     })
   }
 
-  /** Bounds a fresh ciphertext's errors after an approximation, but for 2^-failureBits. */
-  errorBound(approximation: Required<Approximation>, failureBits: number): number {
+  /** Bounds an LP ciphertext's errors after an approximation, but for 2^-failureBits. */
+  lpErrorBound(approximation: Required<Approximation>, failureBits: number): number {
     const name = `${approximation.method} ${approximation.droppedBits} ${failureBits}`
     const { q, columns } = this.parameters
     const bound =
