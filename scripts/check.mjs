@@ -18,6 +18,7 @@ const CHECKS = {
   'clang-format': () =>
     run(need('clang-format-19', 'clang-format'), ['--dry-run', '--Werror', ...cppFiles()]),
   'clang-tidy': clangTidy,
+  verilator: lintVerilog,
   async ruff() {
     await run(need('ruff'), ['check', '--no-cache', 'scripts/train'])
     await run(need('ruff'), ['format', '--no-cache', '--check', 'scripts/train'])
@@ -39,6 +40,32 @@ async function clangTidy() {
     // Without carets, Clang doesn't print its count of the warnings hidden in system headers.
     const flags = [...LANGUAGE_FLAGS, ...target, ...compat, ...simd, '-fno-caret-diagnostics']
     await run(tidy, ['--quiet', source, '--', ...flags])
+  })
+}
+
+/** Each design with its own parameters, and with those at the ends of their ranges. */
+async function lintVerilog() {
+  const verilator = need('verilator')
+  const { designNames, getDesign } = await import('cipherloom/hardware')
+  /** @type {Pick<import('cipherloom/hardware').Design, 'top' | 'parameters'>[]} */
+  const designs = [
+    ...designNames.map(getDesign),
+    { top: 'r_filianore', parameters: { LOG_N: 5 } },
+    { top: 'drum_multiplier', parameters: { KEPT: 12 } },
+    { top: 'lwe_decryptor', parameters: { KEPT: 2 } },
+    { top: 'lwe_decryptor', parameters: { KEPT: 12 } },
+    { top: 'lwe_decryptor', parameters: { ROUND: 1 } },
+  ]
+  await inParallel(designs, ({ top, parameters }) => {
+    const overrides = Object.entries(parameters).map(([name, value]) => `-G${name}=${value}`)
+    return run(verilator, [
+      '--lint-only',
+      '-Wall',
+      '--top-module',
+      top,
+      ...overrides,
+      ...listFiles('rtl'),
+    ])
   })
 }
 

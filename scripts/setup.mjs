@@ -1,10 +1,10 @@
 // Brings a checkout up to date: dependencies, the core and dist/. Nothing here may import a
 // dependency, because it runs before they are installed.
 import { chmodSync, rmSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { buildCore, readCoreOptions } from './build-core.mjs'
 import { runAsScript, runNpm, runTool } from './lib/commands.mjs'
-import { listFiles, readIfPresent, root, syncFolder } from './lib/files.mjs'
+import { listFiles, readIfPresent, root, syncFolder, writeIfChanged } from './lib/files.mjs'
 import { withLock } from './lib/lock.mjs'
 import { makeIfStale } from './lib/stamps.mjs'
 
@@ -13,6 +13,7 @@ export async function setUp(options) {
   await withLock(join(root, 'build/setup.lock'), async () => {
     await installDependencies()
     await buildCore(options)
+    embedVerilog()
     await buildTypeScript()
   })
 }
@@ -37,6 +38,16 @@ async function installDependencies() {
  */
 function lockedPackages(file) {
   return JSON.parse(readIfPresent(file)?.toString() ?? '{}').packages ?? {}
+}
+
+/** As part of the code, the designs need no bundler to find them. */
+function embedVerilog() {
+  const files = listFiles('rtl').map((file) => [basename(file), String(readIfPresent(file))])
+  const table = JSON.stringify(Object.fromEntries(files))
+  writeIfChanged(
+    'ts/hardware/generated/rtl.ts',
+    `// Written by scripts/setup.mjs.\nexport const RTL_FILES: Record<string, string> = ${table}\n`,
+  )
 }
 
 function buildTypeScript() {

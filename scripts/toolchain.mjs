@@ -1,33 +1,30 @@
 // Finds a working Emscripten, or installs one in a cache outside the checkout.
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
-import { homedir, tmpdir } from 'node:os'
-import { join, resolve } from 'node:path'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { findProgram, run, runAsScript } from './lib/commands.mjs'
-import { withLock } from './lib/lock.mjs'
+import {
+  cacheFolder,
+  findConda,
+  install,
+  installFromConda,
+  isInstalled,
+  withCache,
+} from './lib/tool-cache.mjs'
 
 const EMSCRIPTEN_VERSION = '4.0.9'
 // conda-forge's Emscripten comes with a Binaryen that is too old to link at -O2.
 const BINARYEN_VERSION = '121'
 const EMSDK_REPOSITORY = 'https://github.com/emscripten-core/emsdk.git'
-const INSTALLED_MARK = '.cipherloom-installed'
 
 /** @typedef {{ compiler: string, env: NodeJS.ProcessEnv }} Toolchain */
-
-/** @returns {string} */
-export function cacheFolder() {
-  const { CIPHERLOOM_CACHE, XDG_CACHE_HOME } = process.env
-  if (CIPHERLOOM_CACHE) return resolve(CIPHERLOOM_CACHE)
-  return resolve(XDG_CACHE_HOME || join(homedir(), '.cache'), 'cipherloom')
-}
 
 /** @type {Promise<Toolchain> | undefined} */
 let found
 
 /** @returns {Promise<Toolchain>} */
 export function findToolchain() {
-  found ??= findOwnToolchain().then(
-    (own) => own ?? withLock(join(cacheFolder(), 'install.lock'), findOrInstallInCache),
-  )
+  found ??= findOwnToolchain().then((own) => own ?? withCache(findOrInstallInCache))
   return found
 }
 
@@ -58,7 +55,7 @@ async function findOrInstallInCache() {
   const emscripten = join(cache, `emscripten-${EMSCRIPTEN_VERSION}`)
   const binaryen = join(cache, `binaryen-${BINARYEN_VERSION}`)
   const emsdk = join(cache, `emsdk-${EMSCRIPTEN_VERSION}`)
-  const conda = findProgram('micromamba', 'mamba', 'conda')
+  const conda = findConda()
   const fromConda = {
     compiler: join(emscripten, 'bin', 'em++'),
     env: { ...process.env, EM_BINARYEN_ROOT: binaryen, EM_CACHE: join(cache, 'em-cache') },
@@ -71,16 +68,6 @@ async function findOrInstallInCache() {
   }
   await installEmsdk(emsdk)
   return { compiler: emsdkCompiler(emsdk), env: process.env }
-}
-
-/**
- * @param {string} conda
- * @param {string} prefix
- * @param {string} spec
- */
-function installFromConda(conda, prefix, spec) {
-  const channel = ['--override-channels', '-c', 'conda-forge']
-  return install(prefix, () => run(conda, ['create', '-y', '-q', '-p', prefix, ...channel, spec]))
 }
 
 /** @param {string} folder */
@@ -97,23 +84,6 @@ function installEmsdk(folder) {
     }
   })
 }
-
-/**
- * Conda prefixes cannot be renamed into place, so a mark written last tells a finished install
- * from an interrupted one.
- * @param {string} folder
- * @param {() => Promise<void>} fill
- */
-async function install(folder, fill) {
-  if (isInstalled(folder)) return
-  console.error(`Installing ${folder} (once; it can take a few minutes)`)
-  rmSync(folder, { recursive: true, force: true })
-  await fill()
-  writeFileSync(join(folder, INSTALLED_MARK), '')
-}
-
-/** @param {string} folder */
-const isInstalled = (folder) => existsSync(join(folder, INSTALLED_MARK))
 
 /** @param {string} emsdk */
 const emsdkCompiler = (emsdk) => join(emsdk, 'upstream', 'emscripten', 'em++')

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "math/words.h"
@@ -38,6 +39,21 @@ Object* lwe_secret_create(const double* fields, size_t columns, const uint8_t* s
   const Lattice lattice = read_lattice(fields);
   Generator generator(seed);
   return new Handle<SmallVector>(columns * lattice.n, lattice, generator);
+}
+
+// This and the next give simulated hardware its operands.
+CIPHERLOOM_EXPORT(lwe_secret_read)
+void lwe_secret_read(int32_t* out, SecretHandle secret) { std::ranges::copy(secret->value, out); }
+
+// Row by row, for q up to 2^31.
+CIPHERLOOM_EXPORT(lwe_expand_matrix)
+void lwe_expand_matrix(int32_t* out, const double* fields, const uint8_t* seed) {
+  const Lattice lattice = read_lattice(fields);
+  Vector residues(lattice.n);
+  for (size_t row = 0; row < lattice.n; ++row) {
+    expand_row(residues.data(), row, seed, lattice);
+    for (const int64_t x : residues) *out++ = static_cast<int32_t>(x);
+  }
 }
 
 // Each column is padded to a byte.

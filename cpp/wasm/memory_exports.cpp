@@ -2,6 +2,7 @@
 
 #include "math/buffer.h"
 #include "math/checksum.h"
+#include "random/shake.h"
 #include "wasm/boundary.h"
 
 namespace cipherloom {
@@ -18,6 +19,12 @@ CIPHERLOOM_EXPORT(destroy) void destroy(Object* object) { delete object; }
 CIPHERLOOM_EXPORT(checksum)
 uint32_t checksum(uint32_t previous, const uint8_t* bytes, size_t length, bool secret) {
   return secret ? crc32_of_secret(previous, {bytes, length}) : crc32(previous, {bytes, length});
+}
+
+// 32 bytes of SHAKE256.
+CIPHERLOOM_EXPORT(hash_bytes)
+void hash_bytes(uint8_t* out, const uint8_t* bytes, size_t length) {
+  Shake(ShakeRate::k256, {{bytes, length}}).read(out, 32);
 }
 
 }  // namespace cipherloom

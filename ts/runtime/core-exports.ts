@@ -12,6 +12,7 @@ export interface CoreExports {
   memory_allocate(bytes: number): Pointer
   memory_free(memory: Pointer, secretBytes: number): void
   destroy(object: Handle): void
+  hash_bytes(out: Pointer, bytes: Pointer, length: number): void
   checksum(previous: number, bytes: Pointer, length: number, secret: Flag): number
 
   ring_create(
@@ -232,9 +233,14 @@ export interface CoreExports {
   newhope_exchange_offer(offer: Pointer, seed: Pointer): void
   newhope_exchange_answer(answer: Pointer, key: Pointer, offer: Pointer, seed: Pointer): void
   newhope_exchange_finish(key: Pointer, answer: Pointer, seed: Pointer): void
+  frodo_exchange_noise(out: Pointer, seed: Pointer, lattice: Pointer, columns: number): void
+  newhope_exchange_operands(out: Pointer, publicSeed: Pointer, answer: Pointer, seed: Pointer): void
+  newhope_exchange_reconcile(key: Pointer, coefficients: Pointer, hints: Pointer): void
   exchange_derive(out: Pointer, key: Pointer, transcript: Pointer, length: number): void
 
   lwe_secret_create(lattice: Pointer, columns: number, seed: Pointer): Handle
+  lwe_secret_read(out: Pointer, secret: Handle): void
+  lwe_expand_matrix(out: Pointer, lattice: Pointer, seed: Pointer): void
   lwe_public_generate(
     out: Pointer,
     lattice: Pointer,

@@ -104,14 +104,31 @@ void Exchange::answer(uint8_t* answer, uint8_t* key, const uint8_t* offer,
   reconcile(key, v, hints);
 }
 
-void Exchange::finish(uint8_t* key, const uint8_t* answer, const uint8_t* seed) const {
+void Exchange::shared_product(Polynomial& v, const uint8_t* answer, const uint8_t* seed) const {
   Polynomial secret(ring_.degree());
   Polynomial u(ring_.degree());
-  Polynomial v(ring_.degree());
   sample(secret, seed, kSecret, true);
   ring_.unpack(u, answer);
   ring_.multiply_to_coefficients(v, u, secret);
+}
+
+void Exchange::finish(uint8_t* key, const uint8_t* answer, const uint8_t* seed) const {
+  Polynomial v(kDegree);
+  shared_product(v, answer, seed);
   reconcile(key, v, answer + ring_.packed_bytes());
+}
+
+void Exchange::write_operands(uint32_t* out, const uint8_t* public_seed, const uint8_t* answer,
+                              const uint8_t* seed) const {
+  Polynomial x(kDegree);
+  ring_.expand(x, public_seed);
+  for (size_t i = 0; i < kDegree; ++i) *out++ = x[ring_.position_of(i)];
+  for (const Nonce nonce : {kSecret, kError}) {
+    sample(x, seed, nonce, false);
+    for (size_t i = 0; i < kDegree; ++i) *out++ = x[reverse_bits(i, kDegree)];
+  }
+  shared_product(x, answer, seed);
+  for (const uint32_t coefficient : x) *out++ = coefficient;
 }
 
 }  // namespace cipherloom::newhope

@@ -29,6 +29,9 @@ class Ring {
   [[nodiscard]] size_t packed_bytes() const { return degree() * kPackedBits / 8; }
   [[nodiscard]] size_t compressed_bytes() const { return degree() * kCompressedBits / 8; }
 
+  // Where the specification's value i lies.
+  [[nodiscard]] size_t position_of(size_t i) const { return positions_[i]; }
+
   // GenA, which is transformed. It rejects samples, so the seed must be public.
   void expand(Polynomial& out, const uint8_t* public_seed) const;
   // The centred binomial distribution on [-8, 8].
@@ -52,7 +55,6 @@ class Ring {
   static constexpr unsigned kCompressedBits = 3;
 
   Ntt ntt_;
-  // Where the specification's value i lies.
   std::vector<size_t> positions_;
 };
 

@@ -6,15 +6,10 @@
 namespace cipherloom::lwe {
 namespace {
 
-void expand_mask(Vector& sample, size_t row, const uint8_t* seed, const Lattice& lattice) {
-  Generator generator(seed, row);
-  sample_residues(sample.data(), lattice.n, lattice.ring, generator);
-}
-
 void read_row(Vector& sample, size_t row, GswMatrix matrix, const Lattice& lattice) {
   const bool seeded = matrix.mask_seed != nullptr;
   const size_t length = gsw_row_bytes(lattice, seeded);
-  if (seeded) expand_mask(sample, row, matrix.mask_seed, lattice);
+  if (seeded) expand_row(sample.data(), row, matrix.mask_seed, lattice);
   BitReader reader({matrix.bytes + row * length, length});
   Approximation(lattice.ring).read(reader, std::span(sample).subspan(seeded ? lattice.n : 0));
 }
@@ -35,7 +30,7 @@ void gsw_encrypt_seeded(uint8_t* out, size_t first, size_t end, uint8_t bit, con
   const SmallVector errors(end - first, lattice, generator);
   Vector sample(lattice.n + 1);
   for (size_t row = first; row < end; ++row) {
-    expand_mask(sample, row, mask_seed, lattice);
+    expand_row(sample.data(), row, mask_seed, lattice);
     int64_t masked = 0;
     compute_phases(&masked, sample, secret, lattice);
     LongSum body;

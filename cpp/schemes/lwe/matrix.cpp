@@ -28,8 +28,7 @@ Matrix Matrix::expand(const Lattice& lattice, const uint8_t* seed, bool transpos
   Matrix matrix(lattice, n + spare);
   Vector row(n);
   for (size_t i = 0; i < n; ++i) {
-    Generator generator(seed, i);
-    sample_residues(row.data(), n, lattice.ring, generator);
+    expand_row(row.data(), i, seed, lattice);
     matrix.set(transposed ? i : i * n, transposed ? n : 1, row.data());
   }
   return matrix;
@@ -69,6 +68,11 @@ LongSum Matrix::dot(size_t row, const int16_t* small) const {
             int64_t{1} << (kLimbBits * limb));
   }
   return sum;
+}
+
+void expand_row(int64_t* out, size_t row, const uint8_t* seed, const Lattice& lattice) {
+  Generator generator(seed, row);
+  sample_residues(out, lattice.n, lattice.ring, generator);
 }
 
 void noisy_product(int64_t* out, size_t rows, const Matrix& matrix, const int16_t* small,

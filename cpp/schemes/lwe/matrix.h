@@ -37,6 +37,9 @@ class Matrix {
   std::vector<int16_t> limbs_;
 };
 
+// Stream `row` of the seed, as n residues.
+void expand_row(int64_t* out, size_t row, const uint8_t* seed, const Lattice& lattice);
+
 // The first `rows` of matrix * small + fresh noise.
 void noisy_product(int64_t* out, size_t rows, const Matrix& matrix, const int16_t* small,
                    const Lattice& lattice, Generator& generator);
