@@ -5,6 +5,7 @@ const PAGES = [
   { folder: '', name: 'Digits' },
   { folder: 'playground/', name: 'Playground' },
   { folder: 'lab/', name: 'Error lab' },
+  { folder: 'hardware/', name: 'Hardware' },
 ]
 
 const EMPTY_HEADER = '<header class="brand"></header>'
