@@ -43,6 +43,22 @@ export async function findIcarus() {
 }
 
 /**
+ * Repeats a recorded run.
+ * @param {import('cipherloom/hardware').Design} design
+ * @param {import('cipherloom/hardware').DesignRun} run
+ * @returns {Bench}
+ */
+export function benchOf({ files, top, parameters }, { circuit: { clock, ports }, recording }) {
+  if (!recording) throw new Error('The run was not recorded')
+  const inputs = Object.fromEntries(
+    ports
+      .filter(({ direction }) => direction === 'input')
+      .map(({ name }) => [name, recording.values(name)]),
+  )
+  return { files, top, parameters, clock, ports, inputs, cycles: recording.cycles }
+}
+
+/**
  * Outputs are in binary, with x for unknown bits, just before and just after each rising edge.
  * `ms` is the simulation alone, without compiling.
  * @param {Bench} bench

@@ -3,6 +3,7 @@ import { cpus } from 'node:os'
 import { parseArgs } from 'node:util'
 import { runAsScript } from '../lib/commands.mjs'
 import { benchmarkErrors } from './errors.mjs'
+import { benchmarkSimulator, benchmarkSynthesis } from './hardware.mjs'
 import { benchmarkKem } from './kem.mjs'
 import { benchmarkLab } from './lab.mjs'
 import { benchmarkBatch, benchmarkModels } from './models.mjs'
@@ -40,6 +41,8 @@ await runAsScript(import.meta.url, async () => {
     errors: () => benchmarkErrors('fast'),
     lab: benchmarkLab,
     decryptions: () => benchmarkErrors('real'),
+    simulator: benchmarkSimulator,
+    synthesis: benchmarkSynthesis,
   }
   const names = positionals.length > 0 ? positionals : Object.keys(parts)
   const unknown = names.find((name) => !Object.hasOwn(parts, name))

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module'
 import { Command } from 'commander'
 import { addBuildModel } from './build-model.js'
 import { addBuildProgram } from './build-program.js'
+import { addHardware } from './hardware.js'
 import { addInfer } from './infer.js'
 import { addNoise } from './noise.js'
 import { printFailure } from './output.js'
@@ -21,6 +22,7 @@ addBuildProgram(build)
 addServe(program)
 addInfer(program)
 addNoise(program)
+addHardware(program)
 
 // A reader such as `head` may stop early, which is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -8,6 +8,7 @@ import { readCsv } from './tables/csv.js'
 import { readJson } from './tables/json.js'
 import { readNpy } from './tables/npy.js'
 import { type Table, tableToInputs } from './tables/table.js'
+import { decodeText } from './text.js'
 
 export { MAX_INPUT_FILE_BYTES } from './input-limits.js'
 export type { FileInputs, InputTarget } from './input-target.js'
@@ -56,8 +57,7 @@ function readTable(bytes: Uint8Array, start: string, name: string, target: Input
   if (start.startsWith('\x93NUMPY')) return readNpy(bytes, target)
   const other = OTHER_FORMATS.find(([pattern]) => pattern.test(start))
   if (other) throw new CipherloomError('INVALID_FILE', `The file is ${other[1]}.`)
-  const encoding = { '\xff\xfe': 'utf-16le', '\xfe\xff': 'utf-16be' }[start.slice(0, 2)] ?? 'utf-8'
-  const text = new TextDecoder(encoding).decode(bytes)
+  const text = decodeText(bytes)
   if (text.trim() === '') throw new CipherloomError('INVALID_FILE', 'The file is empty.')
   if (text.includes('\0') || /\.(png|jpe?g|npy)$/i.test(name)) {
     throw new CipherloomError(

@@ -4,6 +4,7 @@ import {
   checkOptions,
   invalidArgument,
 } from '../../runtime/arguments.js'
+import { chooseClock } from '../clock.js'
 import { portsOf } from '../ports.js'
 import { parseNetlist } from '../yosys/netlist.js'
 import { RESULT_FILE, runYosys } from '../yosys/run.js'
@@ -81,13 +82,15 @@ export async function synthesize(
     onProgress,
   )
   const netlist = parseNetlist(result)
-  const gates = flattenGates(netlist)
+  const [gates, ports] = [flattenGates(netlist), portsOf(netlist.top)]
+  // Only a stimulus needs a single clock, but a misnamed one is always a mistake.
+  chooseClock([], ports, clock)
   if (stimulus) onProgress?.('Simulating the gates')
   return {
     top: netlist.topName,
     ...sizeOf(gates),
     ...(stimulus && {
-      activity: measureActivity(gates, portsOf(netlist.top), stimulus, { clock, warmUpCycles }),
+      activity: measureActivity(gates, ports, stimulus, { clock, warmUpCycles }),
     }),
     ...(library && { liberty: await mapToLibrary(source, library, onProgress) }),
     warnings,
