@@ -30,6 +30,15 @@ const KINDS = [
   'LWE ciphertext',
   'key exchange offer',
   'key exchange answer',
+  'key commitment',
+  'key reveal',
+  'key confirmation',
+  'decryption share',
+  "party's secret key",
+  'program input',
+  'study',
+  'study message',
+  "participant's secret key",
 ] as const
 export type Kind = (typeof KINDS)[number]
 
