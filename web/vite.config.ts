@@ -1,17 +1,16 @@
 import { defineConfig } from 'vite'
 import { pageFiles, siteHeader } from './site.js'
 
+/** Yosys imports this only under Node. */
+const external = ['fs/promises']
+
 export default defineConfig({
   // The pages then work under any path prefix.
   base: './',
-  worker: {
-    // Module workers can load the library's optional parts on demand.
-    format: 'es',
-    // Yosys imports this only under Node.
-    rolldownOptions: { external: ['fs/promises'] },
-  },
+  // Module workers can load the library's optional parts on demand.
+  worker: { format: 'es', rolldownOptions: { external } },
   // Yosys finds its WebAssembly beside its own files, which bundling for development would move.
   optimizeDeps: { exclude: ['@yowasp/yosys'] },
-  build: { rolldownOptions: { input: pageFiles } },
+  build: { rolldownOptions: { input: pageFiles, external } },
   plugins: [siteHeader],
 })

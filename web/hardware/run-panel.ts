@@ -23,7 +23,7 @@ export class RunPanel {
 
   constructor(editor: Editor) {
     this.#editor = editor
-    this.#action = new Action('run', (fault) => editor.showFault(fault))
+    this.#action = new Action('run', editor)
     byId('run').addEventListener('click', () => this.#action.isBusy || this.#run())
     byId('download-vcd').addEventListener('click', () => this.#download())
     this.#recorded.addEventListener('change', () => this.#recordAgain())
@@ -59,7 +59,6 @@ export class RunPanel {
     const [seed, cycles] = boxes.map((box) => box.valueAsNumber)
     const signals = this.#picker.chosen
     this.#wantsAnother = false
-    this.#editor.clearFault()
     const run = await this.#action.perform('Running…', (tasks) =>
       tasks.run(design, { seed, signals, cycles }),
     )

@@ -27,7 +27,7 @@ export class SynthesisPanel {
 
   constructor(editor: Editor) {
     this.#editor = editor
-    this.#action = new Action('synthesize', (fault) => editor.showFault(fault))
+    this.#action = new Action('synthesize', editor)
     byId('synthesize').addEventListener('click', () => this.#synthesize())
     byId('forget-liberty').addEventListener('click', () => {
       this.#liberty.value = ''
@@ -61,7 +61,6 @@ export class SynthesisPanel {
     const file = this.#liberty.files?.[0]
     if (file && file.size > MOST_LIBERTY_MIB * 2 ** 20)
       return this.#action.fail(`The Liberty file is over the limit of ${MOST_LIBERTY_MIB} MiB.`)
-    this.#editor.clearFault()
     const figures = await this.#action.perform('Synthesizing…', async (tasks) =>
       tasks.synthesize(design, await file?.text()),
     )

@@ -39,10 +39,8 @@ export class CodeBox {
     this.#input.ariaInvalid = 'true'
     this.#input.setSelectionRange(caret, caret)
     this.#input.focus({ preventScroll: true })
-    const frame = byId('file')
-    frame.scrollTo(0, row.offsetTop - frame.clientHeight / 2)
-    frame.scrollIntoView({ block: 'nearest' })
-    byId('fault').scrollIntoView({ block: 'nearest' })
+    row.scrollIntoView({ block: 'center' })
+    byId('file').scrollLeft = 0
   }
 
   unmark(): void {

@@ -1,9 +1,14 @@
 // The design as the user has it: its files in tabs, and its parameters.
 import { type Design, type DesignName, designNames, getDesign } from 'cipherloom/hardware'
 import { byId, element } from '../../shared/dom.js'
-import type { Fault } from '../work/action.js'
 import { CodeBox } from './code-box.js'
 import { editsOf, isEdited, loadDraft, saveDraft } from './drafts.js'
+
+interface Fault {
+  readonly message: string
+  readonly file: string
+  readonly line: number
+}
 
 export class Editor {
   readonly #onEdit: () => void
@@ -13,7 +18,6 @@ export class Editor {
   #design = getDesign(designNames[0])
   #file = ''
   #tabs = new Map<string, HTMLElement>()
-  #fault: Fault | undefined
 
   constructor(onEdit: () => void) {
     this.#onEdit = onEdit
@@ -50,7 +54,6 @@ export class Editor {
   }
 
   showFault(fault: Fault): void {
-    this.#fault = fault
     byId('fault').textContent = fault.message
     if (!this.#tabs.has(fault.file)) return
     if (fault.file !== this.#file) this.#showFile(fault.file)
@@ -58,14 +61,13 @@ export class Editor {
   }
 
   clearFault(): void {
-    this.#fault = undefined
     byId('fault').textContent = ''
     this.#code.unmark()
   }
 
   #edit(design: Design): void {
     this.#design = design
-    if (this.#fault) this.clearFault()
+    this.clearFault()
     this.#showEdits(saveDraft(design))
     this.#onEdit()
   }

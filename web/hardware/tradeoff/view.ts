@@ -4,6 +4,7 @@ import type { Chart } from '../../lab/plot/chart.js'
 import { drawChart } from '../../lab/plot/draw.js'
 import { setText } from '../../lab/report-view.js'
 import { throttle } from '../../lab/throttle.js'
+import { methodName } from '../../lab/views/error-chart.js'
 import { byId, element } from '../../shared/dom.js'
 import { formatChange } from '../report.js'
 import { costsChart, errorsChart } from './charts.js'
@@ -43,6 +44,8 @@ function draw(): void {
   const choice = currentChoice()
   const [costs, exact] = [layers.costsAt(choice), layers.costsAt(EXACT)]
   const { done, target } = layers.syntheses.progress
+  const analysis = layers.analyses.at(choice)
+  setText('errors-method', analysis ? `${methodName(analysis)}.` : 'Computing…')
   setText('dropped-count', slider.value)
   setText('verdict', verdictOf(choice, costs, exact))
   setText('sweep-progress', `${done} of ${target} circuits are synthesized.`)

@@ -4,8 +4,8 @@ import { svgElement } from '../../lab/plot/legend.js'
 import type { Trace } from '../work/worker.js'
 import type { Timeline } from './timeline.js'
 
-/** As the rows of the table beside the picture, in waves.css. */
-const ROW_HEIGHT = 28
+/** Of the ruler and of each wave, as in waves.css. */
+const LANE_HEIGHT = 28
 const [HIGH, LOW, MIDDLE] = [5, 23, 14]
 const CHARACTER_WIDTH = 7.3
 const TICK_ROOM = 64
@@ -19,14 +19,19 @@ interface Stretch {
   readonly value: bigint | undefined
 }
 
-export function drawWaves(traces: readonly Trace[], time: Timeline, width: number, radix: number) {
-  const height = (traces.length + 1) * ROW_HEIGHT
+/** Each wave lies at the foot of its row, which on a phone leaves room for the name above it. */
+export function drawWaves(
+  traces: readonly Trace[],
+  time: Timeline,
+  { width, rowHeight, radix }: { width: number; rowHeight: number; radix: number },
+) {
+  const height = LANE_HEIGHT + traces.length * rowHeight
   const scale = width / time.span
   const cursor = { x: (time.cursor - time.first) * scale, width: Math.max(2, scale), height }
   const svg = svgElement('svg', { width, height, 'aria-hidden': 'true' })
   svg.append(svgElement('rect', { ...cursor, class: 'cursor' }), ...drawRuler(time, scale, height))
   traces.forEach((trace, at) => {
-    const row = svgElement('g', { transform: `translate(0,${(at + 1) * ROW_HEIGHT})` })
+    const row = svgElement('g', { transform: `translate(0,${(at + 1) * rowHeight})` })
     const stretches = trace.isClock
       ? clockStretches(time.span, scale)
       : stretchesOf(trace.values.slice(time.first, time.first + time.span), scale)

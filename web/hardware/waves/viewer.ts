@@ -65,15 +65,17 @@ export class Viewer {
     if (width === 0) return
     const { first, span, cursor, length } = this.#time
     const radix = Number(byId<HTMLSelectElement>('radix').value)
-    this.#drawing.replaceChildren(drawWaves(this.#traces, this.#time, width, radix))
+    const rowHeight = this.#body.rows[0]?.offsetHeight ?? 0
+    this.#drawing.replaceChildren(drawWaves(this.#traces, this.#time, { width, rowHeight, radix }))
     this.#drawing.ariaValueNow = String(cursor)
     this.#drawing.ariaValueText = `Cycle ${cursor}`
     const box = byId<HTMLInputElement>('cursor')
     this.#drawing.ariaValueMax = box.max = String(length - 1)
     if (document.activeElement !== box) box.value = String(cursor)
+    const share = length < this.#allCycles ? `the first ${formatCount(length)} of the` : 'all'
     byId('span').textContent =
       `Cycles ${formatCount(first)} to ${formatCount(first + span - 1)}. The recording holds ` +
-      `${formatCount(length)} of the run's ${formatCount(this.#allCycles)}, counting resets and loading.`
+      `${share} ${formatCount(this.#allCycles)} cycles of the run, resets and loading included.`
 
     const values = this.#traces.map(
       ({ name, values }) => [name, values[cursor]?.toString(radix) ?? ''] as const,

@@ -1,24 +1,19 @@
 // A button's work in a worker, with its progress, its Cancel button and its error.
 import { byId } from '../../shared/dom.js'
+import type { Editor } from '../editor/editor.js'
 import { Engine, type Request } from './engine.js'
-
-export interface Fault {
-  readonly message: string
-  readonly file: string
-  readonly line: number
-}
 
 export class Action {
   readonly #id: string
-  readonly #onFault: (fault: Fault) => void
+  readonly #editor: Editor
   readonly #engine = new Engine((step) => {
     this.#part('step').textContent = step
   })
 
   /** `id` is the button's, and starts those of the other parts. */
-  constructor(id: string, onFault: (fault: Fault) => void) {
+  constructor(id: string, editor: Editor) {
     this.#id = id
-    this.#onFault = onFault
+    this.#editor = editor
     this.#part('cancel').addEventListener('click', () => this.cancel('Cancelled.'))
   }
 
@@ -28,6 +23,8 @@ export class Action {
 
   /** Gives undefined if the work was cancelled, or failed and has said why. */
   async perform<T>(status: string, request: Request<T>): Promise<T | undefined> {
+    const { design } = this.#editor
+    this.#editor.clearFault()
     this.#show(status, true)
     const answer = await this.#engine.ask(request)
     if (!answer) return undefined
@@ -36,9 +33,10 @@ export class Action {
       return answer.value
     }
     const { message, file, line } = answer
-    if (file && line) {
+    // After further edits the line may have moved, and the caret must stay where the user types.
+    if (file && line && this.#editor.design === design) {
       this.#show(`Stopped at line ${line} of ${file}.`, false)
-      this.#onFault({ message, file, line })
+      this.#editor.showFault({ message, file, line })
     } else this.fail(message)
     return undefined
   }
