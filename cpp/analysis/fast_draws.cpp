@@ -12,7 +12,11 @@ FastRandom::FastRandom(Generator& generator) {
 
 // Rounds the count up to a multiple of kLanes.
 void FastRandom::fill(uint32_t* out, size_t count) {
-  auto [a, b, c, d] = state_;
+  // A structured binding of the array crashes clang-tidy 19.
+  Lanes a = state_[0];
+  Lanes b = state_[1];
+  Lanes c = state_[2];
+  Lanes d = state_[3];
   for (size_t start = 0; start < count; start += kLanes) {
     const Lanes sum = a + d;
     const Lanes word = (sum << 7 | sum >> 25) + a;

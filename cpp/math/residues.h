@@ -42,6 +42,7 @@ class Residues {
   [[nodiscard]] int64_t modulus() const { return q_; }
   // Of the largest residue.
   [[nodiscard]] unsigned bits() const {
+    if (q_ < 2) __builtin_unreachable();  // Or the analyzer assumes a width of 0.
     return static_cast<unsigned>(std::bit_width(static_cast<uint64_t>(q_ - 1)));
   }
 
