@@ -74,7 +74,7 @@ export const explore: View = {
         chart: errorChart(series, analysis ?? simulation, isLog),
         tables: [
           failureTable(settings, theory, simulation),
-          sizeTable(theory),
+          sizeTable(settings, theory),
           securityTable(theory),
         ],
         progress: progressOf(simulations, settings),
@@ -123,10 +123,11 @@ function simulatedInterval(simulation: Simulation | undefined): string {
   return `${low === 0 ? 0 : formatRate(low)} to ${formatRate(high)}`
 }
 
-function sizeTable({ analysis }: Theory): Table {
+function sizeTable({ method }: Settings, { analysis }: Theory): Table {
   const { exact, approximate } = analysis?.ciphertextBytes ?? {}
   const bytes = (size?: number) => (size === undefined ? PENDING : `${formatCount(size)} bytes`)
   const saving = exact && approximate ? `${(100 * (1 - approximate / exact)).toFixed(1)}%` : PENDING
+  const caveat = method === 'drum' ? " DRUM's length varies, so this is its mean." : ''
   return {
     title: 'Ciphertext',
     columns: ['Encoding', 'Size'],
@@ -135,7 +136,7 @@ function sizeTable({ analysis }: Theory): Table {
       ['Approximated', bytes(approximate)],
       ['Saving', saving],
     ],
-    note: "The part that decryption needs. DRUM's length varies, so this is its mean.",
+    note: `The part that decryption needs.${caveat}`,
   }
 }
 
