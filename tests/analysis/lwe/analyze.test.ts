@@ -32,6 +32,7 @@ describe('Lindner-Peikert', () => {
 
 test.each([
   ['Frodo-Rec', 64, -40.11, -34.11, -40.74],
+  ['Frodo-I', 64, -40.11, -34.11, -40.74],
   ['Frodo-II', 256, -38.07, -30.07, -36.55],
 ] as const)('the failure exponents of %s', (name, entries, entry, key, mismatch) => {
   const { beyondThreshold, messageFailureRate } = analyzeError(name)

@@ -4,6 +4,7 @@ import {
   innerProductTail,
   mostDroppedBits,
   normTail,
+  resolveScheme,
 } from 'cipherloom/analysis'
 import { expect, test } from 'vitest'
 import { failure } from '../../support/errors.js'
@@ -19,6 +20,20 @@ test("the lemmas and Chernoff's norm give the values for LP", () => {
   expect(Math.log2(normTail({ dimension: 512, sigma: 3.33, norm }))).toBeCloseTo(-40, 6)
   expect(chernoff).toBeGreaterThan(0.001112)
   expect(chernoff).toBeLessThan(lindnerPeikert?.probability ?? 0)
+})
+
+test('the lemmas give the bounds for a BFV product and a GSW matrix', () => {
+  // Rounding away 10 bits leaves errors that are uniform like 10-bit weights.
+  const scheme = { ...resolveScheme('BFV'), q: 2 ** 40 }
+  const { approximationNorm: norm } = boundError(scheme, { method: 'round', droppedBits: 10 })
+  expect(Math.round(norm)).toBe(14343)
+  for (const tail of [
+    innerProductTail({ sigma: 4, norm, threshold: 4.33e5 }),
+    normTail({ dimension: 2048, sigma: 4, norm: 202.5 }),
+    normTail({ dimension: 31744, sigma: 3.98, norm: 730.2 }),
+  ]) {
+    expect(Math.log2(tail)).toBeCloseTo(-40, 0)
+  }
 })
 
 test.each([
