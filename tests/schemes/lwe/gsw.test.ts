@@ -153,12 +153,13 @@ test('products of products, and arithmetic after compression, are refused', asyn
 })
 
 test.each([
-  [undefined, 13],
-  ['GSW', 19],
-  ['GSW-DWE', 21],
+  [undefined, 'drum', 13],
+  [undefined, 'round', 14],
+  ['GSW', 'drum', 19],
+  ['GSW-DWE', 'drum', 21],
 ] as const)(
-  'the set %s multiplies, and DRUM can drop %i bits but no more',
-  async (parameters, droppedBits) => {
+  'the set %s multiplies, and %s can drop %i bits but no more',
+  async (parameters, method, droppedBits) => {
     const context = await lwe.createContext({
       scheme: 'gsw',
       parameters,
@@ -168,8 +169,8 @@ test.each([
     const evaluator = context.evaluator()
     const one = secretKey.encrypt(1)
     const two = evaluator.add(evaluator.multiply(one, one), one)
-    expect(secretKey.decrypt(two.compress({ method: 'drum', droppedBits }))).toBe(2)
-    expect(() => two.compress({ method: 'drum', droppedBits: droppedBits + 1 })).toThrow(
+    expect(secretKey.decrypt(two.compress({ method, droppedBits }))).toBe(2)
+    expect(() => two.compress({ method, droppedBits: droppedBits + 1 })).toThrow(
       failure('NOISE_BUDGET_EXCEEDED', /Drop fewer bits/),
     )
   },
