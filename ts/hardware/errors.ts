@@ -5,9 +5,9 @@ export class VerilogError extends CipherloomError {
   readonly file: string | undefined
   readonly line: number | undefined
 
-  /** @internal `place` starts with `file:line`, as Yosys writes it. */
+  /** @internal `place` is one `file:line` or several, as Yosys writes them. */
   constructor(code: ErrorCode, message: string, place = '') {
-    const [, file, line] = /^([^:|]+):([1-9]\d*)/.exec(place) ?? []
+    const [, file, line] = /(?:^|\|)([^:|]+):([1-9]\d*)/.exec(place) ?? []
     super(code, file ? `${file}:${line}: ${message}` : message)
     this.file = file
     this.line = file ? Number(line) : undefined
@@ -19,9 +19,7 @@ export function unsupported(message: string, place?: string): VerilogError {
 }
 
 export function unsupportedCell(type: string, place?: string): VerilogError {
-  return /^\$(tribuf|_TBUF_)$/.test(type)
-    ? unsupported('A tri-state driver is not supported. Use a multiplexer.', place)
-    : unsupported(`The construct ${type} is not supported.`, place)
+  return unsupported(`The construct ${type} is not supported.`, place)
 }
 
 export function combinationalLoop(through: string, place?: string): VerilogError {

@@ -31,7 +31,7 @@ export function noSuchInput(
   ports: readonly Port[],
   clock?: string,
 ): CipherloomError {
-  if (name === clock)
+  if (clock !== undefined && name === clock)
     return invalidArgument(`${clock} is the clock, which each cycle drives itself.`)
   const inputs = ports.filter((port) => port.direction === 'input' && port.name !== clock)
   const listed = inputs.map((port) => port.name).join(', ') || 'none'

@@ -3,7 +3,7 @@
 import { CipherloomError } from '../../runtime/errors.js'
 import { combinationalLoop } from '../errors.js'
 import type { Bit, Netlist, NetlistCell, NetlistModule } from '../yosys/netlist.js'
-import { type Signal, slice, type Value, whole } from './signal.js'
+import { type Run, type Signal, slice, type Value, whole } from './signal.js'
 import { type Driver, outputPortOf, Wiring } from './wiring.js'
 
 export interface Memory {
@@ -41,8 +41,8 @@ interface Instance {
 }
 
 const MOST_VALUES = 1_000_000
-/** A wire that passes more ports than this must be going in a circle. */
-const MOST_HOPS = 500
+/** Yosys's names for the variables of function calls, loops and unnamed blocks. */
+const TEMPORARY = /\$func\$|\$(unnamed_block|fordecl_block|for_loop|genfordecl_block)\$\d/
 
 export const numberParameter = ({ parameters }: Cell, name: string): number =>
   Number.parseInt(parameters[name] ?? '0', 2)
@@ -79,23 +79,39 @@ export function flatten(netlist: Netlist): FlatCircuit {
   )
   instantiate(netlist.top, '')
 
+  /** A wire that passes more ports than there are must be going in a circle. */
+  const mostHops = instances.reduce((sum, { wiring }) => sum + wiring.portBits, 0)
+
   /** Follows runs through ports, up and down, to the values behind them. */
-  function trace(instance: Instance, local: Signal<Driver>, hops = 0): Signal {
-    return local.flatMap(({ source, ...run }): Signal => {
-      if (typeof source === 'bigint') return [{ source, ...run }]
-      if (hops > MOST_HOPS) throw combinationalLoop(`${instance.path}${source.port}`)
+  function trace(start: Instance, local: Signal<Driver>): Signal {
+    const traced: Run[] = []
+    const pending = local.map((run) => ({ instance: start, run, hops: 0 })).reverse()
+    for (let item = pending.pop(); item; item = pending.pop()) {
+      const { instance, run, hops } = item
+      const { source } = run
+      if (typeof source === 'bigint') {
+        traced.push({ ...run, source })
+        continue
+      }
       const { cell, port } = source
       const child = cell && instance.children.get(cell)
       const next = child ?? (cell ? undefined : instance.outer?.instance)
-      if (!next)
-        return [{ source: (cell ? instance.values.get(cell) : inputs.get(port)) as Value, ...run }]
+      if (!next) {
+        const value = cell ? instance.values.get(cell) : inputs.get(port)
+        traced.push({ ...run, source: value as Value })
+        continue
+      }
+      const inner = child ?? instance
+      if (hops > mostHops)
+        throw combinationalLoop(inner.path + port, inner.outer?.cell.attributes.src)
       const bits = child
         ? child.wiring.module.ports[port].bits
         : instance.outer?.cell.connections[port]
       const part = slice(next.wiring.signal(bits ?? []), run.offset, run.repeats ? 1 : run.width)
-      const traced = trace(next, part, hops + 1)
-      return run.repeats ? [{ ...traced[0], width: run.width, repeats: true }] : traced
-    })
+      const runs = run.repeats ? [{ ...part[0], width: run.width, repeats: true }] : part
+      for (const run of runs.toReversed()) pending.push({ instance: next, run, hops: hops + 1 })
+    }
+    return traced
   }
 
   const resolve = (instance: Instance, bits: readonly Bit[]) =>
@@ -103,9 +119,7 @@ export function flatten(netlist: Netlist): FlatCircuit {
   const signals = new Map<string, () => Signal>()
   for (const instance of instances) {
     for (const [name, { hide_name, bits }] of Object.entries(instance.wiring.module.netnames)) {
-      // Yosys's own temporaries have a $ in their names.
-      if (hide_name || (name.includes('$') && !Object.hasOwn(instance.wiring.module.ports, name)))
-        continue
+      if (hide_name || TEMPORARY.test(name)) continue
       signals.set(instance.path + name, () => resolve(instance, bits))
     }
   }
@@ -116,11 +130,13 @@ export function flatten(netlist: Netlist): FlatCircuit {
   return { cells, valueCount, inputs, signals }
 }
 
+const unescaped = (name: string) => name.replace(/^\\/, '')
+
 function cellsOf(instance: Instance, resolve: (bits: readonly Bit[]) => Signal): Cell[] {
   const { wiring, path } = instance
   const memories = new Map(
     Object.entries(wiring.module.memories ?? {}).map(([name, { width, start_offset, size }]) => [
-      name,
+      unescaped(name),
       { width, first: start_offset, size },
     ]),
   )
@@ -137,7 +153,7 @@ function cellsOf(instance: Instance, resolve: (bits: readonly Bit[]) => Signal):
         ),
         output: instance.values.get(cell),
         initialValue: wiring.initialValue(outputBits),
-        memory: memories.get(cell.parameters.MEMID?.replace(/^\\/, '') ?? ''),
+        memory: memories.get(unescaped(cell.parameters.MEMID ?? '')),
         name: () => path + (wiring.nameOf(outputBits[0]) ?? cell.type),
       }
     })

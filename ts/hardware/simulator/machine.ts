@@ -3,11 +3,12 @@ import { CipherloomError } from '../../runtime/errors.js'
 import { chooseClock } from '../clock.js'
 import { neverSettles } from '../errors.js'
 import type { Port } from '../ports.js'
+import { checkClockIsNotData, edgeOf } from './edges.js'
 import { NARROW_BITS, WIDE } from './expressions.js'
 import type { Cell, FlatCircuit } from './flatten.js'
 import { isMemoryRead, isMemoryWrite, Memories } from './memories.js'
 import { expressionOf, HELPERS } from './operators.js'
-import { edgeOf, REGISTER_TYPES, Registers } from './registers.js'
+import { REGISTER_TYPES, Registers } from './registers.js'
 import { settleStatements } from './schedule.js'
 import type { Signal, Value } from './signal.js'
 
@@ -49,6 +50,12 @@ export class Machine {
         return edge ? [{ cell, ...edge, input: names.get(edge.source), place: cell.place }] : []
       })
     this.clock = chooseClock(clocked, ports, clock)
+
+    checkClockIsNotData(
+      inputs.get(this.clock ?? ''),
+      logic,
+      clocked.map(({ cell }) => cell),
+    )
 
     const registers = new Registers(valueCount)
     const onEdge = (isRising: boolean) => {

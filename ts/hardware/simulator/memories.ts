@@ -1,15 +1,20 @@
 // Memories are arrays in `m`. Reading outside one gives 0, and writing there does nothing.
 import { CipherloomError } from '../../runtime/errors.js'
-import { unsupported } from '../errors.js'
+import { unsupported, unsupportedCell } from '../errors.js'
 import { anyOf, domainFor, NARROW_BITS, numberOf } from './expressions.js'
 import { type Cell, type Memory, numberParameter } from './flatten.js'
-import { constantOf, widthOf } from './signal.js'
+import { constantOf, type Value, whole, widthOf } from './signal.js'
 
 const MOST_BYTES = 2 ** 28
 /** A reference and the bigint's header. */
 const WIDE_WORD_BYTES = 24
 
-export const isMemoryRead = ({ type }: Cell): boolean => type.startsWith('$memrd')
+/** The first of each pair comes from an array, and the second from a `case` of constants. */
+const READS = ['$memrd', '$memrd_v2']
+const INITIALIZERS = ['$meminit_v2', '$meminit']
+export const MEMORY_TYPES = [...READS, ...INITIALIZERS, '$memwr_v2']
+
+export const isMemoryRead = ({ type }: Cell): boolean => READS.includes(type)
 export const isMemoryWrite = ({ type }: Cell): boolean => type === '$memwr_v2'
 
 export class Memories {
@@ -20,6 +25,7 @@ export class Memories {
     let bytes = 0
     for (const cell of cells) {
       const { memory } = cell
+      if (memory && !MEMORY_TYPES.includes(cell.type)) throw unsupportedCell(cell.type, cell.place)
       if (isMemoryWrite(cell) && !numberParameter(cell, 'CLK_ENABLE'))
         throw unsupported('A memory write without a clock is not supported.', cell.place)
       if (!memory || this.#indices.has(memory)) continue
@@ -33,7 +39,7 @@ export class Memories {
       this.#indices.set(memory, this.arrays.length)
       this.arrays.push(isWide ? new Array(memory.size).fill(0n) : new Int32Array(memory.size))
     }
-    const initializers = cells.filter(({ type }) => type === '$meminit_v2')
+    const initializers = cells.filter(({ type }) => INITIALIZERS.includes(type))
     for (const cell of sortedBy(initializers, 'PRIORITY')) this.#initialize(cell)
   }
 
@@ -53,8 +59,11 @@ export class Memories {
     })
   }
 
-  #access({ memory, inputs: { ADDR } }: Cell): Memory & { array: string; index: string } {
-    const { first } = memory as Memory
+  #access({ memory, inputs: { ADDR }, place }: Cell): Memory & { array: string; index: string } {
+    const { first, size } = memory as Memory
+    // The netlist doesn't say whether an index is signed, so it must be too wide for that to matter.
+    if (first < 0 && 2 ** (widthOf(ADDR) - 1) < first + size)
+      throw unsupported('An array with negative indices needs a wider, signed index here.', place)
     const address =
       first < 0 ? `Number(${domainFor(widthOf(ADDR)).integer(ADDR, true)})` : numberOf(ADDR)
     return {
@@ -66,7 +75,7 @@ export class Memories {
 
   #initialize(cell: Cell): void {
     const { width, first, size } = cell.memory as Memory
-    const { ADDR, DATA, EN } = cell.inputs
+    const { ADDR, DATA, EN = whole<Value>(-1n, width) } = cell.inputs
     const [address, data, mask] = [ADDR, DATA, EN].map(constantOf)
     if (address === undefined || data === undefined || mask === undefined)
       throw unsupported("A memory's initial contents must be constants.", cell.place)

@@ -20,7 +20,6 @@ type Operator = (operands: Operands) => string
 
 /** Each gives an integer, of which the low bits are kept. */
 const ARITHMETIC: Record<string, Operator> = {
-  $pos: ({ a }) => a,
   $neg: ({ a }) => `-${a}`,
   $not: ({ a }) => `~${a}`,
   $and: ({ a, b }) => `${a}&${b}`,

@@ -1,4 +1,4 @@
-import { invalidArgument } from '../../runtime/arguments.js'
+import { checkChoice, invalidArgument } from '../../runtime/arguments.js'
 import { type Trace, writeVcd } from './vcd.js'
 
 export interface Probe {
@@ -29,8 +29,9 @@ export class Recording {
 
   /** The signal in each cycle: just before the rising edge, or with `'after'`, just after it. */
   values(name: string, edge: 'before' | 'after' = 'before'): bigint[] {
+    checkChoice(edge, 'edge', ['before', 'after'])
     const trace = this.#traces.find((candidate) => candidate.name === name)
-    if (!trace) throw invalidArgument(`The signal "${name}" was not recorded.`)
+    if (!trace) throw invalidArgument(`The signal "${String(name)}" was not recorded.`)
     return trace.samples.filter((_, at) => at % 2 === Number(edge === 'after'))
   }
 

@@ -1,37 +1,9 @@
 // Flip-flops and latches. Each computes into a spare slot first, so that all change at once.
 import { anyOf, domainFor, slotOf } from './expressions.js'
 import { type Cell, numberParameter } from './flatten.js'
-import { constantOf, type Signal, type Value } from './signal.js'
+import type { Value } from './signal.js'
 
 export const REGISTER_TYPES = ['$dff', '$adff', '$aldff', '$dffsr', '$dlatch']
-
-export interface Edge {
-  /** What the clock comes from, before any inverters. */
-  readonly source: Value
-  readonly isRising: boolean
-}
-
-/** Undefined for a cell that has no clock, or a constant one. */
-export function edgeOf(cell: Cell, makers: ReadonlyMap<Value | undefined, Cell>): Edge | undefined {
-  let isRising = numberParameter(cell, 'CLK_POLARITY') > 0
-  let clock: Signal | undefined = cell.inputs.CLK
-  // The count only ends a ring of inverters.
-  for (let hops = 0; clock && constantOf(clock) === undefined; hops++) {
-    const source = clock[0].source as Value
-    const maker = makers.get(source)
-    const inverts = maker?.type === '$not' || maker?.type === '$logic_not'
-    if (
-      !inverts ||
-      numberParameter(maker, 'A_WIDTH') > 1 ||
-      clock[0].offset > 0 ||
-      hops > makers.size
-    )
-      return { source, isRising }
-    isRising = !isRising
-    clock = maker.inputs.A
-  }
-  return undefined
-}
 
 export class Registers {
   readonly #firstSpare: number

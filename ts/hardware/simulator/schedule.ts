@@ -6,7 +6,7 @@ import type { Cell } from './flatten.js'
 import { type Signal, slice, type Value, widthOf } from './signal.js'
 
 /** Bit i of the output depends on bit i of A and B alone, or on that and the lower ones. */
-const BITWISE = ['$pos', '$not', '$and', '$or', '$xor', '$xnor', '$mux', '$pmux']
+const BITWISE = ['$not', '$and', '$or', '$xor', '$xnor', '$mux', '$pmux']
 const CARRYING = ['$neg', '$add', '$sub', '$mul']
 
 type Computing = Cell & { readonly output: Value }

@@ -1,11 +1,14 @@
 import { checkOptions } from '../../runtime/arguments.js'
-import { parseNetlist } from '../yosys/netlist.js'
+import { withoutCaseHints } from '../yosys/hints.js'
+import { type Netlist, parseNetlist } from '../yosys/netlist.js'
 import { RESULT_FILE, runYosys } from '../yosys/run.js'
 import { readSource, SOURCE_OPTIONS, type SourceOptions, type Verilog } from '../yosys/source.js'
 import { Circuit } from './circuit.js'
 
-/** Unknown bits become 0 first, so that no later step can choose them freely. */
-export const SIMPLIFY = [
+const SIMPLIFY = [
+  // Any named wire can be read, so logic that reaches no output stays.
+  'setattr -set keep 1 w:* w:$* %d w:*$func$* %d',
+  // Unknown bits become 0 first, so that no later step can choose them freely.
   'setundef -zero',
   'opt_expr -keepdc',
   'opt_clean',
@@ -14,10 +17,15 @@ export const SIMPLIFY = [
 
 export async function simulate(verilog: Verilog, options: SourceOptions = {}): Promise<Circuit> {
   checkOptions(options, SOURCE_OPTIONS, 'simulate')
-  const { result, warnings } = await runYosys(
-    readSource(verilog, options),
-    SIMPLIFY,
-    options.onProgress,
-  )
-  return new Circuit(parseNetlist(result), options.clock, warnings)
+  const { netlist, warnings } = await elaborate(verilog, options)
+  return new Circuit(netlist, options.clock, warnings)
+}
+
+export async function elaborate(
+  verilog: Verilog,
+  options: SourceOptions,
+): Promise<{ netlist: Netlist; warnings: string[] }> {
+  const source = withoutCaseHints(readSource(verilog, options))
+  const { result, warnings } = await runYosys(source, SIMPLIFY, options.onProgress)
+  return { netlist: parseNetlist(result), warnings }
 }

@@ -1,5 +1,4 @@
 // What drives each net of one module. All instances of the module share this.
-import { unsupported } from '../errors.js'
 import {
   type Bit,
   type Netlist,
@@ -22,12 +21,14 @@ export function outputPortOf({ type, connections }: NetlistCell): string | undef
 
 export class Wiring {
   readonly module: NetlistModule
+  readonly portBits: number
   readonly #drivers = new Map<Bit, { source: Driver; offset: number }>()
   readonly #signals = new Map<readonly Bit[], Signal<Driver>>()
   readonly #startingHigh: Set<Bit>
 
   constructor(module: NetlistModule, { modules }: Netlist) {
     this.module = module
+    this.portBits = Object.values(module.ports).reduce((sum, { bits }) => sum + bits.length, 0)
     this.#startingHigh = netsStartingHigh(module)
     for (const [port, { direction, bits }] of Object.entries(module.ports)) {
       if (direction === 'input') this.#drive(bits, { port })
@@ -66,10 +67,6 @@ export class Wiring {
 
   #drive(bits: readonly Bit[], source: Driver): void {
     bits.forEach((bit, offset) => {
-      if (typeof bit !== 'number' || this.#drivers.has(bit)) {
-        const name = this.nameOf(bit) ?? 'A wire'
-        throw unsupported(`${name} has more than one driver.`, source.cell?.attributes.src)
-      }
       this.#drivers.set(bit, { source, offset })
     })
   }

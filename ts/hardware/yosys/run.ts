@@ -1,7 +1,10 @@
 // Runs Yosys, which is an optional dependency of 38 MB. It sees only the files that it is given.
 import { CipherloomError } from '../../runtime/errors.js'
-import { VerilogError } from '../errors.js'
-import type { Source } from './source.js'
+import { checkDrivers } from './drivers.js'
+import { DUMP_FILE, elaboration, readCommand } from './elaborate.js'
+import { checkNames, firstError, warningsOf } from './messages.js'
+import { parseNetlist } from './netlist.js'
+import { checkIdentifier, type Source } from './source.js'
 
 export interface YosysRun {
   readonly log: string
@@ -12,7 +15,7 @@ export interface YosysRun {
 
 export const RESULT_FILE = 'yosys-result'
 
-/** Yosys only warns of these, and then picks one driver or leaves a memory empty. */
+/** Yosys only warns of these, and would go on with one driver. */
 const FATAL_WARNINGS = 'multiple conflicting drivers|Drivers conflicting'
 
 export async function runYosys(
@@ -21,6 +24,27 @@ export async function runYosys(
   onProgress?: (step: string) => void,
 ): Promise<YosysRun> {
   onProgress?.('Loading Yosys')
+  const top = source.top ?? (source.overrides.length > 0 ? await findTop(source) : undefined)
+  const first = elaboration({ ...source, top })
+  const script = [...first.commands, ...source.commands, ...commands]
+  return execute({ ...source, files: first.files }, script, onProgress)
+}
+
+async function findTop(source: Source): Promise<string> {
+  const script = [
+    readCommand(source.designs),
+    'hierarchy -auto-top',
+    'delete p:*',
+    `write_json ${RESULT_FILE}`,
+  ]
+  return checkIdentifier(parseNetlist((await execute(source, script)).result).topName, 'top')
+}
+
+async function execute(
+  source: Source,
+  script: readonly string[],
+  onProgress?: (step: string) => void,
+): Promise<YosysRun> {
   const yosys = await loadYosys()
   const lines: string[] = []
   const collect = () =>
@@ -30,10 +54,11 @@ export async function runYosys(
       const name = step?.[1] ?? step?.[2]
       if (name) onProgress?.(name[0].toUpperCase() + name.slice(1))
     })
-  const script = [...source.commands, ...commands].join('; ')
+  const textOf = (file: unknown) =>
+    typeof file === 'string' ? file : new TextDecoder().decode(file as Uint8Array | undefined)
   try {
     const written = await yosys.runYosys(
-      ['-Q', '-T', '-e', FATAL_WARNINGS, '-p', script],
+      ['-Q', '-T', '-e', FATAL_WARNINGS, '-p', script.join('; ')],
       source.files,
       {
         stdout: collect(),
@@ -41,11 +66,16 @@ export async function runYosys(
         decodeASCII: false,
       },
     )
-    const result = new TextDecoder().decode(written?.[RESULT_FILE] as Uint8Array)
-    const warnings = lines.filter((line) => /^(\S+:\d\S*: )?Warning: /.test(line)).map(tidy)
-    return { log: lines.join('\n'), warnings: [...new Set(warnings)], result }
+    checkDrivers(textOf(written?.[DUMP_FILE]))
+    const warnings = warningsOf(lines)
+    checkNames(warnings)
+    return { log: lines.join('\n'), warnings, result: textOf(written?.[RESULT_FILE]) }
   } catch (cause) {
-    if (cause instanceof yosys.Exit) throw firstError(lines)
+    if (cause instanceof yosys.Exit) {
+      // This names the wire and its line, which Yosys doesn't.
+      checkDrivers(textOf(cause.files[DUMP_FILE]))
+      throw firstError(lines, source)
+    }
     if (!(cause instanceof WebAssembly.RuntimeError || cause instanceof RangeError)) throw cause
     throw new CipherloomError(
       'UNSUPPORTED_CIRCUIT',
@@ -79,18 +109,4 @@ function lineReader(onLine: (line: string) => void): (bytes: Uint8Array | null) 
     rest = lines.pop() ?? ''
     lines.forEach(onLine)
   }
-}
-
-function firstError(lines: readonly string[]): VerilogError {
-  const line = lines.find((text) => /^(\S+: )?ERROR: /.test(text)) ?? 'ERROR: Yosys failed.'
-  const [, place, message] = /^(?:(\S+): )?ERROR: (.*)/.exec(line) ?? []
-  return new VerilogError('INVALID_FILE', tidy(message), place ?? /[\w.+-]+:\d+/.exec(message)?.[0])
-}
-
-/** Yosys puts a backslash before each name from the source. */
-function tidy(message: string): string {
-  return message
-    .replace('Warning: ', '')
-    .replace(/\\(?=\w)/g, '')
-    .replace(/:$/, '.')
 }

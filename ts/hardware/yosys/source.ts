@@ -1,4 +1,4 @@
-// Turns a caller's Verilog and options into Yosys's files and first commands. Every name is checked
+// Turns a caller's Verilog and options into Yosys's files and arguments. Every name is checked
 // against a pattern, so that none can become a command.
 import { checkOptionalFunction, describeType, invalidArgument } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
@@ -21,6 +21,14 @@ export const SOURCE_OPTIONS = ['top', 'clock', 'parameters', 'onProgress']
 
 export interface Source {
   readonly files: Readonly<Record<string, string>>
+  /** The files to read as Verilog. */
+  readonly designs: readonly string[]
+  readonly top: string | undefined
+  /** Such as `.WIDTH(8)`. */
+  readonly overrides: readonly string[]
+  /** Run while `always` blocks are not yet cells. */
+  readonly onProcesses?: readonly string[]
+  /** Run first after elaboration. */
   readonly commands: readonly string[]
 }
 
@@ -36,22 +44,11 @@ export function readSource(verilog: Verilog, options: SourceOptions): Source {
   const files = checkFiles(typeof verilog === 'string' ? { 'design.sv': verilog } : verilog)
   const designs = Object.keys(files).filter((name) => /\.s?v$/i.test(name))
   if (designs.length === 0) throw invalidArgument('At least one file must end in .v or .sv.')
-  const root = top === undefined ? '-auto-top' : `-top ${checkIdentifier(top, 'top')}`
-  const changes = entriesOf(parameters, 'parameters').map(
-    ([name, value]) => `-chparam ${checkIdentifier(name, 'A parameter')} ${literal(name, value)}`,
+  if (top !== undefined) checkIdentifier(top, 'top')
+  const overrides = entriesOf(parameters, 'parameters').map(
+    ([name, value]) => `.${checkIdentifier(name, 'A parameter')}(${literal(name, value)})`,
   )
-  return {
-    files,
-    commands: [
-      `read_verilog -sv -defer -noblackbox ${designs.join(' ')}`,
-      ['hierarchy -check', root, ...changes].join(' '),
-      'proc -noopt',
-      'delete t:$print t:$check',
-      // Only now can a 'z' still be told from an 'x'.
-      'tribuf',
-      'check',
-    ],
-  }
+  return { files, designs, top, overrides, commands: [] }
 }
 
 export function entriesOf(record: unknown, name: string): [string, unknown][] {
@@ -77,7 +74,7 @@ function checkFiles(given: unknown): Record<string, string> {
   return Object.fromEntries(files)
 }
 
-function checkIdentifier(name: unknown, what: string): string {
+export function checkIdentifier(name: unknown, what: string): string {
   if (typeof name === 'string' && IDENTIFIER.test(name)) return name
   throw invalidArgument(`${what} must be named by a plain Verilog identifier.`)
 }
