@@ -8,6 +8,7 @@ import { addInfer } from './infer.js'
 import { addNoise } from './noise.js'
 import { printFailure } from './output.js'
 import { addServe } from './serve.js'
+import { addStats } from './stats.js'
 
 const { version, description } = createRequire(import.meta.url)('../../package.json')
 
@@ -21,6 +22,7 @@ addBuildModel(build)
 addBuildProgram(build)
 addServe(program)
 addInfer(program)
+addStats(program)
 addNoise(program)
 addHardware(program)
 
