@@ -45,13 +45,11 @@ test('an edit changes the exchanged key and the area', async ({ page }) => {
   await expect(page.getByText('The circuit differs from the software.')).toBeVisible()
   await expect(key).not.toHaveText(firstKey)
   await page.getByText('Use your own cell library').click()
-  await page
-    .getByLabel('Liberty file')
-    .setInputFiles({
-      name: 'cells.lib',
-      mimeType: 'text/plain',
-      buffer: Buffer.from(flatLibrary()),
-    })
+  await page.getByLabel('Liberty file').setInputFiles({
+    name: 'cells.lib',
+    mimeType: 'text/plain',
+    buffer: Buffer.from(flatLibrary()),
+  })
   await perform(page, 'Synthesize')
   await expect(cells(page, 'Area (NAND2)')).toHaveText([/^\d/, firstArea, /^−\d/])
   await expect(cells(page, 'Library area').first()).toHaveText(/^[1-9]/)

@@ -30,7 +30,7 @@ export class CodeBox {
   pointAt(line: number): void {
     this.unmark()
     const texts = this.#input.value.split('\n')
-    // A missing `endmodule` is reported after the last line.
+    // The library ends each file with a newline, so a fault can lie after the last line.
     const at = Math.min(line, texts.length) - 1
     const start = texts.slice(0, at).reduce((sum, text) => sum + text.length + 1, 0)
     const caret = start + texts[at].search(/\S|$/)

@@ -37,7 +37,9 @@ export class Editor {
   open(name: DesignName): void {
     this.#design = loadDraft(name)
     const { description, files, parameters } = this.#design
-    byId('workload').textContent = `Workload: ${description}.`
+    const hint =
+      Object.keys(parameters).length > 0 ? " The boxes override the file's defaults." : ''
+    byId('workload').textContent = `Workload: ${description}.${hint}`
     byId('parameters').replaceChildren(
       ...Object.entries(parameters).map((entry) => this.#parameterField(...entry)),
     )
