@@ -92,6 +92,27 @@ test('SystemVerilog in several files agrees with Icarus', async () => {
   expect(compared / bits).toBeGreaterThan(0.9)
 })
 
+test('a write to part of a memory word keeps carries and signs', async () => {
+  const files = {
+    't.sv': `module t(input clk, input [1:0] at, input [3:0] a, b, input signed [3:0] s,
+        output [47:0] y, output [1:0] less);
+      reg [47:0] words [0:3];
+      initial for (int i = 0; i < 4; i = i + 1) words[i] = 0;
+      assign y = words[at], less[0] = a[0] ? 1'b0 : words[at][3:0] <= b && a[1];
+      assign less[1] = words[at][3:0] <= b || s[0];
+      always @(posedge clk) begin
+        words[at][7:0] <= a + b; // words[at][7:0] <= (
+        if (words[at][3:0] <= b) words[at][15:8] <= s; else words[at][15 -: 8] <= '1;
+        for (int i = 2; i < 4; i = i + 1) words[at][8*i +: 8] <= #0 ~a;
+        case (at) 1: words[at][39:32] <= a << b[1:0]; default: words[at][39:32] <= -s; endcase
+        words[at][40 + a[1:0] +: 5] <= s;
+      end
+    endmodule`,
+  }
+  const { differences, bits, compared } = await compareWithIcarus(await simulate(files), files)
+  expect([differences, compared]).toEqual([[], bits])
+})
+
 test('a unique case acts as a plain one', async () => {
   const circuit = await simulate(`module t(input [1:0] s, output logic [3:0] y, z);
     always_comb begin y = 7; unique case (1'b1) s[0]: y = 1; s[1]: y = 2; endcase end

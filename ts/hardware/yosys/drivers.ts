@@ -86,7 +86,6 @@ function readModules(dump: string): Map<string, Module> {
       const id = text.slice(text.lastIndexOf(' ') + 1)
       const width = Number(/^width (\d+)/.exec(text)?.[1] ?? 1)
       const direction = /(?:^| )(input|output) \d/.exec(text)?.[1]
-      module.lacksInterface ||= id.includes('_inst_from_top_dummy')
       module.wires.set(id, {
         name: id.replace(/^\\/, ''),
         width,
@@ -94,8 +93,10 @@ function readModules(dump: string): Map<string, Module> {
         place,
         driven: direction === 'input' ? [[0, width]] : [],
       })
-    } else if (keyword === 'cell') cell = { cellType: text.split(' ')[0], place }
-    else if (keyword === 'end') cell = {}
+    } else if (keyword === 'cell') {
+      cell = { cellType: text.split(' ')[0], place }
+      module.lacksInterface ||= text.endsWith('_inst_from_top_dummy')
+    } else if (keyword === 'end') cell = {}
     else if (keyword === 'connect')
       module.connections.push({ cellType: cell.cellType, place: cell.place, text })
     place = undefined
