@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+
+#include "rlwe/compression.h"
+#include "rlwe/ring.h"
+#include "schemes/bfv/plain_space.h"
+
+// The sender's step of oblivious linear evaluation: de Castro, "Practical Homomorphic Encryption
+// Implementations & Applications", protocol 1.
+namespace cipherloom::ole {
+
+// Writes what `compress` does, for up to 56 kept bits, but rounds right however near a tie is.
+// Privacy counts the coefficients that noise can carry across a tie, and `compress` estimates in
+// doubles, which would blur every tie far more than the noise does. x is treated as a secret.
+void compress_exactly(uint8_t* out, const Ring& ring, ConstCiphertext x, KeptBits bits);
+
+// The sender's inputs, as the centred coefficients that `PlainSpace::encode` gives.
+struct Line {
+  const int32_t* alpha;
+  const int32_t* beta;
+};
+
+// Writes x * alpha + beta + zero, compressed. `zero` is a public-key encryption of zero that no
+// other reply uses, at x's level or above.
+void write_reply(uint8_t* out, const Ring& ring, const bfv::PlainSpace& space, ConstCiphertext x,
+                 Line line, ConstCiphertext zero, KeptBits bits);
+
+}  // namespace cipherloom::ole
