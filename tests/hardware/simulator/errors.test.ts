@@ -40,6 +40,7 @@ describe('a fault in the Verilog is named with its line', () => {
     [`s u(y); assign y = 3; ${CHILD}`, /y has more than one driver/, 1],
     [`bus i(); reader r(i, y); ${BUS}`, /interface.*by name/],
     [`bus i(); reader r(.i(i.sink), .y(y)); ${BUS}`, /interface.*by name/],
+    ['reg [0:7] r [0:3]; assign y = r[d][1:3];', /ascending word of r/],
     ['assign a = b;', /a has more than one driver/, 1],
     ['assign y = y + d;', /combinational loop through y/],
     [

@@ -106,6 +106,7 @@ test('a write to part of a memory word keeps carries and signs', async () => {
         for (int i = 2; i < 4; i = i + 1) words[at][8*i +: 8] <= #0 ~a;
         case (at) 1: words[at][39:32] <= a << b[1:0]; default: words[at][39:32] <= -s; endcase
         words[at][40 + a[1:0] +: 5] <= s;
+        if (b[3]) words[at][4 * a[0] +: 4] <= (a + b) >> 1;
       end
     endmodule`,
   }

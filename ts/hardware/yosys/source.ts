@@ -2,7 +2,7 @@
 // against a pattern, so that none can become a command.
 import { checkOptionalFunction, describeType, invalidArgument } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
-import { widenLaneWrites } from './lanes.js'
+import { repairLanes } from './lanes.js'
 
 /** One text, or texts by file name. Files not ending in .v or .sv serve `include and $readmemh. */
 export type Verilog = string | Readonly<Record<string, string>>
@@ -70,7 +70,7 @@ function checkFiles(given: unknown): Record<string, string> {
     length += text.length
     if (length > MOST_CHARACTERS)
       throw new CipherloomError('LIMIT_EXCEEDED', 'The Verilog is over the limit of 8 MiB.')
-    return [name, widenLaneWrites(`${text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n')}\n`)]
+    return [name, repairLanes(`${text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n')}\n`, name)]
   })
   return Object.fromEntries(files)
 }
