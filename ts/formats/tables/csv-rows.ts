@@ -25,13 +25,17 @@ const LINES_SAMPLED = 20
 /** As numpy.savetxt writes them. Without the space it could be a spreadsheet's #N/A. */
 const COMMENT = /^#(\s|$)/
 
+/** Gives the text one kind of line end, and blanks a first line such as Excel's "sep=;". */
+export function prepareCsv(file: string): { text: string; declared?: string } {
+  const text = file.replace(/\r\n?/g, '\n')
+  const line = /^"?sep=([\t;|, ])"?(?=\n)/i.exec(text)
+  return line ? { text: text.slice(line[0].length), declared: line[1] } : { text }
+}
+
 /** `rowLengths` are the numbers of values that the model could take in one row. */
 export function splitRows(file: string, rowLengths: readonly number[]): CsvRows {
-  let text = file.replace(/\r\n?/g, '\n')
-  // Excel takes the delimiter from a first line such as "sep=;".
-  const declared = /^"?sep=([\t;|, ])"?\n/i.exec(text)
-  if (declared) text = text.slice(declared[0].length - 1)
-  const delimiter = declared?.[1] ?? chooseDelimiter(text, rowLengths)
+  let { text, declared } = prepareCsv(file)
+  const delimiter = declared ?? chooseDelimiter(text, rowLengths)
   // Columns that are lined up with spaces have a varying number of them.
   if (delimiter === ' ') text = text.replace(/[ \t]+/g, ' ').replace(/^ /gm, '')
 

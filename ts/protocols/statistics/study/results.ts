@@ -7,6 +7,7 @@ import { type Field, type Grouping, Layout, ROWS_CELL } from './layout.js'
 import { Moments } from './moments.js'
 import type { Results, Study, Summary, TableStudy } from './types.js'
 
+export { resultsToCsv, templateCsv } from './export.js'
 export type { Results } from './types.js'
 
 /** `cells` are one party's, for a preview, or the sums of `contributors` parties' cells. */

@@ -1,52 +1,40 @@
-import { invalidArgument } from '../../../runtime/arguments.js'
-import { accumulator } from './accumulate.js'
-import { toUnits } from './decimal.js'
-import { Layout } from './layout.js'
+import { checkChoice, checkOptions, invalidArgument, toBytes } from '../../../runtime/arguments.js'
 import type { Study } from './types.js'
 
 /** The bytes of a CSV or xlsx file, or one object for each row. */
-export type SheetInput = Uint8Array | ArrayBuffer | readonly Readonly<Record<string, unknown>>[]
+export type SheetInput = Uint8Array | ArrayBuffer | readonly object[]
 
 export interface TallyOptions {
   /** For files whose numbers, such as 1,234, could be read either way. */
   readonly decimalMark?: '.' | ','
-  /** The worksheet of an xlsx file. */
+  /** The worksheet of an xlsx file, where several have the study's columns. */
   readonly worksheet?: string
 }
 
 export interface Tally {
   cells: bigint[]
+  /** What was left out or filled in. Show these before anything is sent. */
   notes: string[]
 }
 
-/** Checks one party's table and adds it up. */
+/** Checks one party's table against the study, and adds it up. */
 export async function tally(
   study: Study,
   sheet: SheetInput,
-  _options: TallyOptions = {},
+  options: TallyOptions = {},
 ): Promise<Tally> {
-  if (study.template) throw invalidArgument('Ready studies take no sheets yet.')
-  const { default: Papa } = await import('papaparse')
-  const rows: readonly Record<string, unknown>[] = Array.isArray(sheet)
+  checkOptions(options, ['decimalMark', 'worksheet'], 'Reading a sheet')
+  if (options.decimalMark !== undefined) checkChoice(options.decimalMark, 'decimalMark', ['.', ','])
+  if (options.worksheet !== undefined && typeof options.worksheet !== 'string') {
+    throw invalidArgument("worksheet must be a worksheet's name.")
+  }
+  const source = Array.isArray(sheet)
     ? sheet
-    : Papa.parse<Record<string, unknown>>(new TextDecoder().decode(sheet as Uint8Array), {
-        header: true,
-        delimiter: ',',
-        skipEmptyLines: true,
-      }).data
-  const layout = new Layout(study)
-  const cells = layout.bounds.map(() => 0n)
-  const add = accumulator(layout, cells)
-  rows.forEach((row, index) => {
-    add(
-      study.columns.map(({ name, type }) => {
-        const { labels, decimals, min, max } = layout.field(name)
-        const text = String(row[name])
-        const value = type === 'number' ? toUnits(text, decimals) : BigInt(labels.indexOf(text))
-        if (value !== undefined && value >= min && value <= max) return value - min
-        throw invalidArgument(`Row ${index + 1} has no valid "${name}".`)
-      }),
-    )
-  })
-  return { cells, notes: [] }
+    : toBytes(sheet, 'A sheet that is not an array of rows')
+  // The readers of files are large, and whoever only shows results never needs them.
+  if (!study.template)
+    return (await import('./reading/table.js')).tallyTable(study, source, options)
+  const { tallyAdoption, tallyLosses } = await import('./reading/cis.js')
+  if (study.template === 'cis-adoption') return tallyAdoption(source, options)
+  return tallyLosses(study, source, options)
 }

@@ -1,4 +1,4 @@
-import { type Layout, ROWS_CELL } from './layout.js'
+import { type Layout, ROWS_CELL } from '../layout.js'
 
 /** Gives the function that adds one row, as `Field` describes it, to the cells. */
 export function accumulator(layout: Layout, cells: bigint[]): (row: readonly bigint[]) => void {

@@ -1,0 +1,109 @@
+import { foldName } from '../../runtime/names.js'
+import { quote } from '../wording.js'
+import {
+  type Cell,
+  cellAddress,
+  cellText,
+  invalidFile,
+  type NamedTable,
+  type Sheet,
+  type SheetRow,
+} from './sheet.js'
+
+export const HEADER_SEARCH_ROWS = 100
+const NAMES_LISTED = 5
+
+export interface HeaderMatch {
+  /** Into the sheet's rows. */
+  readonly index: number
+  readonly found: number
+  readonly width: number
+}
+
+/** An exported name has an apostrophe wherever a formula could start. */
+function headingKey(cell: Cell | undefined): string {
+  return foldName(cellText(cell)).replace(/(^|;)'/g, '$1')
+}
+
+/** The first row that holds the most of the names; where none holds any, the first of the widest. */
+export function findHeader(rows: readonly SheetRow[], names: readonly string[]): HeaderMatch {
+  const keys = names.map(headingKey)
+  let best: HeaderMatch = { index: -1, found: 0, width: 0 }
+  rows.slice(0, HEADER_SEARCH_ROWS).forEach(({ cells }, index) => {
+    const headings = new Set(cells.map(headingKey))
+    const found = keys.filter((key) => headings.has(key)).length
+    // A title may be, or hold, the name of the only column.
+    const followsTitle = found > 0 && found === best.found && index === best.index + 1
+    const isWider = best.found === 0 && cells.length > best.width
+    if (found > best.found || followsTitle || isWider) best = { index, found, width: cells.length }
+  })
+  return best
+}
+
+/** Finds the named columns below any title rows. It says in `notes` what it leaves out. */
+export function namedTable(sheet: Sheet, names: readonly string[], notes: string[]): NamedTable {
+  const { index } = findHeader(sheet.rows, names)
+  if (index < 0) throw invalidFile(`The sheet is empty. It needs a header with ${listed(names)}.`)
+  const top = sheet.rows[index]
+  const header = top.cells.map(cellText)
+  const positions = findColumns(top, names)
+  if (index > 0) notes.push(`Skipped what is above the header in row ${top.number}.`)
+  const used = new Set(positions)
+  const others = header.filter((name, position) => name !== '' && !used.has(position))
+  if (others.length > 0) notes.push(`Left out the other columns: ${listed(others)}.`)
+
+  const repeatsHeader = ({ cells }: SheetRow) =>
+    header.every((name, position) => cellText(cells[position]) === name)
+  const below = sheet.rows.slice(index + 1)
+  const repeat = below.find(repeatsHeader)
+  if (repeat) notes.push(`Skipped repeats of the header, the first in row ${repeat.number}.`)
+  const rows = repeat ? below.filter((row) => !repeatsHeader(row)) : below
+  if (sheet.delimiter) checkWidths(rows, header.length, sheet.delimiter)
+
+  const locate = ({ number }: SheetRow, position: number) =>
+    `Cell ${cellAddress(number, position)}${header[position] ? ` (${quote(header[position])})` : ''}`
+  return { header, positions, rows, delimiter: sheet.delimiter, locate }
+}
+
+function findColumns({ number, cells }: SheetRow, names: readonly string[]): number[] {
+  const headings = cells.map(headingKey)
+  const positions = names.map((name) => headings.indexOf(headingKey(name)))
+  const missing = names.filter((_, column) => positions[column] < 0)
+  if (missing.length > 0) {
+    const other = headings.findIndex((heading, at) => heading !== '' && !positions.includes(at))
+    const found =
+      other < 0
+        ? `Cell ${cellAddress(number, cells.length)} is empty`
+        : `Cell ${cellAddress(number, other)} is ${quote(cellText(cells[other]))}`
+    throw invalidFile(
+      `${found}, and no column is headed ${listed(missing)}. Check that this is the right sheet, ` +
+        'then add or rename the column.',
+    )
+  }
+  for (const position of positions) {
+    const twin = headings.lastIndexOf(headings[position])
+    if (twin === position) continue
+    throw invalidFile(
+      `Cells ${cellAddress(number, position)} and ${cellAddress(number, twin)} are both ` +
+        `${quote(cellText(cells[position]))}. Rename or remove one of those columns.`,
+    )
+  }
+  return positions
+}
+
+/** A delimiter inside a value, as in 1,234.50 without quotes, would shift or cut short the cells. */
+function checkWidths(rows: readonly SheetRow[], width: number, delimiter: string): void {
+  const isPadded = ({ cells }: SheetRow) => cells.length === width + 1 && cells[width] === ''
+  // Some programs end every row but the header with a delimiter.
+  const long = rows.every(isPadded) ? undefined : rows.find(({ cells }) => cells.length > width)
+  if (!long) return
+  throw invalidFile(
+    `Cell ${cellAddress(long.number, width)} is beyond the header's last column. ` +
+      `Put quotes around any value that holds ${JSON.stringify(delimiter)}, or give that column a name.`,
+  )
+}
+
+function listed(names: readonly string[]): string {
+  const shown = names.slice(0, NAMES_LISTED).map(quote).join(', ')
+  return names.length > NAMES_LISTED ? `${shown} and ${names.length - NAMES_LISTED} more` : shown
+}

@@ -1,0 +1,64 @@
+// Rows of text with their addresses, whatever file they came from.
+import { CipherloomError } from '../../runtime/errors.js'
+
+/** As many as a worksheet holds. */
+const MAX_SHEET_ROWS = 2 ** 20
+
+/** A number that was never text. It has a decimal point, no separators and perhaps an exponent. */
+export interface StoredNumber {
+  readonly digits: string
+}
+
+/** Text is trimmed, and an empty cell is ''. */
+export type Cell = string | StoredNumber
+
+export interface SheetRow {
+  /** Counted from 1, as a spreadsheet shows it. */
+  readonly number: number
+  readonly cells: readonly Cell[]
+}
+
+export interface Sheet {
+  /** Of a worksheet. */
+  readonly name?: string
+  /** Of a CSV file. */
+  readonly delimiter?: string
+  /** Empty rows are left out. */
+  readonly rows: readonly SheetRow[]
+}
+
+/** The rows below a header, whose columns were found by name. */
+export interface NamedTable {
+  readonly header: readonly string[]
+  /** Where each of the wanted columns is in a row. */
+  readonly positions: readonly number[]
+  readonly rows: readonly SheetRow[]
+  readonly delimiter?: string
+  /** Says where a cell is, to start a sentence with. */
+  locate(row: SheetRow, position: number): string
+}
+
+export function cellText(cell: Cell | undefined): string {
+  return typeof cell === 'string' ? cell : (cell?.digits ?? '')
+}
+
+/** Such as B3 for position 1 of row 3. */
+export function cellAddress(rowNumber: number, position: number): string {
+  let letters = ''
+  for (let rest = position; rest >= 0; rest = Math.floor(rest / 26) - 1) {
+    letters = String.fromCharCode(65 + (rest % 26)) + letters
+  }
+  return `${letters}${rowNumber}`
+}
+
+export function checkRowCount(rows: number): void {
+  if (rows <= MAX_SHEET_ROWS) return
+  throw new CipherloomError(
+    'LIMIT_EXCEEDED',
+    `The sheet has more than ${MAX_SHEET_ROWS} rows. Remove some.`,
+  )
+}
+
+export function invalidFile(message: string, cause?: unknown): CipherloomError {
+  return new CipherloomError('INVALID_FILE', message, { cause })
+}

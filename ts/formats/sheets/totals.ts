@@ -1,0 +1,107 @@
+// A row of totals that was read as data would double every sum.
+import { quote } from '../wording.js'
+import { cellText, invalidFile, type NamedTable, type SheetRow } from './sheet.js'
+
+const TOTAL =
+  '(?:grand |sub-? ?)?totals?|sum|(?:gesamt|zwischen)?summe|(?:ins)?gesamt|totale|totaal|totalt|' +
+  'somme|suma|summa|total général|итого|合計|合计|总计'
+const LABEL = new RegExp(`^(?:${TOTAL}|average|mean|median) ?:?$`, 'iu')
+/** Such as "North total", but also a firm's name, so the amounts decide. */
+const LOOSE_LABEL = new RegExp(`^(?:${TOTAL})[ :]| (?:${TOTAL}) ?:?$`, 'iu')
+
+/** With fewer rows above it, a row such as the last of 10, 20, 30 is often a sum by chance. */
+const CONVINCING_ROWS = 4
+
+export interface TotalsSearch {
+  /** The row's amounts, roughly, with NaN where a cell holds none. */
+  amountsOf(row: SheetRow): number[]
+  /** Whether a cell holds one of its column's categories, which may well be "Total". */
+  isCategory(row: SheetRow, position: number): boolean
+}
+
+class RunningSum {
+  private readonly sums: number[] = []
+  addends = 0
+
+  add(amounts: readonly number[]): void {
+    amounts.forEach((amount, column) => {
+      this.sums[column] = (this.sums[column] ?? 0) + (amount || 0)
+    })
+    if (amounts.some(Boolean)) this.addends++
+  }
+
+  matches(amounts: readonly number[]): boolean {
+    const agrees = (amount: number, column: number) =>
+      Number.isNaN(amount) || Math.abs(amount - this.sums[column]) <= Math.abs(amount) * 1e-11
+    return amounts.some(Boolean) && amounts.every(agrees)
+  }
+}
+
+/** Leaves out the rows that are certainly totals, and refuses those that probably are. */
+export function withoutTotals(
+  table: NamedTable,
+  search: TotalsSearch,
+  notes: string[],
+): SheetRow[] {
+  const kept: SheetRow[] = []
+  const skipped: number[] = []
+  const whole = new RunningSum()
+  let section = new RunningSum()
+  for (const row of table.rows) {
+    const findLabel = (pattern: RegExp) =>
+      row.cells.findIndex(
+        (cell, at) => typeof cell === 'string' && pattern.test(cell) && !search.isCategory(row, at),
+      )
+    const amounts = search.amountsOf(row)
+    const label = findLabel(LABEL)
+    const sum = [whole, section].find((above) => above.matches(amounts))
+    const isLoose = sum !== undefined && label < 0 && findLabel(LOOSE_LABEL) >= 0
+    if (sum && (label >= 0 || (isLoose && sum.addends > 1))) {
+      skipped.push(row.number)
+      section = new RunningSum()
+      continue
+    }
+    if (label >= 0) {
+      throw invalidFile(
+        `${table.locate(row, label)} is ${quote(cellText(row.cells[label]))}, so the row looks ` +
+          'like a summary of others. Remove the row, or change that cell if the row is data.',
+      )
+    }
+    if (sum && (isLoose || (row === table.rows.at(-1) && sum.addends > 1))) {
+      doubtSum(table, row, kept[kept.length - 1], sum.addends, notes)
+    }
+    whole.add(amounts)
+    section.add(amounts)
+    kept.push(row)
+  }
+  if (skipped.length === 1) notes.push(`Left out row ${skipped[0]}, the total of rows above it.`)
+  if (skipped.length > 1) {
+    notes.push(
+      `Left out ${skipped.length} rows of totals, from row ${skipped[0]} to ${skipped.at(-1)}.`,
+    )
+  }
+  return kept
+}
+
+function doubtSum(
+  table: NamedTable,
+  row: SheetRow,
+  above: SheetRow,
+  addends: number,
+  notes: string[],
+): void {
+  const isEmpty = (position: number) => cellText(row.cells[position]) === ''
+  const standsApart =
+    row.number > above.number + 1 || above.cells.some((cell, at) => cell !== '' && isEmpty(at))
+  if (!standsApart && addends < CONVINCING_ROWS) {
+    notes.push(
+      `Counted row ${row.number}, which equals the sum above it. If it is a total, remove it.`,
+    )
+    return
+  }
+  const position = table.positions.find((at) => /\d/.test(cellText(row.cells[at]))) ?? 0
+  throw invalidFile(
+    `${table.locate(row, position)} is in a row that equals the sum of those above. Remove the ` +
+      'row if it is a total, or move it to the top if it is data.',
+  )
+}

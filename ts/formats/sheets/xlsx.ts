@@ -1,0 +1,38 @@
+import readWorkbook from 'read-excel-file/universal'
+import { CipherloomError } from '../../runtime/errors.js'
+import { type Cell, invalidFile, type Sheet, type SheetRow, type StoredNumber } from './sheet.js'
+import { prepareWorkbook } from './xlsx-archive.js'
+
+export async function readXlsxSheets(bytes: Uint8Array): Promise<Sheet[]> {
+  try {
+    const archive = prepareWorkbook(bytes).buffer as ArrayBuffer
+    const worksheets = await readWorkbook(archive, { parseNumber: storedNumber })
+    return worksheets.map(({ sheet, data }) => ({ name: sheet, rows: toRows(data) }))
+  } catch (cause) {
+    if (cause instanceof CipherloomError) throw cause
+    throw invalidFile(
+      'The xlsx file is damaged. Save it again from a spreadsheet, or as CSV.',
+      cause,
+    )
+  }
+}
+
+/** Excel writes 0.07 as 7.0000000000000007E-2. The shortest form of a double is what was typed. */
+function storedNumber(text: string): StoredNumber {
+  return { digits: /^-?\d+$/.test(text) ? text : String(Number(text)) }
+}
+
+function toRows(data: readonly (readonly unknown[])[]): SheetRow[] {
+  const rows: SheetRow[] = []
+  data.forEach((values, index) => {
+    const length = values.findLastIndex((value) => value !== null) + 1
+    if (length > 0) rows.push({ number: index + 1, cells: values.slice(0, length).map(toCell) })
+  })
+  return rows
+}
+
+function toCell(value: unknown): Cell {
+  if (typeof value === 'boolean') return value ? 'TRUE' : 'FALSE'
+  if (!(value instanceof Date)) return (value as Cell | null) ?? ''
+  return value.toJSON()?.replace(/(T00:00:00)?\.000Z$/, '') ?? '#DATE'
+}
