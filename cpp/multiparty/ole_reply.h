@@ -10,19 +10,16 @@
 // Implementations & Applications", protocol 1.
 namespace cipherloom::ole {
 
-// Writes what `compress` does, for up to 56 kept bits, but rounds right however near a tie is.
-// Privacy counts the coefficients that noise can carry across a tie, and `compress` estimates in
-// doubles, which would blur every tie far more than the noise does. x is treated as a secret.
-void compress_exactly(uint8_t* out, const Ring& ring, ConstCiphertext x, KeptBits bits);
-
 // The sender's inputs, as the centred coefficients that `PlainSpace::encode` gives.
 struct Line {
   const int32_t* alpha;
   const int32_t* beta;
 };
 
-// Writes x * alpha + beta + zero, compressed. `zero` is a public-key encryption of zero that no
-// other reply uses, at x's level or above.
+// Writes x * alpha + beta + zero in the format of `compress`, with up to 56 kept bits. `zero` is a
+// public-key encryption of zero that no other reply uses, at x's level or above. The rounding is
+// right however near a tie is, because privacy counts the coefficients that noise can carry over
+// one.
 void write_reply(uint8_t* out, const Ring& ring, const bfv::PlainSpace& space, ConstCiphertext x,
                  Line line, ConstCiphertext zero, KeptBits bits);
 
