@@ -8,6 +8,8 @@ import { EvaluationHost } from './evaluation/host.js'
 import { readPrograms } from './evaluation/service-file.js'
 import { readManifest as readModelManifest } from './inference/manifest.js'
 import { planOf as modelPlanOf } from './inference/plan.js'
+import { Dealer } from './ole/dealer.js'
+import { OleHost } from './ole/host.js'
 import { readManifest as readProgramManifest } from './program/manifest.js'
 import { planOf as programPlanOf } from './program/plan.js'
 
@@ -20,6 +22,8 @@ export async function loadHost(serviceFile: Uint8Array): Promise<ServiceHost> {
       return evaluationHost(core, envelope, readModelManifest, modelPlanOf)
     case 'program service':
       return evaluationHost(core, envelope, readProgramManifest, programPlanOf)
+    case 'OLE service with its secret key':
+      return new OleHost(Dealer.read(core, envelope))
     default:
       throw invalidArgument(
         `Expected the bytes of a service, but got those of the ${envelope.kind}.`,

@@ -40,7 +40,7 @@ export interface CoreExports {
     maskSeed: Pointer,
     noiseSeed: Pointer,
   ): void
-  switching_key_create(ring: Handle, element: number, bytes: Pointer): Handle
+  switching_key_create(ring: Handle, element: number, bytes: Pointer, seeded: Flag): Handle
   ciphertext_pack(out: Pointer, ring: Handle, level: number, x: Pointer, maskSeed: Pointer): void
   ciphertext_unpack(out: Pointer, ring: Handle, level: number, bytes: Pointer, seeded: Flag): Flag
   ciphertext_compress(
@@ -216,6 +216,64 @@ export interface CoreExports {
     ...set: NewHopeSet
   ): void
 
+  polynomials_pack(out: Pointer, ring: Handle, level: number, count: number, x: Pointer): void
+  polynomials_add_packed(
+    sums: Pointer,
+    ring: Handle,
+    level: number,
+    count: number,
+    bytes: Pointer,
+  ): Flag
+  polynomial_add_secret(sum: Pointer, ring: Handle, level: number, term: Pointer): void
+  polynomial_coefficients(x: Pointer, ring: Handle, level: number): void
+  encrypt_integers(
+    out: Pointer,
+    ring: Handle,
+    level: number,
+    publicKey: Pointer,
+    limbs: Pointer,
+    limbCount: number,
+    seed: Pointer,
+  ): void
+  relinearization_start(
+    out: Pointer,
+    ring: Handle,
+    share: Handle,
+    ephemeral: Handle,
+    maskSeed: Pointer,
+    seed: Pointer,
+  ): void
+  relinearization_finish(
+    out: Pointer,
+    ring: Handle,
+    share: Handle,
+    ephemeral: Handle,
+    sums: Pointer,
+    seed: Pointer,
+  ): void
+  threshold_deal(
+    out: Pointer,
+    ring: Handle,
+    secret: Handle,
+    threshold: number,
+    parties: number,
+    seed: Pointer,
+  ): void
+  threshold_share(
+    out: Pointer,
+    ring: Handle,
+    level: number,
+    x: Pointer,
+    key: Pointer,
+    party: number,
+    members: Pointer,
+    memberCount: number,
+    floodBits: number,
+    seed: Pointer,
+  ): void
+  threshold_pad(share: Pointer, ring: Handle, level: number, seed: Pointer, subtracts: Flag): void
+  shares_of_zero(out: Pointer, groups: Pointer, count: number, modulus: number, seed: Pointer): void
+
   frodo_exchange_offer(offer: Pointer, seed: Pointer, ...set: FrodoExchangeSet): void
   frodo_exchange_answer(
     answer: Pointer,
@@ -308,8 +366,45 @@ export interface CoreExports {
     ...experiment: [...TrialScheme, ...MaskCode]
   ): void
 
+  ole_sample_mask(out: Pointer, degree: number, bits: number, seed: Pointer): void
+  ole_sample_values(out: Pointer, count: number, modulus: number, seed: Pointer): void
+  ole_encode(
+    out: Pointer,
+    space: Handle,
+    values: Pointer,
+    degree: number,
+    modulus: number,
+    mask: Pointer,
+    maskLimbs: number,
+  ): void
+  ole_mixed_radix(rows: Pointer, degree: number, primes: Pointer, count: number): void
+  ole_join(
+    out: Pointer,
+    digits: Pointer,
+    degree: number,
+    radices: Pointer,
+    count: number,
+    modulus: number,
+  ): void
+  ole_encrypt_zero(out: Pointer, ring: Handle, level: number, key: Pointer, seed: Pointer): void
+  ole_reply(
+    out: Pointer,
+    ring: Handle,
+    level: number,
+    space: Handle,
+    x: Pointer,
+    alpha: Pointer,
+    beta: Pointer,
+    zero: Pointer,
+    zeroLevel: number,
+    bodyBits: number,
+    maskBits: number,
+  ): void
+
   program_create(code: Pointer, spareBytes: number): Handle
-  bfv_run_program(...run: [...ProgramRun, space: Handle, auxiliary: Handle]): Flag
+  bfv_run_program(
+    ...run: [...ProgramRun, space: Handle, auxiliary: Handle, wholeInputs: Flag]
+  ): Flag
   ckks_run_program(...run: [...ProgramRun, encoder: Handle]): Flag
 }
 

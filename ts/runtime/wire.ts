@@ -39,6 +39,13 @@ const KINDS = [
   'study',
   'study message',
   "participant's secret key",
+  'OLE setup',
+  'OLE request',
+  'OLE reply',
+  'OLE service with its secret key',
+  'OLE manifest',
+  'OLE chunk',
+  'OLE ticket',
 ] as const
 export type Kind = (typeof KINDS)[number]
 
