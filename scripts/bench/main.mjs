@@ -8,6 +8,7 @@ import { benchmarkKem } from './kem.mjs'
 import { benchmarkLab } from './lab.mjs'
 import { benchmarkBatch, benchmarkModels } from './models.mjs'
 import { benchmarkNoise } from './noise.mjs'
+import { benchmarkOle } from './ole.mjs'
 import { benchmarkPrimitives } from './primitives.mjs'
 import { benchmarkProducts } from './products.mjs'
 import { benchmarkPrograms, benchmarkRandomPrograms } from './programs.mjs'
@@ -38,6 +39,7 @@ await runAsScript(import.meta.url, async () => {
     models: () => benchmarkModels(images),
     batch: benchmarkBatch,
     kem: benchmarkKem,
+    ole: benchmarkOle,
     errors: () => benchmarkErrors('fast'),
     lab: benchmarkLab,
     decryptions: () => benchmarkErrors('real'),
