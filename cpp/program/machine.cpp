@@ -25,8 +25,9 @@ class Machine {
     for (size_t index = 0; index < steps_.size(); ++index) {
       const Step& step = steps_[index];
       if (step.operation == Operation::kInput) {
-        const size_t offset = step.terms[0].index() * ciphertext_bytes(ring_, step.level, true);
-        if (!unpack_ciphertext(create(index), ring_, inputs + offset, true)) return false;
+        const bool seeded = environment_.inputs_are_seeded;
+        const size_t offset = step.terms[0].index() * ciphertext_bytes(ring_, step.level, seeded);
+        if (!unpack_ciphertext(create(index), ring_, inputs + offset, seeded)) return false;
       } else if (step.operation == Operation::kOutput) {
         const size_t words = 2 * step.level * ring_.degree();
         outputs = std::copy_n(values_[step.terms[0].source][0], words, outputs);

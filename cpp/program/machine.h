@@ -45,9 +45,10 @@ struct Environment {
   std::span<const SwitchingKey* const> keys;
   ConstCiphertext public_key;  // Only flooding reads it.
   Generator& randomness;
+  bool inputs_are_seeded = true;
 };
 
-// Runs a program on packed, seeded ciphertexts and writes the rows of the outputs, one after
+// Runs a program on packed ciphertexts and writes the rows of the outputs, one after
 // another. False if an input is malformed.
 [[nodiscard]] bool run_program(uint32_t* outputs, PreparedProgram& prepared, SchemeSteps& scheme,
                                const Environment& environment, const uint8_t* inputs);

@@ -34,7 +34,8 @@ SecretPair secrets_for(const Ring& ring, const SecretKey& secret, uint32_t eleme
   return pair;
 }
 
-// body += P * gadget * secret.
+}  // namespace
+
 void add_gadget_multiple(Rows body, const Ring& ring, size_t digit, ConstRows secret) {
   const DigitShape shape = ring.digits();
   const size_t first = digit / shape.digits_per_group * shape.primes_per_group;
@@ -48,8 +49,6 @@ void add_gadget_multiple(Rows body, const Ring& ring, size_t digit, ConstRows se
     sum_scaled_rows(body[i], terms, ring.degree(), q);
   }
 }
-
-}  // namespace
 
 void generate_switching_key(uint8_t* out, const Ring& ring, const SecretKey& secret,
                             uint32_t element, const uint8_t* mask_seed, Generator& randomness) {
@@ -74,13 +73,20 @@ SwitchingKey::SwitchingKey(const Ring& ring, uint32_t element)
 }
 
 std::optional<SwitchingKey> SwitchingKey::unpack(const Ring& ring, uint32_t element,
-                                                 const uint8_t* bytes) {
+                                                 const uint8_t* bytes, bool seeded) {
   const Base base = ring.all_primes();
+  const size_t digits = ring.digit_count(ring.top_level());
+  const uint8_t* bodies = bytes + (seeded ? kSeedBytes : digits * packed_bytes(base));
   SwitchingKey key(ring, element);
-  for (uint32_t digit = 0; digit < ring.digit_count(ring.top_level()); ++digit) {
+  for (uint32_t digit = 0; digit < digits; ++digit) {
     const Ciphertext pair{key.rows_.rows().from(base.size() * 2 * digit), base.size()};
-    if (!unpack_rows(pair[0], bytes + kSeedBytes + digit * packed_bytes(base), base)) return {};
-    expand_uniform(pair[1], base, bytes, digit);
+    const size_t offset = digit * packed_bytes(base);
+    if (!unpack_rows(pair[0], bodies + offset, base)) return {};
+    if (seeded) {
+      expand_uniform(pair[1], base, bytes, digit);
+    } else if (!unpack_rows(pair[1], bytes + offset, base)) {
+      return {};
+    }
     for (size_t i = 0; i < base.size(); ++i) {
       const Modulus& q = base[i].modulus();
       uint32_t factor = q.montgomery_factor();

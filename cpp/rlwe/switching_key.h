@@ -21,6 +21,9 @@ namespace cipherloom {
 // rotations of one ciphertext can share its digits.
 constexpr uint32_t kRelinearization = 1;
 
+// body += P * gadget * secret, for a secret in Montgomery form.
+void add_gadget_multiple(Rows body, const Ring& ring, size_t digit, ConstRows secret);
+
 // Writes the seed of the masks, which must be fresh, and then each digit's packed body.
 void generate_switching_key(uint8_t* out, const Ring& ring, const SecretKey& secret,
                             uint32_t element, const uint8_t* mask_seed, Generator& randomness);
@@ -28,9 +31,9 @@ void generate_switching_key(uint8_t* out, const Ring& ring, const SecretKey& sec
 // A key expanded for use: in Montgomery form, and divided by P modulo the ciphertext primes.
 class SwitchingKey {
  public:
-  // Empty if a residue is out of range.
+  // Empty if a residue is out of range. Without a seed, each digit's packed mask comes first.
   static std::optional<SwitchingKey> unpack(const Ring& ring, uint32_t element,
-                                            const uint8_t* bytes);
+                                            const uint8_t* bytes, bool seeded);
 
   [[nodiscard]] const uint32_t* row(size_t digit, size_t component, size_t prime) const {
     return rows_[(2 * digit + component) * prime_count_ + prime];

@@ -49,8 +49,8 @@ void switching_key_generate(uint8_t* out, RingHandle ring, const Handle<SecretKe
 
 // Null if the bytes are malformed.
 CIPHERLOOM_EXPORT(switching_key_create)
-Object* switching_key_create(RingHandle ring, uint32_t element, const uint8_t* bytes) {
-  std::optional<SwitchingKey> key = SwitchingKey::unpack(ring->value, element, bytes);
+Object* switching_key_create(RingHandle ring, uint32_t element, const uint8_t* bytes, bool seeded) {
+  std::optional<SwitchingKey> key = SwitchingKey::unpack(ring->value, element, bytes, seeded);
   return key ? new Handle<SwitchingKey>(std::move(*key)) : nullptr;
 }
 

@@ -1,5 +1,6 @@
 // Predicts BFV's invariant noise: t * phase / Q minus the plaintext. docs/noise.md gives the
 // formulas and their assumptions.
+import { jointNoiseLimit } from './flooding.js'
 import type { NoiseShape } from './noise-moments.js'
 import { tailFactor } from './noise-tail.js'
 import { productOf } from './primes.js'
@@ -66,6 +67,8 @@ export class BfvNoiseModel {
   readonly #ring: RingParameters
   readonly #plainModulus: number
   readonly #failureBits: number
+  readonly #parties: number
+  readonly #limit: number
   readonly #phaseVariance: number
   /** A plan asks for millions of bounds on a few hundred shapes. */
   readonly #tails = new Map<number, number>()
@@ -79,15 +82,17 @@ export class BfvNoiseModel {
     this.#ring = ring
     this.#plainModulus = plainModulus
     this.#failureBits = failureBits
-    this.#phaseVariance = phaseVariance(ring.degree)
+    this.#parties = ring.parties ?? 1
+    this.#limit = ring.parties ? jointNoiseLimit(ring.degree, ring.parties) : NOISE_LIMIT
+    this.#phaseVariance = phaseVariance(ring.degree, this.#parties)
     this.#scalingError = Math.sqrt(ring.degree) / 16
   }
 
-  /** Bits by which the noise may still grow; negative if decryption isn't safe. */
+  /** Bits by which the noise may still grow; negative if decryption isn't safe, or a joint one private. */
   budget(noise: Noise): number {
     const bound = noise.terms.reduce((sum, each) => sum + this.#bound(each), 0)
     // A ciphertext such as x * 0 has no noise, but no more room than its modulus gives.
-    return Math.log2(NOISE_LIMIT / Math.max(bound, 1 / productOf(this.#ring.primes)))
+    return Math.log2(this.#limit / Math.max(bound, 1 / productOf(this.#ring.primes)))
   }
 
   secretEncryption(level: number): Noise {
@@ -95,7 +100,7 @@ export class BfvNoiseModel {
   }
 
   publicEncryption(level: number): Noise {
-    return this.#encryption(publicEncryptionParts(this.#ring.degree), level)
+    return this.#encryption(publicEncryptionParts(this.#ring.degree, this.#parties), level)
   }
 
   add(x: Noise, y: Noise): Noise {
@@ -148,7 +153,7 @@ export class BfvNoiseModel {
         ...grow(x.terms, x, y),
         ...grow(switchedY, y, x),
         term(division, 2, 1),
-        ...this.#keySwitching(level),
+        ...this.#keySwitching(level, true),
       ],
       Math.max(x.depth, y.depth) + 1,
     )
@@ -159,7 +164,9 @@ export class BfvNoiseModel {
   }
 
   switchModulus(x: Noise, newLevel: number): Noise {
-    return this.#collect([...x.terms, this.#rounding(this.#unit(newLevel))], x.depth)
+    // A joint decryption rerandomizes at the last level, so each level must have room for that.
+    const room = this.#parties > 1 ? this.publicEncryption(newLevel).terms : []
+    return this.#collect([...x.terms, ...room, this.#rounding(this.#unit(newLevel))], x.depth)
   }
 
   /**
@@ -209,17 +216,19 @@ export class BfvNoiseModel {
 
   /** At every root, |c0 + c1 * s| / Q is at most norm * (1 + |s|), so only the secret is random. */
   #timesKnownPhase(terms: readonly NoiseTerm[], norm: number): NoiseTerm[] {
-    const phase = norm * (1 + Math.sqrt(this.#ring.degree * SECRET_VARIANCE))
+    const phase = norm * (1 + this.#parties * Math.sqrt(this.#ring.degree * SECRET_VARIANCE))
     const growth = SECOND_ORDER_MARGIN * this.#plainModulus * phase
     return terms.map((each) => ({ ...scaled(each, growth), secretPower: each.secretPower + 1 }))
   }
 
   #rounding(unit: number): NoiseTerm {
-    return scaled(roundingNoise(this.#ring.degree), unit)
+    return scaled(roundingNoise(this.#ring.degree, 1, this.#parties), unit)
   }
 
-  #keySwitching(level: number): NoiseTerm[] {
-    return keySwitchingNoise(this.#ring, level).map((each) => scaled(each, this.#unit(level)))
+  #keySwitching(level: number, relinearizes = false): NoiseTerm[] {
+    return keySwitchingNoise(this.#ring, level, relinearizes).map((each) =>
+      scaled(each, this.#unit(level)),
+    )
   }
 
   #bound(each: NoiseTerm): number {

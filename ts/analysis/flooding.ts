@@ -18,3 +18,19 @@ export function floodBitsFor(noiseBound: number, coefficients: number): number {
 export function floodNoise(bits: number, unit: number): Noise {
   return { terms: [term((2 ** bits * unit) / Math.sqrt(3), 0, 1)], depth: 0 }
 }
+
+/** In a joint decryption, all parties' floods together stay within this invariant noise. */
+const JOINT_FLOOD_LIMIT = 1 / 8
+
+/** Each party floods as widely as the modulus allows, whatever a ciphertext claims of its noise. */
+export function jointFloodBits(unit: number, parties: number): number {
+  return Math.floor(Math.log2(JOINT_FLOOD_LIMIT / parties / unit))
+}
+
+/**
+ * The greatest invariant noise of one ciphertext that such a flood hides. Of the three spare bits,
+ * two are for the roundings of the widths, and one is for the noise of rerandomizing.
+ */
+export function jointNoiseLimit(degree: number, parties: number): number {
+  return JOINT_FLOOD_LIMIT / parties / degree / 2 ** (PRIVACY_BITS + 3)
+}

@@ -10,6 +10,8 @@ export interface RingParameters {
   readonly primesPerGroup: number
   /** Above 1, each group is one prime, and its residue is cut into this many bit fields. */
   readonly digitsPerGroup: number
+  /** Of a joint key, whose secret is the sum of theirs. Absent for one holder. */
+  readonly parties?: number
 }
 
 export interface RingShape {
@@ -21,6 +23,7 @@ export interface RingShape {
   readonly specialCount: number
   readonly primesPerGroup: number
   readonly digitsPerGroup: number
+  readonly parties?: number
 }
 
 const WIDEST_PRIME_BITS = 30
@@ -55,7 +58,7 @@ export function balancedShape(degree: number, modulusBits: number, primeCount: n
 
 /** The widest primes that fit the shape and divide none of the plaintext moduli. */
 export function chooseRing(shape: RingShape, plainModuli: readonly number[]): RingParameters {
-  const { degree, primeCount, primesPerGroup, digitsPerGroup } = shape
+  const { degree, primeCount, primesPerGroup, digitsPerGroup, parties } = shape
   const limit = Math.min(MODULUS_LIMIT, 2 ** (shape.modulusBits / primeCount))
   const all = takePrimes(nttPrimesBelow(limit, degree), primeCount, (prime) =>
     plainModuli.every((modulus) => modulus % prime !== 0),
@@ -67,6 +70,7 @@ export function chooseRing(shape: RingShape, plainModuli: readonly number[]): Ri
     specialPrimes: all.slice(level),
     primesPerGroup,
     digitsPerGroup,
+    ...(parties && { parties }),
   }
 }
 

@@ -27,7 +27,7 @@ inline void check_flood(Scheme& bfv, unsigned bits) {
     Words out = bfv.blank(kLevel);
     check(bfv_run_program(out.data(), program.get(), bfv.ring.get(), nullptr, 0,
                           bfv.public_key.data(), inputs.data(), bfv.seed().data(), bfv.space.get(),
-                          bfv.auxiliary.get()),
+                          bfv.auxiliary.get(), false),
           "input to flood");
     return out;
   };

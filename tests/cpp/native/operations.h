@@ -97,7 +97,7 @@ inline void check_wide_plaintexts(Scheme& bfv) {
 inline void check_malformed_key(Scheme& bfv) {
   Bytes bytes = bfv.key_bytes(3);
   std::fill(bytes.end() - 4, bytes.end(), 0xFF);
-  check(switching_key_create(bfv.ring.get(), 3, bytes.data()) == nullptr, "malformed key");
+  check(switching_key_create(bfv.ring.get(), 3, bytes.data(), true) == nullptr, "malformed key");
 }
 
 inline void check_utilities(size_t degree) {

@@ -81,7 +81,7 @@ inline void check_program(Scheme& bfv, size_t spare_bytes) {
   const auto run = [&] {
     return bfv_run_program(outputs.data(), program.get(), bfv.ring.get(), bfv.key_handles.data(),
                            bfv.key_handles.size(), nullptr, inputs.data(), bfv.seed().data(),
-                           bfv.space.get(), bfv.auxiliary.get());
+                           bfv.space.get(), bfv.auxiliary.get(), false);
   };
   // The second run uses the plaintexts that the first one kept.
   for (int round = 0; round < 2; ++round) {

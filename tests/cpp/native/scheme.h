@@ -130,7 +130,8 @@ struct Scheme {
   }
 
   Owned<SwitchingKey> make_key(uint32_t element) {
-    return own<SwitchingKey>(switching_key_create(ring.get(), element, key_bytes(element).data()));
+    return own<SwitchingKey>(
+        switching_key_create(ring.get(), element, key_bytes(element).data(), true));
   }
 
   size_t n;

@@ -73,7 +73,7 @@ describe.each(SMALL_SHAPES)('$name', (shape) => {
       const last = primes.slice(-1)
       const row = new Uint32Array(degree).fill(last[0], degree - 1)
       bytes.set(pack(row, last), bytes.length - packedBytes(last, degree))
-      expect(bfv.core.call('switching_key_create', bfv.ring, 3, bytes)).toBe(0)
+      expect(bfv.core.call('switching_key_create', bfv.ring, 3, bytes, 1)).toBe(0)
     })
   })
 

@@ -62,7 +62,7 @@ export class Scheme {
   switchingKey(element: number): number {
     const key =
       this.#keys.get(element) ??
-      this.core.call('switching_key_create', this.ring, element, this.switchingKeyBytes(element))
+      this.core.call('switching_key_create', this.ring, element, this.switchingKeyBytes(element), 1)
     ok(key, 'a generated key was refused')
     this.#keys.set(element, key)
     return key

@@ -6,6 +6,8 @@ import { keyCost } from './cost.js'
 export interface SecurityGoals {
   readonly securityBits: SecurityBits
   readonly failureBits: number
+  /** Of a joint key. */
+  readonly parties?: number
 }
 
 /** Where a named part of the computation ends. */

@@ -5,8 +5,8 @@ import {
   describeType,
   invalidArgument,
 } from '../../runtime/arguments.js'
+import { hashOf } from '../../runtime/hash.js'
 import { loadCore } from '../../runtime/load-core.js'
-import { SEED_BYTES } from '../../runtime/random.js'
 import { RTL_FILES } from '../generated/rtl.js'
 import type { Circuit, RecordOptions } from '../simulator/circuit.js'
 import type { Recording } from '../simulator/recording.js'
@@ -14,7 +14,7 @@ import { simulate } from '../simulator/simulate.js'
 import { type Synthesis, type SynthesisOptions, synthesize } from '../synthesis/synthesize.js'
 import type { SourceOptions } from '../yosys/source.js'
 import { CATALOG, type DesignName, designNames, type Entry } from './catalog.js'
-import { bytesFrom, type Outcome } from './workload.js'
+import type { Outcome } from './workload.js'
 
 /** Plain data. To change a design, copy it with other `files` or `parameters`. */
 export interface Design {
@@ -127,14 +127,7 @@ async function prepare(
   const { onProgress } = options
   const seed = checkInteger(options.seed ?? 0, 'seed', 0, Number.MAX_SAFE_INTEGER)
   const [core, circuit] = [await loadCore(), await simulate(files, { top, parameters, onProgress })]
-  const seedFor = (purpose: string) => {
-    const text = new TextEncoder().encode(`${seed} ${purpose}`)
-    return core.call((frame) =>
-      bytesFrom(frame, SEED_BYTES, (out) =>
-        frame.wasm.hash_bytes(out, frame.copyIn(text), text.length),
-      ),
-    )
-  }
+  const seedFor = (purpose: string) => hashOf(core, seed, purpose)
   const run = () => {
     onProgress?.('Running the workload')
     return workload({ circuit, parameters, core, seedFor })

@@ -3,7 +3,7 @@ import { randomBytes } from '../../runtime/random.js'
 import { Ring } from '../../schemes/rlwe/ring.js'
 import { Secret } from '../../schemes/rlwe/secret.js'
 import type { Contract } from './contract.js'
-import { joinerOf, type Lane, lanesOf, type Value } from './lanes.js'
+import { joinerOf, type Lane, lanesOf, sumPacked, type Value } from './lanes.js'
 import { ID_BYTES, readReply, replyBytes, writeRequest } from './messages.js'
 import type { Mode } from './mode.js'
 import { writeSessionKeys } from './session-keys.js'
@@ -45,18 +45,8 @@ export class ClientHalf {
     })
   }
 
-  /** An output is the sum of its slots, which the server has masked with shares of zero. */
   packedOutput(decrypted: readonly Decrypted[]): Value[] {
-    const { packed, outputSize } = this.contract
-    const sums = Array.from({ length: outputSize }, () => decrypted.map(() => 0))
-    decrypted.forEach((ciphertexts, lane) => {
-      packed.outputMap.forEach((map, ciphertext) => {
-        map.forEach((element, slot) => {
-          if (element >= 0) sums[element][lane] += ciphertexts[ciphertext][slot]
-        })
-      })
-    })
-    return sums.map(joinerOf(packed))
+    return sumPacked(this.contract, decrypted)
   }
 
   /** At most one input for each slot, for one of the batch mode's lanes. */

@@ -7,6 +7,7 @@ import { Scheme as Bfv } from '../../schemes/bfv/scheme.js'
 import { Scheme as Ckks } from '../../schemes/ckks/scheme.js'
 import type { Pair, Ring } from '../../schemes/rlwe/ring.js'
 import type { Secret } from '../../schemes/rlwe/secret.js'
+import type { Contract } from './contract.js'
 import type { ExactMode, Mode, RealMode } from './mode.js'
 
 /** Integers may be of either type, and reals are numbers. */
@@ -40,26 +41,55 @@ export function joinerOf(mode: Mode): (values: readonly number[]) => Value {
   }
 }
 
-function exactLane(scheme: Bfv, { inputs }: ExactMode): Lane {
-  const { plainModulus, ring } = scheme
+/** Lends `use` a value for each slot as words, and wipes them afterwards. */
+export function withSlots<Result>(
+  { plainModulus, ring }: Bfv,
+  valueAt: (slot: number) => Value,
+  use: (words: Int32Array) => Result,
+): Result {
   const toWord = (value: Value): number => {
     if (typeof value === 'bigint') return Number(value % BigInt(plainModulus))
     // The core reduces any word, so only wider values need a division here.
     return (value | 0) === value ? value : centredResidue(value, plainModulus)
   }
+  const words = new Int32Array(ring.degree)
+  for (let slot = 0; slot < words.length; slot++) words[slot] = toWord(valueAt(slot))
+  const result = use(words)
+  words.fill(0)
+  return result
+}
+
+/** An output is the sum of its slots, which are masked with shares of zero. */
+export function sumPacked(
+  { packed, outputSize }: Contract,
+  decrypted: readonly number[][][],
+): Value[] {
+  const sums = Array.from({ length: outputSize }, () => decrypted.map(() => 0))
+  decrypted.forEach((ciphertexts, lane) => {
+    packed.outputMap.forEach((map, ciphertext) => {
+      map.forEach((element, slot) => {
+        if (element >= 0) sums[element][lane] += ciphertexts[ciphertext][slot]
+      })
+    })
+  })
+  return sums.map(joinerOf(packed))
+}
+
+function exactLane(scheme: Bfv, { inputs }: ExactMode): Lane {
+  // Under a joint key, inputs are sums, which have no seeds.
+  const wholeInputs = Number(scheme.ring.parameters.parties !== undefined)
   return {
-    plainModulus,
-    encrypt: (_, valueAt, secret) => {
-      const words = new Int32Array(ring.degree)
-      for (let slot = 0; slot < words.length; slot++) words[slot] = toWord(valueAt(slot))
-      const pair = scheme.encryptWithSecret(words, secret, inputs.level)
-      words.fill(0)
-      return pair
-    },
+    plainModulus: scheme.plainModulus,
+    encrypt: (_, valueAt, secret) =>
+      withSlots(scheme, valueAt, (words) => scheme.encryptWithSecret(words, secret, inputs.level)),
     decrypt: (_, pair, secret) => scheme.decrypt(pair, secret),
     run: (frame, run) =>
-      frame.wasm.bfv_run_program(...run, frame.use(scheme.space), frame.use(scheme.auxiliary)) ===
-      1,
+      frame.wasm.bfv_run_program(
+        ...run,
+        frame.use(scheme.space),
+        frame.use(scheme.auxiliary),
+        wholeInputs,
+      ) === 1,
   }
 }
 

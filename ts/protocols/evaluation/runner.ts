@@ -47,8 +47,13 @@ export class Runner {
     }
   }
 
-  /** Takes packed, seeded ciphertexts, and gives the address of the outputs' rows. */
-  run(frame: Frame, inputs: Uint8Array, { switching, publicKey }: SessionKeys): Pointer {
+  /** Takes packed ciphertexts, and gives the address of the outputs' rows. */
+  run(
+    frame: Frame,
+    inputs: Uint8Array,
+    { switching, publicKey }: Pick<SessionKeys, 'switching' | 'publicKey'>,
+    seed: Pointer = frame.freshSeed(),
+  ): Pointer {
     const handles = frame.copyIn(Int32Array.from(switching, (key) => frame.use(key)))
     const out = frame.allocate(this.#outputBytes)
     const isValid = this.#lane.run(frame, [
@@ -59,7 +64,7 @@ export class Runner {
       switching.length,
       publicKey ? frame.copyIn(publicKey.words) : 0,
       frame.copyIn(inputs),
-      frame.freshSeed(),
+      seed,
     ])
     if (isValid) return out
     throw damaged('request', 'a coefficient is out of range')

@@ -75,7 +75,7 @@ export async function compileProgram(
 }
 
 /** Where reals don't fit, it tries their outputs apart, and then looser default tolerances. */
-function planTrace(
+export function planTrace(
   traced: Trace,
   tolerance: number | undefined,
   goals: Goals,
@@ -109,10 +109,14 @@ function planTrace(
   }
 }
 
-function refuseBesideReals({ operations }: Trace, real: string, { hidesModel }: Goals): void {
+function refuseBesideReals(
+  { operations }: Trace,
+  real: string,
+  { hidesModel, parties }: Goals,
+): void {
   const comparison = operations.find(({ action }) => action.kind === 'lookup')
-  if (!comparison && !hidesModel) return
-  const needy = comparison ? `"${comparison.name}"` : 'hideModel'
+  if (!comparison && !hidesModel && !parties) return
+  const needy = comparison ? `"${comparison.name}"` : parties ? 'A joint key' : 'hideModel'
   throw new CipherloomError(
     'UNSUPPORTED_PROGRAM',
     `${needy} needs a program of integers alone, but "${real}" is real. Scale fractions up to whole numbers, and divide the output after decrypting it.`,

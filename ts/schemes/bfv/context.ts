@@ -50,11 +50,21 @@ export class Context extends RingContext<Keys & { readonly ciphertext: Ciphertex
 
   async generateKeys(options: KeyOptions = {}): Promise<Keys> {
     checkOptions(options, ['rotations', 'swapRows'], 'generateKeys')
+    return this.makeKeys(this.rotationsOf(options))
+  }
+
+  /** @internal */
+  rotationsOf(options: KeyOptions): Set<number> {
     const rotations = this.checkRotations(options.rotations ?? [])
     const swapsRows = checkChoice(options.swapRows ?? false, 'swapRows', [true, false])
     if (swapsRows) rotations.add(this.degree / 2)
     if (rotations.size > 0) checkRotatable(this.#setting)
-    return this.makeKeys(rotations)
+    return rotations
+  }
+
+  /** @internal */
+  get setting(): Setting {
+    return this.#setting
   }
 
   /** Without keys, it can't rotate or multiply two ciphertexts. */

@@ -72,7 +72,8 @@ const PLAIN_LIMIT = 2 ** 53
 /** `depth` leaves room, around every product, for a rotation and a sum of this many terms. */
 const SPARE_TERMS = 16
 
-export function chooseParameters(options: ContextOptions): Parameters {
+/** With `parties`, they are for a joint key. */
+export function chooseParameters(options: ContextOptions, parties?: number): Parameters {
   checkOptions(options, OPTIONS, 'createContext')
   if (
     options.degree === undefined &&
@@ -95,7 +96,9 @@ export function chooseParameters(options: ContextOptions): Parameters {
     const modulusBits = chooseModulusBits(options, degree, securityBits)
     const most = primeCountFor(modulusBits)
     for (let count = depth === undefined ? most : 1; count <= most; count++) {
-      const ring = chooseRing(balancedShape(degree, modulusBits, count), [plainModulus])
+      const ring = chooseRing({ ...balancedShape(degree, modulusBits, count), parties }, [
+        plainModulus,
+      ])
       const parameters = { ring, plainModulus, encoding, failureBits }
       if (allows(parameters, depth)) return parameters
     }

@@ -28,6 +28,17 @@ export interface Faces<Own extends Objects> {
 
 const MAX_KEY_SET_BYTES = 2 ** 30
 
+/** @internal The Galois elements of these rotations, if their keys aren't too large. */
+export function rotationElements(ring: Ring, rotations: ReadonlySet<number>): number[] {
+  if (keySetBytes(ring.parameters, rotations.size + 1) > MAX_KEY_SET_BYTES) {
+    throw new CipherloomError(
+      'LIMIT_EXCEEDED',
+      `${rotations.size} rotation keys would pass the limit of 1 GiB. Ask for powers of two, and rotate in several steps.`,
+    )
+  }
+  return Array.from(rotations, (rotation) => galoisElement(ring.degree, rotation))
+}
+
 /** A choice of parameters. Equal options give equal parameters, so each side makes its own. */
 export abstract class RingContext<Own extends Objects> {
   readonly degree: number
@@ -81,13 +92,7 @@ export abstract class RingContext<Own extends Objects> {
     rotations: ReadonlySet<number>,
   ): Pick<Own, 'secretKey' | 'publicKey' | 'evaluationKeys'> {
     const ring = this.#ring
-    if (keySetBytes(ring.parameters, rotations.size + 1) > MAX_KEY_SET_BYTES) {
-      throw new CipherloomError(
-        'LIMIT_EXCEEDED',
-        `${rotations.size} rotation keys would pass the limit of 1 GiB. Ask for powers of two, and rotate in several steps.`,
-      )
-    }
-    const elements = Array.from(rotations, (rotation) => galoisElement(ring.degree, rotation))
+    const elements = rotationElements(ring, rotations)
     const secret = Secret.generate(ring)
     return {
       secretKey: this.#faces.secretKey(secret),

@@ -10,7 +10,8 @@ const MAX_DIGITS_PER_GROUP = 6
 
 export function writeRing(writer: ByteWriter, ring: RingParameters): ByteWriter {
   return writer
-    .u32(ring.degree)
+    .u16(ring.degree)
+    .u16((ring.parties ?? 1) - 1)
     .u8(ring.primesPerGroup)
     .u8(ring.digitsPerGroup)
     .i32Array(Int32Array.from(ring.primes))
@@ -19,7 +20,7 @@ export function writeRing(writer: ByteWriter, ring: RingParameters): ByteWriter 
 
 /** Only reads; call `checkUsableRing` before computing with the result. */
 export function readRing(reader: ByteReader): RingParameters {
-  const degree = reader.u32()
+  const [degree, otherParties] = [reader.u16(), reader.u16()]
   const primesPerGroup = reader.u8()
   const digitsPerGroup = reader.u8()
   const [primes, specialPrimes] = [reader.i32Array(), reader.i32Array()]
@@ -30,13 +31,17 @@ export function readRing(reader: ByteReader): RingParameters {
     specialPrimes: [...specialPrimes],
     primesPerGroup,
     digitsPerGroup,
+    ...(otherParties > 0 && { parties: otherParties + 1 }),
   }
 }
 
 export function checkUsableRing(reader: ByteReader, ring: RingParameters): void {
   const { degree, primesPerGroup, digitsPerGroup } = ring
   const all = [...ring.primes, ...ring.specialPrimes]
-  reader.expect((DEGREES as readonly number[]).includes(degree), 'its degree is not supported')
+  reader.expect(
+    (DEGREES as readonly number[]).includes(degree) && !ring.parties,
+    'its degree is not supported',
+  )
   reader.expect(
     ring.primes.length > 0 &&
       new Set(all).size === all.length &&
@@ -66,6 +71,9 @@ export function checkSameRing(subject: string, theirs: RingParameters, ours: Rin
   if (theirs === ours) return
   if (theirs.degree !== ours.degree) {
     throw parameterMismatch(subject, 'degree', theirs.degree, ours.degree)
+  }
+  if (theirs.parties !== ours.parties) {
+    throw parameterMismatch(subject, 'parties', theirs.parties ?? 1, ours.parties ?? 1)
   }
   if (modulusBitsOf(theirs) !== modulusBitsOf(ours)) {
     throw parameterMismatch(subject, 'modulusBits', modulusBitsOf(theirs), modulusBitsOf(ours))

@@ -20,6 +20,12 @@ function isBounded(ring: Ring, seed: Uint8Array): boolean {
   )
 }
 
+/** For a share of a joint key, whose mask all parties have in common. Other keys get fresh ones. */
+export interface KeySeeds {
+  readonly mask: Uint8Array
+  readonly noise: Uint8Array
+}
+
 /** A ternary secret of bounded norm. */
 export class Secret extends SecretSeed {
   readonly ring: Ring
@@ -38,10 +44,14 @@ export class Secret extends SecretSeed {
     this.ring = ring
   }
 
-  static generate(ring: Ring): Secret {
+  /** The same `nextSeed` gives the same secret. */
+  static generate(
+    ring: Ring,
+    nextSeed: (attempt: number) => Uint8Array = () => randomBytes(SEED_BYTES),
+  ): Secret {
     // Seeds are independent, so the number of tries says nothing about the one that is kept.
-    for (;;) {
-      const seed = randomBytes(SEED_BYTES)
+    for (let attempt = 0; ; attempt++) {
+      const seed = nextSeed(attempt)
       if (isBounded(ring, seed)) return new Secret(ring, { id: randomBytes(KEY_ID_BYTES), seed })
     }
   }
@@ -55,23 +65,23 @@ export class Secret extends SecretSeed {
   }
 
   /** An encryption of zero. */
-  generatePublicKey(): Pair {
+  generatePublicKey(seeds?: KeySeeds): Pair {
     const { ring } = this
-    const maskSeed = randomBytes(SEED_BYTES)
+    const maskSeed = seeds?.mask ?? randomBytes(SEED_BYTES)
     const pair = ring.compute(ring.topLevel, (frame, out) =>
       frame.wasm.public_key_generate(
         out,
         frame.use(ring),
         this.handle(frame),
         frame.copyIn(maskSeed),
-        frame.freshSeed(),
+        seeds ? frame.copyIn(seeds.noise, 'secret') : frame.freshSeed(),
       ),
     )
     return { ...pair, maskSeed }
   }
 
   /** The packed key for a Galois element. */
-  generateSwitchingKey(element: number): Uint8Array {
+  generateSwitchingKey(element: number, seeds?: KeySeeds): Uint8Array {
     const { ring } = this
     const length = switchingKeyBytes(ring.parameters)
     return ring.core.call((frame) => {
@@ -81,8 +91,8 @@ export class Secret extends SecretSeed {
         frame.use(ring),
         this.handle(frame),
         element,
-        frame.freshSeed(),
-        frame.freshSeed(),
+        seeds ? frame.copyIn(seeds.mask) : frame.freshSeed(),
+        seeds ? frame.copyIn(seeds.noise, 'secret') : frame.freshSeed(),
       )
       return frame.bytes(out, length).slice()
     })

@@ -2,12 +2,18 @@
 import { digitCountAt, type KeptBits, type RingParameters } from '../../analysis/ring-parameters.js'
 import { SEED_BYTES } from '../../runtime/random.js'
 
-function polynomialBytes(degree: number, primes: readonly number[]): number {
-  return primes.reduce((bytes, prime) => bytes + (degree / 8) * (32 - Math.clz32(prime)), 0)
+/** A level above the top one includes special primes. */
+export function polynomialBytes(
+  { degree, primes, specialPrimes }: RingParameters,
+  level: number,
+): number {
+  return [...primes, ...specialPrimes]
+    .slice(0, level)
+    .reduce((bytes, prime) => bytes + (degree / 8) * (32 - Math.clz32(prime)), 0)
 }
 
 export function ciphertextBytes(ring: RingParameters, level: number, seeded: boolean): number {
-  const polynomial = polynomialBytes(ring.degree, ring.primes.slice(0, level))
+  const polynomial = polynomialBytes(ring, level)
   return polynomial + (seeded ? SEED_BYTES : polynomial)
 }
 
@@ -15,7 +21,8 @@ export function compressedBytes({ degree }: RingParameters, [body, mask]: KeptBi
   return (degree / 8) * (body + mask)
 }
 
-export function switchingKeyBytes(ring: RingParameters): number {
-  const polynomial = polynomialBytes(ring.degree, [...ring.primes, ...ring.specialPrimes])
-  return SEED_BYTES + digitCountAt(ring, ring.primes.length) * polynomial
+export function switchingKeyBytes(ring: RingParameters, seeded = true): number {
+  const bodies =
+    digitCountAt(ring, ring.primes.length) * polynomialBytes(ring, Number.POSITIVE_INFINITY)
+  return (seeded ? SEED_BYTES : bodies) + bodies
 }

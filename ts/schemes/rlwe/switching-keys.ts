@@ -25,6 +25,10 @@ export function keySetBytes(ring: RingParameters, count: number): number {
   return envelopeBytes(writeRing(new ByteWriter(), ring).length, body)
 }
 
+/** The mask of a joint relinearization key is a sum of the parties' messages. */
+const isSeeded = ({ parameters }: Ring, element: number): boolean =>
+  !parameters.parties || element !== RELINEARIZATION
+
 class SwitchingKey implements Resident {
   readonly bytes: number
 
@@ -41,6 +45,7 @@ class SwitchingKey implements Resident {
       frame.use(this.ring),
       this.element,
       frame.copyIn(this.packed),
+      Number(isSeeded(this.ring, this.element)),
     )
     if (handle === 0) throw damaged('evaluation keys', 'a coefficient is out of range')
     return handle
@@ -59,11 +64,19 @@ export class SwitchingKeys {
     this.#keys = new Map(keys.map((key) => [key.element, key]))
   }
 
+  static of(ring: Ring, id: KeyId, packed: ReadonlyMap<number, Uint8Array>): SwitchingKeys {
+    return new SwitchingKeys(
+      ring,
+      id,
+      [...packed].map(([element, bytes]) => new SwitchingKey(ring, element, bytes)),
+    )
+  }
+
   static generate(secret: Secret, elements: readonly number[]): SwitchingKeys {
     const keys = [...new Set(elements)].map(
-      (element) => new SwitchingKey(secret.ring, element, secret.generateSwitchingKey(element)),
+      (element) => [element, secret.generateSwitchingKey(element)] as const,
     )
-    return new SwitchingKeys(secret.ring, secret.id, keys)
+    return SwitchingKeys.of(secret.ring, secret.id, new Map(keys))
   }
 
   static read(ring: Ring, envelope: Envelope): SwitchingKeys {
@@ -72,7 +85,11 @@ export class SwitchingKeys {
     const keys = envelope.body.list(() => {
       const element = envelope.body.u32()
       envelope.body.expect(element % 2 === 1 && element < 2 * ring.degree, 'a rotation is invalid')
-      return new SwitchingKey(ring, element, envelope.body.copy(switchingKeyBytes(ring.parameters)))
+      return new SwitchingKey(
+        ring,
+        element,
+        envelope.body.copy(switchingKeyBytes(ring.parameters, isSeeded(ring, element))),
+      )
     })
     envelope.body.end()
     const result = new SwitchingKeys(ring, id, keys)

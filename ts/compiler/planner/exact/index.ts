@@ -83,13 +83,13 @@ function onCheapestRing(
 }
 
 /** By rising number of primes. The last has no special one. */
-function ringShapes({ degree, securityBits }: Requirements): RingShape[] {
+function ringShapes({ degree, securityBits, parties }: Requirements): RingShape[] {
   const modulusBits = largestModulusBits(degree, securityBits)
   const most = primeCountFor(modulusBits)
   const shapes: RingShape[] = []
   // A modulus of half the length would have fitted the degree below.
   for (let primeCount = Math.ceil(most / 2); primeCount <= most; primeCount++) {
-    const balanced = balancedShape(degree, modulusBits, primeCount)
+    const balanced = { ...balancedShape(degree, modulusBits, primeCount), parties }
     shapes.push(balanced)
     const specialCounts = new Set(
       [balanced.specialCount, 1, 0].filter((count) => count < primeCount),

@@ -31,9 +31,18 @@ export function predict(
     plainModulus,
     failureBits + 1 + Math.ceil(Math.log2(replies)),
   )
-  const budgetOf = (noise: Noise): number => model.budget(noise) || Number.NEGATIVE_INFINITY
+  // A joint decryption's advantage is shared among all the replies.
+  const sharedBits = ring.parties ? Math.log2(replies) : 0
+  const budgetOf = (noise: Noise): number =>
+    (model.budget(noise) || Number.NEGATIVE_INFINITY) - sharedBits
   const boundOf = (noise: Noise): number => NOISE_LIMIT * 2 ** -budgetOf(noise)
-  const rules = { model, plainModulus, degree: ring.degree, isHidden: uses(executable, 'flood') }
+  const rules = {
+    model,
+    plainModulus,
+    degree: ring.degree,
+    parties: ring.parties,
+    isHidden: uses(executable, 'flood'),
+  }
   // For each instruction, the one that it is a rotated or lowered copy of.
   const roots: number[] = []
   const noises: Noise[] = []
@@ -68,6 +77,7 @@ interface Rules {
   readonly model: BfvNoiseModel
   readonly plainModulus: number
   readonly degree: number
+  readonly parties: number | undefined
   /** The bound must then hold for any weights, and follow from none. */
   readonly isHidden: boolean
 }
@@ -76,7 +86,7 @@ function noiseAfter(
   instruction: Instruction,
   sources: readonly Noise[],
   roots: readonly number[],
-  { model, plainModulus, degree, isHidden }: Rules,
+  { model, plainModulus, degree, parties, isHidden }: Rules,
 ): Noise {
   const { op, level, arguments: given } = instruction
   const [x, y] = sources
@@ -87,7 +97,10 @@ function noiseAfter(
     )
   switch (op) {
     case 'input':
-      return model.secretEncryption(level)
+      // Under a joint key, an input is the sum of an encryption from each party.
+      return parties
+        ? model.weightedSum([model.publicEncryption(level)], [parties])
+        : model.secretEncryption(level)
     case 'rotate':
       return model.rotate(x, level)
     case 'add':
@@ -96,7 +109,7 @@ function noiseAfter(
       return model.multiply(x, y, level)
     case 'dotVectors':
       // Coefficients within t/2 add up to at most this at a root, as its powers lie evenly spaced.
-      if (isHidden) return eachTimes(plainModulus / 2 / Math.sin(Math.PI / 2 / degree))
+      if (isHidden || parties) return eachTimes(plainModulus / 2 / Math.sin(Math.PI / 2 / degree))
       return sumOverRoots(
         model,
         sources,

@@ -1,0 +1,84 @@
+import { writeExecutable } from '../../../compiler/executable.js'
+import { evaluateOperations } from '../../../compiler/trace/operations.js'
+import { checkOptions } from '../../../runtime/arguments.js'
+import { ByteWriter } from '../../../runtime/bytes.js'
+import { loadCore } from '../../../runtime/load-core.js'
+import { Ring } from '../../../schemes/rlwe/ring.js'
+import {
+  COMMITTEE_OPTIONS,
+  Committee,
+  checkCommittee,
+} from '../../../schemes/threshold/committee.js'
+import { Party } from '../../../schemes/threshold/party.js'
+import { checkGoals } from '../../evaluation/planning.js'
+import { planTrace } from '../compile.js'
+import { flattenInputs } from '../input-types.js'
+import type { Manifest } from '../manifest.js'
+import { shapeOutput } from '../outputs.js'
+import { planOf } from '../plan.js'
+import { trace } from '../trace.js'
+import type { Inputs, Output } from '../types.js'
+import { jointKeysOf, targetOf } from './keys.js'
+import type { JointOptions, JointProgram } from './types.js'
+
+export async function compileJointProgram(
+  declared: unknown,
+  formula: unknown,
+  options: JointOptions,
+): Promise<JointProgram> {
+  checkOptions(
+    options,
+    [...COMMITTEE_OPTIONS, 'securityBits', 'failureBits'],
+    'program.compileJoint',
+  )
+  const { parties, threshold } = checkCommittee(options)
+  const traced = trace(declared, formula, false)
+  const { planned, outputs } = planTrace(traced, undefined, { ...checkGoals(options), parties })
+  const manifest: Manifest = {
+    ...planned.contract,
+    inputs: traced.inputs,
+    outputs,
+    form: traced.form,
+  }
+  const { executable } = planned.schedule
+  const { inputs, degree, modulusBits, securityBits, failureBits, rotationKeys, single } =
+    planOf(manifest)
+
+  // Parties whose programs differ in any way can't make a key together.
+  const code = new ByteWriter()
+  writeExecutable(code, executable)
+  const { inputMap, outputMap } = manifest.packed
+  const signature = JSON.stringify([inputs, outputs, single.plainModuli])
+  const ring = new Ring(await loadCore(), manifest.ring)
+  const committee = new Committee(
+    ring,
+    threshold,
+    manifest.keyElements,
+    signature,
+    code.finish(),
+    ...inputMap,
+    ...outputMap,
+  )
+  const results = traced.outputs.map(({ operation }) => operation)
+  return {
+    plan: {
+      parties,
+      threshold,
+      inputs,
+      outputs,
+      degree,
+      modulusBits,
+      securityBits,
+      failureBits,
+      rotationKeys,
+    },
+    runInClear: <Form extends Output>(given: Inputs) =>
+      shapeOutput(
+        evaluateOperations(traced.operations, results, flattenInputs(given, traced.inputs)),
+        manifest,
+      ) as Form,
+    createParty: (index) => new Party(committee, targetOf, { index }),
+    loadParty: (saved) => new Party(committee, targetOf, { saved }),
+    jointKeys: (transcript) => jointKeysOf(committee, manifest, executable, transcript),
+  }
+}
