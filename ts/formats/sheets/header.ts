@@ -58,6 +58,10 @@ export function namedTable(sheet: Sheet, names: readonly string[], notes: string
   const repeat = below.find(repeatsHeader)
   if (repeat) notes.push(`Skipped repeats of the header, the first in row ${repeat.number}.`)
   const rows = repeat ? below.filter((row) => !repeatsHeader(row)) : below
+  const gap = rows.findIndex((row, at) => at > 0 && row.number > rows[at - 1].number + 1)
+  if (header.length === 1 && gap > 0) {
+    notes.push(`Skipped empty cells as empty rows, the first in row ${rows[gap - 1].number + 1}.`)
+  }
   if (sheet.delimiter) checkWidths(rows, header.length, sheet.delimiter)
 
   const locate = ({ number }: SheetRow, position: number) =>

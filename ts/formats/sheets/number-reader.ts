@@ -81,7 +81,7 @@ export class NumberReader {
 
   private lookForMark(row: SheetRow, position: number): void {
     const cell = row.cells[position]
-    if (typeof cell !== 'string' || !/[.,]/.test(cell)) return
+    if (typeof cell !== 'string' || !/[.,\uff0e\uff0c]/.test(cell)) return
     const { '.': withPoint, ',': withComma } = readingsOf(cell)
     if (!withPoint === !withComma) return
     const mark = withPoint ? '.' : ','

@@ -5,9 +5,10 @@ import { cellText, invalidFile, type NamedTable, type SheetRow } from './sheet.j
 const TOTAL =
   '(?:grand |sub-? ?)?totals?|sum|(?:gesamt|zwischen)?summe|(?:ins)?gesamt|totale|totaal|totalt|' +
   'somme|suma|summa|total général|итого|合計|合计|总计'
-const LABEL = new RegExp(`^(?:${TOTAL}|average|mean|median) ?:?$`, 'iu')
+const TOTAL_LABEL = new RegExp(`^(?:${TOTAL}) ?:?$`, 'iu')
+const SUMMARY_LABEL = new RegExp(`^(?:${TOTAL}|average|mean|median) ?:?$`, 'iu')
 /** Such as "North total", but also a firm's name, so the amounts decide. */
-const LOOSE_LABEL = new RegExp(`^(?:${TOTAL})[ :]| (?:${TOTAL}) ?:?$`, 'iu')
+const LOOSE_LABEL = new RegExp(`^(?:${TOTAL})(?:[ :]|$)| (?:${TOTAL}) ?:?$`, 'iu')
 
 /** With fewer rows above it, a row such as the last of 10, 20, 30 is often a sum by chance. */
 const CONVINCING_ROWS = 4
@@ -47,33 +48,36 @@ export function withoutTotals(
   const skipped: number[] = []
   const whole = new RunningSum()
   let section = new RunningSum()
+  let firstDoubt: string | undefined
   for (const row of table.rows) {
-    const findLabel = (pattern: RegExp) =>
-      row.cells.findIndex(
-        (cell, at) => typeof cell === 'string' && pattern.test(cell) && !search.isCategory(row, at),
-      )
+    const says = (pattern: RegExp, at: number) =>
+      pattern.test(cellText(row.cells[at])) && !search.isCategory(row, at)
+    const found = (at: number) => `${table.locate(row, at)} is ${quote(cellText(row.cells[at]))}`
     const amounts = search.amountsOf(row)
-    const label = findLabel(LABEL)
     const sum = [whole, section].find((above) => above.matches(amounts))
-    const isLoose = sum !== undefined && label < 0 && findLabel(LOOSE_LABEL) >= 0
-    if (sum && (label >= 0 || (isLoose && sum.addends > 1))) {
+    const label = row.cells.findIndex((_, at) => says(LOOSE_LABEL, at))
+    if (sum && label >= 0 && (sum.addends > 1 || says(TOTAL_LABEL, label))) {
       skipped.push(row.number)
       section = new RunningSum()
       continue
     }
-    if (label >= 0) {
+    // Further right, a word such as "Average" is more likely a rating.
+    const first = row.cells.findIndex((cell) => cell !== '')
+    const isLast = row === table.rows.at(-1)
+    if (says(SUMMARY_LABEL, first) || (isLast && label === first)) {
       throw invalidFile(
-        `${table.locate(row, label)} is ${quote(cellText(row.cells[label]))}, so the row looks ` +
-          'like a summary of others. Remove the row, or change that cell if the row is data.',
+        `${found(first)}, so the row looks like a summary of others. Remove the row, or change ` +
+          'that cell if the row is data.',
       )
     }
-    if (sum && (isLoose || (row === table.rows.at(-1) && sum.addends > 1))) {
+    if (label >= 0) firstDoubt ??= found(label)
+    if (isLast && sum && sum.addends > 1)
       doubtSum(table, row, kept[kept.length - 1], sum.addends, notes)
-    }
     whole.add(amounts)
     section.add(amounts)
     kept.push(row)
   }
+  if (firstDoubt) notes.push(`${firstDoubt}, but its row was counted. Remove any rows of totals.`)
   if (skipped.length === 1) notes.push(`Left out row ${skipped[0]}, the total of rows above it.`)
   if (skipped.length > 1) {
     notes.push(

@@ -1,0 +1,54 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join, resolve } from 'node:path'
+import { afterAll, expect, it } from 'vitest'
+import { xlsxFile } from '../formats/support/xlsx-file.js'
+import { runToEnd } from '../support/processes.js'
+
+const MAIN = resolve('dist/cli/main.js')
+const folder = mkdtempSync(join(tmpdir(), 'cipherloom-stats-'))
+afterAll(() => rmSync(folder, { recursive: true }))
+
+const columns = { loss: { min: -1e6, max: 1e6, decimals: 2 } }
+const grouped = { columns: { ...columns, region: { categories: ['North'] } }, groups: ['region'] }
+const files = {
+  'study.json': JSON.stringify({ parties: 5, columns }),
+  'grouped.json': JSON.stringify({ parties: 5, ...grouped }),
+  'sheet.csv': 'region;loss\nNorth;1.230\n',
+  'book.xlsx': xlsxFile({ May: [['loss'], [1]], June: [['loss'], [1234.5]] }),
+}
+for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content)
+
+const check = (command: string) =>
+  runToEnd(process.execPath, [MAIN, 'stats', 'check', ...command.split(' ')], folder)
+
+it('prints one JSON value', async () => {
+  const { stdout } = await check('study.json book.xlsx --worksheet June --json')
+  expect(JSON.parse(stdout)).toEqual({
+    rows: 1,
+    totals: { loss: '1234.50' },
+    means: { loss: 1234.5 },
+    contributors: 1,
+  })
+})
+
+it('prints tables', async () => {
+  const { stdout } = await check('grouped.json sheet.csv --decimal-mark ,')
+  expect(stdout).toContain(
+    'region  rows  total loss  mean loss\nNorth      1     1230.00       1230\n',
+  )
+})
+
+it.each([
+  [
+    'study.json sheet.csv',
+    /^error: sheet.csv: Cell B2 \("loss"\) is "1.230", which could mean.*\n$/,
+  ],
+  ['sheet.csv study.json', /^error: sheet.csv: A study is a JSON file.*\n$/],
+])('fails in one line on %s', async (command, message) => {
+  expect(await check(command)).toEqual({
+    status: 1,
+    stdout: '',
+    stderr: expect.stringMatching(message),
+  })
+})
