@@ -24,7 +24,11 @@ await runAsScript(import.meta.url, async () => {
   await setUp()
   const { services, pages } = await buildDemo()
   const { createServer } = await import('cipherloom/server')
-  const server = await createServer({ services, static: join(root, pages) })
+  const server = await createServer({
+    services,
+    data: join(root, 'build/demo-data'),
+    static: join(root, pages),
+  })
   const url = await listen(server).catch(async (error) => {
     await server.close()
     throw error

@@ -42,10 +42,14 @@ export async function checkWritable(path: string): Promise<void> {
 }
 
 /** Replaces the file in one step, so that a failure leaves the old one whole. */
-export async function writeUserFile(path: string, bytes: Uint8Array): Promise<void> {
+export async function writeUserFile(
+  path: string,
+  bytes: Uint8Array,
+  { isSecret = false } = {},
+): Promise<void> {
   const draft = `${path}.${process.pid}.tmp`
   try {
-    await writeFile(draft, bytes, { flag: 'wx' })
+    await writeFile(draft, bytes, { flag: 'wx', flush: true, mode: isSecret ? 0o600 : 0o666 })
     await rename(draft, path)
   } catch (cause) {
     await rm(draft, { force: true }).catch(() => {})
@@ -53,7 +57,7 @@ export async function writeUserFile(path: string, bytes: Uint8Array): Promise<vo
   }
 }
 
-function fileError(verb: string, path: string, cause: unknown): CipherloomError {
+export function fileError(verb: string, path: string, cause: unknown): CipherloomError {
   const { errno = 0, message } = cause as NodeJS.ErrnoException
   const reason = getSystemErrorMap().get(errno)?.[1] ?? message
   return new CipherloomError('INVALID_FILE', `Cannot ${verb} ${path}: ${reason}.`, { cause })

@@ -9,6 +9,7 @@ import { withProgress } from './progress.js'
 interface Options extends OutputOptions {
   readonly port: number
   readonly host: string
+  readonly data?: string
   readonly workers?: number
   readonly static?: string
   readonly cors?: string[]
@@ -17,10 +18,11 @@ interface Options extends OutputOptions {
 export function addServe(program: Command): void {
   program
     .command('serve')
-    .description('host services over HTTP, until interrupted')
-    .argument('<files...>', '.loom files; digits.loom is served at /digits')
+    .description('host services and studies over HTTP, until interrupted')
+    .argument('[files...]', '.loom files; digits.loom is served at /digits')
     .option('--port <port>', 'the port; 0 takes any free one', parseWholeNumber, 8080)
     .option('--host <host>', 'the interface; 0.0.0.0 opens it to other machines', '127.0.0.1')
+    .option('--data <folder>', 'keep studies here; without it, they are lost when the server stops')
     .option('--workers <count>', 'threads (default: one a core, at most 2)', parseWholeNumber)
     .option('--static <folder>', 'also serve the pages in this folder')
     .option('--cors <origin>', 'let pages from this origin call; may be repeated', collect)
@@ -34,8 +36,14 @@ async function serve(paths: string[], options: Options): Promise<void> {
   const server = await withProgress(async (report) => {
     report('Loading the services', 0)
     const { createServer } = await import('../server/index.js')
-    const { workers, static: folder, cors } = options
-    return createServer({ services: Object.fromEntries(files), workers, static: folder, cors })
+    const { data, workers, static: folder, cors } = options
+    return createServer({
+      services: Object.fromEntries(files),
+      data,
+      workers,
+      static: folder,
+      cors,
+    })
   })
   try {
     const url = await server.listen(options.port, options.host)
@@ -45,7 +53,13 @@ async function serve(paths: string[], options: Options): Promise<void> {
     const services = [...files.keys()].map((name) => [name, `${url}/${name}`] as const)
     printResult(options, { url, services: Object.fromEntries(services) }, () => [
       `Listening on ${url}`,
-      ...table(services),
+      ...table([
+        ...services,
+        [
+          'studies',
+          options.data ? `kept in ${options.data}` : 'kept in memory; use --data to keep them',
+        ],
+      ]),
     ])
     await stopped
   } finally {

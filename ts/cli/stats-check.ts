@@ -59,7 +59,7 @@ async function check(studyPath: string, sheetPath: string, options: Options): Pr
   printResult(options, results, () => describeResults(results))
 }
 
-async function aboutFile<Result>(
+export async function aboutFile<Result>(
   path: string,
   read: () => Result | Promise<Result>,
 ): Promise<Result> {

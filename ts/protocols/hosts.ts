@@ -1,7 +1,7 @@
 import { invalidArgument } from '../runtime/arguments.js'
 import type { Core } from '../runtime/core.js'
 import { loadCore } from '../runtime/load-core.js'
-import type { ServiceHost } from '../runtime/service.js'
+import type { BoardRules, ServiceHost } from '../runtime/service.js'
 import { type Envelope, unseal } from '../runtime/wire.js'
 import type { Contract } from './evaluation/contract.js'
 import { EvaluationHost } from './evaluation/host.js'
@@ -12,6 +12,12 @@ import { Dealer } from './ole/dealer.js'
 import { OleHost } from './ole/host.js'
 import { readManifest as readProgramManifest } from './program/manifest.js'
 import { planOf as programPlanOf } from './program/plan.js'
+
+import { boardRules } from './statistics/board/rules.js'
+
+export async function loadBoardRules(): Promise<BoardRules> {
+  return boardRules(await loadCore())
+}
 
 /** The server half of the service that a `.loom` file holds. */
 export async function loadHost(serviceFile: Uint8Array): Promise<ServiceHost> {

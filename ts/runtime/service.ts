@@ -24,3 +24,17 @@ export interface Session {
   /** Gives back the memory of the expanded keys at once. */
   close(): void
 }
+
+/** The server half of studies: which slot of a study's board a message may fill. */
+export interface BoardRules {
+  readonly limits: { readonly recordBytes: number; readonly messageBytes: number }
+  /** Both throw a CipherloomError for bytes that have no place. */
+  idOf(record: Uint8Array): Promise<string>
+  slotFor(study: StoredStudy, message: Uint8Array): Promise<string>
+}
+
+export interface StoredStudy {
+  readonly id: string
+  readonly record: Uint8Array
+  read(slot: string): Uint8Array | undefined
+}

@@ -109,8 +109,7 @@ class HttpChannel implements Channel {
   }
 }
 
-function parseServiceUrl(url: string | URL): URL {
-  const example = 'such as http://localhost:8080/digits'
+export function parseHttpUrl(url: string | URL, example: string): URL {
   let parsed: URL | undefined
   try {
     // In a page or a worker, a relative address starts from its own.
@@ -123,6 +122,12 @@ function parseServiceUrl(url: string | URL): URL {
     const message = 'Send credentials in a header, through the fetch option, not in the address.'
     throw new CipherloomError('INVALID_ARGUMENT', message)
   }
+  return parsed
+}
+
+function parseServiceUrl(url: string | URL): URL {
+  const example = 'such as http://localhost:8080/digits'
+  const parsed = parseHttpUrl(url, example)
   if (/^\/*$/.test(parsed.pathname)) {
     const message = `End the address with the name of a service, ${example}.`
     throw new CipherloomError('INVALID_ARGUMENT', message)
@@ -130,7 +135,7 @@ function parseServiceUrl(url: string | URL): URL {
   return parsed
 }
 
-function post(body: Uint8Array): RequestInit {
+export function post(body: Uint8Array): RequestInit {
   const headers = { 'content-type': 'application/octet-stream' }
   return { method: 'POST', headers, body: body as Uint8Array<ArrayBuffer> }
 }

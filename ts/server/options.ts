@@ -1,12 +1,15 @@
 import { statSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
 import { resolve } from 'node:path'
+import { checkOptions } from '../runtime/arguments.js'
 import { CipherloomError } from '../runtime/errors.js'
 import type { Service } from '../runtime/service.js'
 
 export interface ServerOptions {
   /** Each is served at `/name`: a compiled service, or the bytes of a `.loom` file. */
-  readonly services: Readonly<Record<string, Service | Uint8Array>>
+  readonly services?: Readonly<Record<string, Service | Uint8Array>> | undefined
+  /** A folder to keep studies in. Without it, they are lost when the server stops. */
+  readonly data?: string | undefined
   /** Threads that compute. By default one a core, but at most 2, to bound memory. */
   readonly workers?: number | undefined
   /** A folder of pages to serve beside the services. */
@@ -29,6 +32,8 @@ export interface ServerLimits {
   readonly largeRequestBytes: number
   /** How many uploads may wait their turn. More are refused with status 503. */
   readonly queueLength: number
+  /** Room for all studies together. */
+  readonly studyBytes: number
   /** An upload that sends nothing for this long is dropped. */
   readonly uploadStallMs: number
 }
@@ -36,6 +41,7 @@ export interface ServerLimits {
 export interface Settings {
   readonly serviceFiles: ReadonlyMap<string, Uint8Array>
   readonly workers: number
+  readonly dataFolder: string | undefined
   readonly staticFolder: string | undefined
   readonly corsOrigins: readonly string[]
   readonly limits: ServerLimits
@@ -53,21 +59,30 @@ const DEFAULT_LIMITS: ServerLimits = {
   inFlightBytes: 48 * MIB,
   largeRequestBytes: 16 * MIB,
   queueLength: 64,
+  studyBytes: 4096 * MIB,
   uploadStallMs: 30_000,
 }
 
 /** Checks the options and fills in the defaults. */
 export function readOptions(options: ServerOptions): Settings {
-  const serviceFiles = readServices(options?.services)
+  checkOptions(
+    options,
+    ['services', 'data', 'workers', 'static', 'cors', 'limits', 'onError'],
+    'createServer',
+  )
+  const serviceFiles = readServices(options.services ?? {})
+  if (options.data !== undefined && (typeof options.data !== 'string' || options.data === ''))
+    throw invalid('data must name a folder.')
   const workers = options.workers ?? Math.min(availableParallelism(), MAX_DEFAULT_WORKERS)
   const cors = options.cors ?? []
   if (!Array.isArray(cors)) throw invalid('cors must be an array of origins.')
   return {
     serviceFiles,
     workers: checkInteger('workers', workers, 1, MAX_WORKERS),
+    dataFolder: options.data && resolve(options.data),
     staticFolder: options.static === undefined ? undefined : checkFolder(options.static),
     corsOrigins: cors.map(checkOrigin),
-    limits: readLimits(options.limits ?? {}),
+    limits: readLimits(options.limits ?? {}, options.data === undefined),
     onError: options.onError ?? console.error,
   }
 }
@@ -77,15 +92,17 @@ export function checkInteger(name: string, value: number, min: number, max: numb
   throw invalid(`${name} must be an integer from ${min} to ${max}, not ${String(value)}.`)
 }
 
-function readServices(services: ServerOptions['services']): Map<string, Uint8Array> {
-  const entries = Array.isArray(services) ? [] : Object.entries(services ?? {})
-  if (entries.length === 0) {
-    throw invalid('Name at least one service, as in createServer({ services: { digits } }).')
+function readServices(services: NonNullable<ServerOptions['services']>): Map<string, Uint8Array> {
+  if (typeof services !== 'object' || Array.isArray(services)) {
+    throw invalid('Name each service, as in createServer({ services: { digits } }).')
   }
+  const entries = Object.entries(services)
   return new Map(entries.map(([name, service]) => [checkName(name), toFile(name, service)]))
 }
 
 function checkName(name: string): string {
+  if (name === 'studies')
+    throw invalid('Studies are served at /studies. Give the service another name.')
   if (/^[a-z0-9][\w.-]{0,63}$/i.test(name)) return name
   throw invalid(
     `${JSON.stringify(name)} cannot be a service's name. Use up to 64 ASCII letters, digits, ` +
@@ -114,8 +131,8 @@ function checkOrigin(origin: string): string {
   throw invalid(`${JSON.stringify(origin)} is not an origin. Write it as https://example.com.`)
 }
 
-function readLimits(chosen: Partial<ServerLimits>): ServerLimits {
-  const limits = { ...DEFAULT_LIMITS }
+function readLimits(chosen: Partial<ServerLimits>, isInMemory: boolean): ServerLimits {
+  const limits = { ...DEFAULT_LIMITS, ...(isInMemory && { studyBytes: 256 * MIB }) }
   for (const [name, value] of Object.entries(chosen)) {
     if (!Object.hasOwn(limits, name)) {
       throw invalid(`There is no limit ${name}. Choose from ${Object.keys(limits).join(', ')}.`)

@@ -1,19 +1,28 @@
 import { serveStatic } from '@hono/node-server/serve-static'
-import { type Context, Hono } from 'hono'
+import { Hono } from 'hono'
 import { cors } from 'hono/cors'
 import { CipherloomError } from '../runtime/errors.js'
 import { HTTP_STATUS, isServerCode } from '../runtime/http-status.js'
 import type { Dispatcher } from './dispatcher.js'
 import type { Settings } from './options.js'
+import { sendBytes, sendError } from './replies.js'
+import { allowStudyPages, studyRoutes } from './study-routes.js'
+import type { StudyStore } from './study-store.js'
 
 /** The HTTP interface, as docs/server.md describes it. */
-export function createApp(dispatcher: Dispatcher, settings: Settings): Hono {
+export function createApp(dispatcher: Dispatcher, studies: StudyStore, settings: Settings): Hono {
   const app = new Hono({ strict: false })
   app.use((c, next) => {
     c.header('x-content-type-options', 'nosniff')
     return next()
   })
-  if (settings.corsOrigins.length > 0) app.use(allowOrigins(settings.corsOrigins))
+  const allowOthers =
+    settings.corsOrigins.length > 0 ? allowOrigins(settings.corsOrigins) : undefined
+  app.use(
+    (c, next) =>
+      (/^\/studies\/./.test(c.req.path) ? allowStudyPages : allowOthers)?.(c, next) ?? next(),
+  )
+  app.route('/studies', studyRoutes(studies, settings))
   if (settings.staticFolder) {
     const servePage = serveStatic({ root: settings.staticFolder })
     app.get('*', (c, next) => (isPagePath(c.req.path, dispatcher) ? servePage(c, next) : next()))
@@ -73,17 +82,4 @@ function isPagePath(path: string, dispatcher: Dispatcher): boolean {
   const segments = path.split('/').slice(1)
   const isHidden = (segment: string) => segment.startsWith('.') && segment !== '.well-known'
   return !dispatcher.services.has(segments[0] ?? '') && !segments.some(isHidden)
-}
-
-function sendBytes(c: Context, bytes: Uint8Array): Response {
-  return c.body(bytes as Uint8Array<ArrayBuffer>, 200, {
-    'content-type': 'application/octet-stream',
-    'content-length': String(bytes.length),
-    'cache-control': 'no-store',
-  })
-}
-
-function sendError(c: Context, code: keyof typeof HTTP_STATUS, message: string): Response {
-  if (code === 'SERVER_BUSY') c.header('retry-after', '1')
-  return c.json({ error: { code, message } }, HTTP_STATUS[code])
 }

@@ -116,8 +116,7 @@ async function setUp(count: number, threshold: number, depth: number) {
   }
 }
 
-const log2Of = (values: bigint[]) =>
-  Math.log2(Number(values.reduce((most, x) => (x > most ? x : -x > most ? -x : most), 0n)))
+const log2Of = (values: bigint[]) => Math.log2(Math.max(...values.map((x) => Math.abs(Number(x)))))
 
 const [all, twoOfThree] = [await setUp(3, 3, 2), await setUp(3, 2, 1)]
 

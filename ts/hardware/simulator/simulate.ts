@@ -1,7 +1,7 @@
 import { checkOptions } from '../../runtime/arguments.js'
 import { withoutCaseHints } from '../yosys/hints.js'
 import { type Netlist, parseNetlist } from '../yosys/netlist.js'
-import { RESULT_FILE, runYosys } from '../yosys/run.js'
+import { runYosys } from '../yosys/run.js'
 import { readSource, SOURCE_OPTIONS, type SourceOptions, type Verilog } from '../yosys/source.js'
 import { Circuit } from './circuit.js'
 
@@ -12,7 +12,7 @@ const SIMPLIFY = [
   'setundef -zero',
   'opt_expr -keepdc',
   'opt_clean',
-  `write_json ${RESULT_FILE}`,
+  'write_json',
 ]
 
 export async function simulate(verilog: Verilog, options: SourceOptions = {}): Promise<Circuit> {

@@ -1,7 +1,7 @@
 // Maps a design to the cells of a user's Liberty file.
 import { describeType, invalidArgument } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
-import { RESULT_FILE, runYosys } from '../yosys/run.js'
+import { runYosys } from '../yosys/run.js'
 import type { Source } from '../yosys/source.js'
 
 export interface LibertyMapping {
@@ -56,7 +56,7 @@ export async function mapToLibrary(
     `abc -liberty ${LIBRARY_FILE} -script ${ABC_SCRIPT}`,
     'delete t:$scopeinfo',
     'opt_clean -purge',
-    `tee -q -o ${RESULT_FILE} stat -json -liberty ${LIBRARY_FILE}`,
+    `stat -json -liberty ${LIBRARY_FILE}`,
   ]
   const files = { ...source.files, [LIBRARY_FILE]: text }
   const { log, result } = await runYosys({ ...source, files }, commands, onProgress).catch(

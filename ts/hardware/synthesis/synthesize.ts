@@ -7,7 +7,7 @@ import {
 import { chooseClock } from '../clock.js'
 import { portsOf } from '../ports.js'
 import { parseNetlist } from '../yosys/netlist.js'
-import { RESULT_FILE, runYosys } from '../yosys/run.js'
+import { runYosys } from '../yosys/run.js'
 import { readSource, SOURCE_OPTIONS, type SourceOptions, type Verilog } from '../yosys/source.js'
 import { type Activity, measureActivity } from './activity.js'
 import { flattenGates, type Gates, LEGALIZE_REGISTERS } from './gates.js'
@@ -76,11 +76,7 @@ export async function synthesize(
     `abc -g NAND${isHierarchical ? ' -fast' : ''}`,
     'opt_clean -purge',
   ]
-  const { result, warnings } = await runYosys(
-    source,
-    [...mapping, `write_json ${RESULT_FILE}`],
-    onProgress,
-  )
+  const { result, warnings } = await runYosys(source, [...mapping, 'write_json'], onProgress)
   const netlist = parseNetlist(result)
   const [gates, ports] = [flattenGates(netlist), portsOf(netlist.top)]
   // Only a stimulus needs a single clock, but a misnamed one is always a mistake.

@@ -9,11 +9,9 @@ import { checkIdentifier, type Source } from './source.js'
 export interface YosysRun {
   readonly log: string
   readonly warnings: string[]
-  /** What the commands wrote to `RESULT_FILE`. */
+  /** The last JSON that a command printed. */
   readonly result: string
 }
-
-export const RESULT_FILE = 'yosys-result'
 
 /** Yosys only warns of these, and would go on with one driver. */
 const FATAL_WARNINGS = 'multiple conflicting drivers|Drivers conflicting'
@@ -31,12 +29,7 @@ export async function runYosys(
 }
 
 async function findTop(source: Source): Promise<string> {
-  const script = [
-    readCommand(source.designs),
-    'hierarchy -auto-top',
-    'delete p:*',
-    `write_json ${RESULT_FILE}`,
-  ]
+  const script = [readCommand(source.designs), 'hierarchy -auto-top', 'delete p:*', 'write_json']
   return checkIdentifier(parseNetlist((await execute(source, script)).result).topName, 'top')
 }
 
@@ -69,7 +62,13 @@ async function execute(
     checkDrivers(textOf(written?.[DUMP_FILE]))
     const warnings = warningsOf(lines)
     checkNames(warnings)
-    return { log: lines.join('\n'), warnings, result: textOf(written?.[RESULT_FILE]) }
+    // Results are printed, since writing a file takes Yosys's runtime quadratic time.
+    const result = lines.splice(lines.lastIndexOf('{')).join('\n')
+    return {
+      log: lines.join('\n'),
+      warnings,
+      result: result.slice(0, result.lastIndexOf('\n}') + 2),
+    }
   } catch (cause) {
     if (cause instanceof yosys.Exit) {
       // This names the wire and its line, which Yosys doesn't.

@@ -3,6 +3,7 @@ import { invalidArgument, toBytes } from '../../runtime/arguments.js'
 import { damaged, equalArrays } from '../../runtime/bytes.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { loadCore } from '../../runtime/load-core.js'
+import { webCrypto } from '../../runtime/web-crypto.js'
 import * as wire from '../../runtime/wire.js'
 import { exactBytes } from './mechanism.js'
 import type { SealingKem } from './types.js'
@@ -148,14 +149,6 @@ async function deriveKey(
   } finally {
     sharedSecret.fill(0)
   }
-}
-
-function webCrypto(): SubtleCrypto {
-  if (globalThis.crypto?.subtle) return globalThis.crypto.subtle
-  throw new CipherloomError(
-    'UNSUPPORTED_PLATFORM',
-    'Sealing needs crypto.subtle. Serve the page over HTTPS or from localhost.',
-  )
 }
 
 function utf8(text: string): Uint8Array {

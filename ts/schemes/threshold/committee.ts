@@ -14,7 +14,7 @@ export interface CommitteeOptions {
 }
 
 export const COMMITTEE_OPTIONS = ['parties', 'threshold']
-const MOST_PARTIES = 200
+export const MOST_PARTIES = 200
 
 export function checkCommittee(options: CommitteeOptions): Required<CommitteeOptions> {
   const parties = checkInteger(options.parties, 'parties', 2, MOST_PARTIES)

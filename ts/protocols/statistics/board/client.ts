@@ -1,0 +1,57 @@
+// The HTTP side of a study, as docs/server.md describes it.
+import { damaged } from '../../../runtime/bytes.js'
+import { fetchBytes } from '../../../runtime/http-client.js'
+import { post } from '../../../runtime/transport.js'
+import { MOST_MESSAGE_BYTES } from './messages.js'
+import { MOST_RECORD_BYTES } from './record.js'
+
+const MOST_LISTING_BYTES = 4 * 2 ** 20
+const MOST_RECEIPT_BYTES = 1024
+/** A connection that a dead server left open must not hold a party up for good. */
+const TIMEOUT_MS = 10 * 60_000
+
+export class BoardClient {
+  readonly #address: string
+  readonly #fetch: typeof fetch
+
+  /** `address` ends with /studies or /studies/ID. */
+  constructor(address: string, fetcher: typeof fetch = (...request) => fetch(...request)) {
+    this.#address = address
+    this.#fetch = fetcher
+  }
+
+  async create(record: Uint8Array): Promise<void> {
+    await this.#request('', MOST_RECEIPT_BYTES, post(record))
+  }
+
+  record(): Promise<Uint8Array> {
+    return this.#request('/record', MOST_RECORD_BYTES)
+  }
+
+  /** The names of the filled slots in the order of their filling, without the first `skipped`. */
+  async slots(skipped: number): Promise<string[]> {
+    const text = new TextDecoder().decode(
+      await this.#request(`/messages?after=${skipped}`, MOST_LISTING_BYTES),
+    )
+    try {
+      const { slots } = JSON.parse(text)
+      if (slots.every((slot: unknown) => typeof slot === 'string')) return slots
+    } catch {}
+    throw damaged("study's list of messages", 'it is not a list of names')
+  }
+
+  read(slot: string): Promise<Uint8Array> {
+    return this.#request(`/messages/${slot}`, MOST_MESSAGE_BYTES)
+  }
+
+  async write(message: Uint8Array): Promise<void> {
+    await this.#request('/messages', MOST_RECEIPT_BYTES, post(message))
+  }
+
+  async #request(path: string, mostBytes: number, init: RequestInit = {}): Promise<Uint8Array> {
+    const signal = AbortSignal.timeout(TIMEOUT_MS)
+    return (
+      await fetchBytes(this.#fetch, new URL(this.#address + path), { ...init, signal }, mostBytes)
+    ).body
+  }
+}

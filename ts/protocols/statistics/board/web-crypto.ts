@@ -1,0 +1,101 @@
+// Signatures (ECDSA on P-256), AES-GCM and SHA-256, from the platform.
+import { base64Url, fromBase64Url } from '../../../runtime/base64.js'
+import { ByteWriter } from '../../../runtime/bytes.js'
+import { randomBytes } from '../../../runtime/random.js'
+import { webCrypto } from '../../../runtime/web-crypto.js'
+
+export const SCALAR_BYTES = 32
+/** The byte 4, and the two coordinates. */
+export const PUBLIC_KEY_BYTES = 1 + 2 * SCALAR_BYTES
+export const SIGNATURE_BYTES = 2 * SCALAR_BYTES
+const NONCE_BYTES = 12
+
+const CURVE = { name: 'ECDSA', namedCurve: 'P-256' }
+const SIGNING = { name: 'ECDSA', hash: 'SHA-256' }
+
+type Bytes = Uint8Array<ArrayBuffer>
+
+export interface SigningKey {
+  readonly secret: Uint8Array
+  readonly publicKey: Uint8Array
+}
+
+export async function sha256(bytes: Uint8Array): Promise<Uint8Array> {
+  return new Uint8Array(await webCrypto().digest('SHA-256', bytes as Bytes))
+}
+
+export async function generateSigningKey(): Promise<SigningKey> {
+  const subtle = webCrypto()
+  const { privateKey, publicKey } = await subtle.generateKey(CURVE, true, ['sign', 'verify'])
+  const { d = '' } = await subtle.exportKey('jwk', privateKey)
+  return {
+    secret: fromBase64Url(d) as Uint8Array,
+    publicKey: new Uint8Array(await subtle.exportKey('raw', publicKey)),
+  }
+}
+
+export async function sign(
+  { secret, publicKey }: SigningKey,
+  bytes: Uint8Array,
+): Promise<Uint8Array> {
+  const [d, x, y] = [
+    secret,
+    publicKey.subarray(1, -SCALAR_BYTES),
+    publicKey.subarray(-SCALAR_BYTES),
+  ].map(base64Url)
+  const key = await webCrypto().importKey(
+    'jwk',
+    { kty: 'EC', crv: 'P-256', d, x, y },
+    CURVE,
+    false,
+    ['sign'],
+  )
+  return new Uint8Array(await webCrypto().sign(SIGNING, key, bytes as Bytes))
+}
+
+/** False too if the key is no point of the curve. */
+export async function verify(
+  publicKey: Uint8Array,
+  signature: Uint8Array,
+  bytes: Uint8Array,
+): Promise<boolean> {
+  const subtle = webCrypto()
+  const key = await subtle
+    .importKey('raw', publicKey as Bytes, CURVE, false, ['verify'])
+    .catch(() => undefined)
+  return key !== undefined && subtle.verify(SIGNING, key, signature as Bytes, bytes as Bytes)
+}
+
+/** Keeps everything that the parties write from the server. `label` says what the bytes are. */
+export class Cipher {
+  readonly #key: Promise<CryptoKey>
+
+  constructor(key: Uint8Array) {
+    this.#key = webCrypto().importKey('raw', key as Bytes, 'AES-GCM', false, ['encrypt', 'decrypt'])
+  }
+
+  async encrypt(label: string, plain: Uint8Array): Promise<Uint8Array> {
+    const nonce = randomBytes(NONCE_BYTES)
+    const encrypted = await webCrypto().encrypt(
+      settingsOf(label, nonce),
+      await this.#key,
+      plain as Bytes,
+    )
+    return new ByteWriter().bytes(nonce).bytes(new Uint8Array(encrypted)).finish()
+  }
+
+  /** Undefined if the key or the label is another, or the bytes were changed. */
+  async decrypt(label: string, bytes: Uint8Array): Promise<Uint8Array | undefined> {
+    const settings = settingsOf(label, bytes.subarray(0, NONCE_BYTES))
+    return webCrypto()
+      .decrypt(settings, await this.#key, bytes.subarray(NONCE_BYTES) as Bytes)
+      .then(
+        (plain) => new Uint8Array(plain),
+        () => undefined,
+      )
+  }
+}
+
+function settingsOf(label: string, nonce: Uint8Array): AesGcmParams {
+  return { name: 'AES-GCM', iv: nonce as Bytes, additionalData: new TextEncoder().encode(label) }
+}

@@ -1,0 +1,54 @@
+import { checkOptionalFunction, checkOptions } from '../../runtime/arguments.js'
+import { CipherloomError } from '../../runtime/errors.js'
+import { loadCore } from '../../runtime/load-core.js'
+import { randomBytes } from '../../runtime/random.js'
+import { parseHttpUrl } from '../../runtime/transport.js'
+import { BoardClient } from './board/client.js'
+import { DEFINITION_LABEL, MOST_RECORD_BYTES, studyIdOf, writeRecord } from './board/record.js'
+import { Cipher, generateSigningKey } from './board/web-crypto.js'
+import { STUDY_KEY_BYTES, writeInvitation } from './invitation.js'
+import { checkStudy, type StudyDefinition } from './study/definition.js'
+
+export interface CreateOptions {
+  /** The address of a study page that the links should open, in place of the server's own. */
+  readonly page?: string | URL
+  /** Replaces the platform's `fetch`. */
+  readonly fetch?: typeof fetch
+}
+
+/** Gives one secret link for each party, in order. They are kept nowhere else. */
+export async function createStudy(
+  server: string | URL,
+  definition: StudyDefinition,
+  options: CreateOptions = {},
+): Promise<{ invitations: string[] }> {
+  checkOptions(options, ['page', 'fetch'], 'createStudy')
+  checkOptionalFunction(options.fetch, 'fetch')
+  const { origin, pathname } = parseHttpUrl(server, 'such as http://localhost:8080')
+  const studies = `${origin}${pathname.replace(/(\/studies)?\/*$/, '')}/studies`
+  const page = options.page === undefined ? undefined : parseHttpUrl(options.page, 'for the page')
+  const study = checkStudy(definition)
+
+  const studyKey = randomBytes(STUDY_KEY_BYTES)
+  const keys = await Promise.all(study.names.map(generateSigningKey))
+  const record = writeRecord(await loadCore(), {
+    invitationKeys: keys.map(({ publicKey }) => publicKey),
+    definition: await new Cipher(studyKey).encrypt(
+      DEFINITION_LABEL,
+      new TextEncoder().encode(JSON.stringify(study)),
+    ),
+  })
+  if (record.length > MOST_RECORD_BYTES)
+    throw new CipherloomError(
+      'LIMIT_EXCEEDED',
+      "The study's definition is over the limit of 8 MiB. Use fewer or shorter names.",
+    )
+  await new BoardClient(studies, options.fetch).create(record)
+  const studyId = await studyIdOf(record)
+  const address = `${studies}/${studyId}`
+  return {
+    invitations: keys.map(({ secret }, index) =>
+      writeInvitation({ address, studyId, index, secret, studyKey }, page),
+    ),
+  }
+}

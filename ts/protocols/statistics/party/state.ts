@@ -1,0 +1,97 @@
+// All that a participant must remember between visits, and its bytes.
+import { type ByteReader, equalArrays } from '../../../runtime/bytes.js'
+import type { Core } from '../../../runtime/core.js'
+import { CipherloomError } from '../../../runtime/errors.js'
+import { seal, unseal } from '../../../runtime/wire.js'
+import { PUBLIC_KEY_BYTES, SCALAR_BYTES, type SigningKey } from '../board/web-crypto.js'
+import type { Invitation } from '../invitation.js'
+
+export interface Roster {
+  readonly signingKeys: readonly Uint8Array[]
+  /** A hash of the study and of every enrolment. */
+  readonly digest: Uint8Array
+}
+
+export interface Aggregate {
+  /** Whose inputs it is the sum of. */
+  readonly contributors: readonly number[]
+  readonly encrypted: Uint8Array
+}
+
+export interface State {
+  readonly signingKey: SigningKey
+  /** Its share of the joint key. */
+  party: Uint8Array
+  roster?: Roster
+  /** Its own totals. Once they may have been sent, they are final. */
+  input?: { readonly cells: readonly bigint[]; readonly isFinal: boolean }
+  /** The only one that it will ever sign or help to decrypt. */
+  aggregate?: Aggregate
+  totals?: readonly bigint[]
+}
+
+const KIND = "participant's secret key"
+
+const identityOf = ({ studyId, index }: Invitation) =>
+  new TextEncoder().encode(`${studyId} ${index}`)
+
+export function writeState(core: Core, invitation: Invitation, state: State): Uint8Array {
+  const { signingKey, party, roster, input, aggregate, totals } = state
+  return seal(core, KIND, identityOf(invitation), (body) => {
+    const optional = <Value>(value: Value | undefined, write: (value: Value) => unknown) => {
+      body.u8(Number(value !== undefined))
+      if (value !== undefined) write(value)
+    }
+    const writeCells = (cells: readonly bigint[]) =>
+      body.block(new TextEncoder().encode(cells.join()))
+    body.bytes(signingKey.secret).bytes(signingKey.publicKey).block(party)
+    optional(roster, ({ signingKeys, digest }) =>
+      body.list(signingKeys, (key) => body.bytes(key)).block(digest),
+    )
+    optional(input, ({ cells, isFinal }) => writeCells(cells).u8(Number(isFinal)))
+    optional(aggregate, ({ contributors, encrypted }) =>
+      body.i32Array(Int32Array.from(contributors)).block(encrypted),
+    )
+    optional(totals, writeCells)
+  })
+}
+
+export function readState(
+  core: Core,
+  invitation: Invitation,
+  cellCount: number,
+  bytes: unknown,
+): State {
+  const envelope = unseal(core, bytes, KIND, 'saved state')
+  if (!equalArrays(envelope.identity, identityOf(invitation)))
+    throw new CipherloomError(
+      'KEY_MISMATCH',
+      'The saved state belongs to another invitation. Keep one for each.',
+    )
+  const body: ByteReader = envelope.body
+  const optional = <Value>(read: () => Value) => (body.u8() ? read() : undefined)
+  const readCells = () => {
+    const cells = new TextDecoder().decode(body.block()).split(',')
+    body.expect(
+      cells.length === cellCount && cells.every((cell) => /^\d{1,100}$/.test(cell)),
+      'its totals are invalid',
+    )
+    return cells.map(BigInt)
+  }
+  const state = {
+    signingKey: { secret: body.copy(SCALAR_BYTES), publicKey: body.copy(PUBLIC_KEY_BYTES) },
+    party: body.block().slice(),
+    roster: optional(() => ({
+      signingKeys: body.list(() => body.copy(PUBLIC_KEY_BYTES)),
+      digest: body.block().slice(),
+    })),
+    input: optional(() => ({ cells: readCells(), isFinal: body.u8() > 0 })),
+    aggregate: optional(() => ({
+      contributors: [...body.i32Array()],
+      encrypted: body.block().slice(),
+    })),
+    totals: optional(readCells),
+  }
+  body.end()
+  return state
+}

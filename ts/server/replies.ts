@@ -1,0 +1,15 @@
+import type { Context } from 'hono'
+import { HTTP_STATUS } from '../runtime/http-status.js'
+
+export function sendBytes(c: Context, bytes: Uint8Array): Response {
+  return c.body(bytes as Uint8Array<ArrayBuffer>, 200, {
+    'content-type': 'application/octet-stream',
+    'content-length': String(bytes.length),
+    'cache-control': 'no-store',
+  })
+}
+
+export function sendError(c: Context, code: keyof typeof HTTP_STATUS, message: string): Response {
+  if (code === 'SERVER_BUSY') c.header('retry-after', '1')
+  return c.json({ error: { code, message } }, HTTP_STATUS[code])
+}
