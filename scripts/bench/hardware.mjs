@@ -42,7 +42,9 @@ export async function benchmarkSimulator() {
 
 export async function benchmarkSynthesis() {
   const decryptor = getDesign('decryptor-12')
-  const variants = [{ KEPT: 12 }, { ROUND: 1 }].map((change) => ({
+  /** @type {Record<string, number>[]} */
+  const changes = [{ KEPT: 12 }, { ROUND: 1 }]
+  const variants = changes.map((change) => ({
     ...decryptor,
     title: `${decryptor.title}, ${JSON.stringify(change)}`,
     parameters: { ...decryptor.parameters, ...change },

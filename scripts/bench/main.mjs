@@ -13,6 +13,7 @@ import { benchmarkPrimitives } from './primitives.mjs'
 import { benchmarkProducts } from './products.mjs'
 import { benchmarkPrograms, benchmarkRandomPrograms } from './programs.mjs'
 import { benchmarkReals } from './reals.mjs'
+import { benchmarkStudy } from './study.mjs'
 
 await runAsScript(import.meta.url, async () => {
   const { values, positionals } = parseArgs({
@@ -45,6 +46,7 @@ await runAsScript(import.meta.url, async () => {
     decryptions: () => benchmarkErrors('real'),
     simulator: benchmarkSimulator,
     synthesis: benchmarkSynthesis,
+    study: benchmarkStudy,
   }
   const names = positionals.length > 0 ? positionals : Object.keys(parts)
   const unknown = names.find((name) => !Object.hasOwn(parts, name))

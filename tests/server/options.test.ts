@@ -16,8 +16,10 @@ async function start(options: Partial<ServerOptions> = {}) {
 
 describe('createServer', () => {
   it.each<[object, string]>([
-    [{ services: {} }, 'at least one service'],
-    [{ services: [net] }, 'at least one service'],
+    [{ services: { studies: new Uint8Array() } }, 'another name'],
+    [{ data: '' }, 'data must name a folder'],
+    [{ service: {} }, 'no option "service"'],
+    [{ services: [net] }, 'Name each service'],
     [{ services: { 'a/b': net } }, '"a/b" cannot be'],
     [{ services: { '..': net } }, '".." cannot be'],
     [{ services: { '': net } }, '"" cannot be'],
