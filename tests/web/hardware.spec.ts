@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import { expect, test } from '@playwright/test'
 import { analyzeError } from 'cipherloom/analysis'
-import { formatRate } from '../../web/lab/format.js'
+import { formatRate } from '../../web/shared/format.js'
 import { flatLibrary } from '../hardware/support.js'
 import { expectAccessible, serveDemo } from './demo.js'
 import {

@@ -1,10 +1,10 @@
 import { analyzeError, boundError, simulateError } from 'cipherloom/analysis'
 import { expect, it } from 'vitest'
-import { formatRate, formatTick } from '../../web/lab/format.js'
-import { type Point, toCsv } from '../../web/lab/plot/chart.js'
-import { errorChart, histogramPoints } from '../../web/lab/views/error-chart.js'
 import { binRuns, summarize } from '../../web/lab/views/scaled-runs.js'
-import { chernoffCurves, errorCurve, squaredMasses } from '../../web/lab/work/curves.js'
+import { chernoffCurves, errorCurve, squaredMasses } from '../../web/shared/analysis/curves.js'
+import { errorChart, histogramPoints } from '../../web/shared/analysis/error-chart.js'
+import { formatRate, formatTick } from '../../web/shared/format.js'
+import { type Point, toCsv } from '../../web/shared/plot/chart.js'
 
 const DRUM = { method: 'drum', droppedBits: 3 } as const
 const analysis = analyzeError('LP', DRUM)

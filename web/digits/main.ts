@@ -1,5 +1,6 @@
-import { proxy, wrap } from 'comlink'
+import { proxy } from 'comlink'
 import { byId } from '../shared/dom.js'
+import { RemoteWorker } from '../shared/remote-worker.js'
 import { clearAnswer, showAnswer } from './answer-view.js'
 import { clearCost, showCost } from './cost-view.js'
 import type { Digit } from './digit.js'
@@ -16,15 +17,9 @@ const STATUS: Record<Progress['step'], string> = {
   computing: 'The server is computing…',
 }
 
-const worker = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' })
-const classify = wrap<Classify>(worker)
-// A call to a worker that never started would wait for ever.
-const workerFailure = new Promise<Error>((resolve) => {
-  worker.addEventListener('error', () => {
-    resolve(new Error('The encryption worker stopped or did not start. Reload the page.'))
-  })
-})
-
+const worker = new RemoteWorker<Classify>(
+  () => new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' }),
+)
 const pad = new Pad(() => markPicked())
 const button = byId('classify')
 
@@ -56,12 +51,11 @@ async function run(digit: Digit): Promise<void> {
     if (running) byId('status').textContent = STATUS[progress.step]
     if (progress.step === 'computing') showRequest(progress.request)
   }
-  const result = await Promise.race([
-    classify(url, digit.pixels, proxy(onProgress)),
-    workerFailure.then((error) => Promise.reject(error)),
-  ]).finally(() => {
-    running = false
-  })
+  const result = await worker
+    .call((classify) => classify(url, digit.pixels, proxy(onProgress)))
+    .finally(() => {
+      running = false
+    })
   byId('status').textContent = `The answer is ${showAnswer(digit, result.output)}.`
   showCost(result)
 }

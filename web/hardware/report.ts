@@ -1,16 +1,6 @@
 // Pieces that the panels' reports share.
 import { element } from '../shared/dom.js'
 
-export function numbersTable(label: string, columns: readonly string[], rows: HTMLElement[]) {
-  const headings = columns.map((text) => element('th', { scope: 'col' }, text))
-  return element(
-    'table',
-    { className: 'numbers', ariaLabel: label },
-    element('thead', {}, element('tr', {}, ...headings)),
-    element('tbody', {}, ...rows),
-  )
-}
-
 export function warningList(warnings: readonly string[]): HTMLElement[] {
   if (warnings.length === 0) return []
   const summary = element('summary', {}, `Warnings from Yosys (${warnings.length})`)

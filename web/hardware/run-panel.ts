@@ -1,10 +1,12 @@
 // Runs the design's cryptography on its circuit, and shows the checks and the waveforms.
+
 import type { Check, Design } from 'cipherloom/hardware'
-import { formatCount } from '../lab/format.js'
-import { byId, definitions, element, tableRow } from '../shared/dom.js'
+import { byId, definitions, element, numbersTable, tableRow } from '../shared/dom.js'
+import { formatCount } from '../shared/format.js'
+import { saveFile } from '../shared/save-file.js'
 import { isSameDesign } from './editor/drafts.js'
 import type { Editor } from './editor/editor.js'
-import { numbersTable, warningList } from './report.js'
+import { warningList } from './report.js'
 import { presetOf } from './waves/presets.js'
 import { SignalPicker } from './waves/signal-picker.js'
 import { Viewer } from './waves/viewer.js'
@@ -80,11 +82,7 @@ export class RunPanel {
   }
 
   #download(): void {
-    if (!this.#last) return
-    const href = URL.createObjectURL(this.#last.vcd)
-    element('a', { href, download: `${this.#last.design.name}.vcd` }).click()
-    // Some browsers read the blob only after the click has returned.
-    setTimeout(() => URL.revokeObjectURL(href), 60_000)
+    if (this.#last) saveFile(`${this.#last.design.name}.vcd`, this.#last.vcd)
   }
 }
 

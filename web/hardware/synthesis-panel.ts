@@ -1,11 +1,11 @@
 // Synthesizes the design, and sets its figures beside those of the run before.
 import type { Design, DesignName } from 'cipherloom/hardware'
-import { formatNumber } from '../lab/format.js'
-import { byId, element, tableRow } from '../shared/dom.js'
+import { byId, element, numbersTable, tableRow } from '../shared/dom.js'
+import { formatNumber } from '../shared/format.js'
 import { isEdited, isSameDesign } from './editor/drafts.js'
 import type { Editor } from './editor/editor.js'
 import precomputed from './precomputed.json'
-import { formatChange, numbersTable, warningList } from './report.js'
+import { formatChange, warningList } from './report.js'
 import { Action } from './work/action.js'
 import type { Figures } from './work/worker.js'
 

@@ -1,8 +1,8 @@
-import { element } from '../shared/dom.js'
+import { svgElement } from '../shared/dom.js'
+import { type Chart, toCsv } from '../shared/plot/chart.js'
+import { drawChart } from '../shared/plot/draw.js'
+import { saveFile } from '../shared/save-file.js'
 import type { Place } from './address.js'
-import { type Chart, toCsv } from './plot/chart.js'
-import { drawChart } from './plot/draw.js'
-import { svgElement } from './plot/legend.js'
 import { schemeOf } from './settings.js'
 import type { Report } from './views/view.js'
 
@@ -18,10 +18,8 @@ export function download(format: Format, place: Place, report: Report, chart: Ch
     csv: () => toCsv(chart),
     json: () => toJson(place, report),
   }
-  const href = URL.createObjectURL(new Blob([writers[format]()], { type: MEDIA_TYPES[format] }))
-  element('a', { href, download: `${place.view.id}-${place.settings.scheme}.${format}` }).click()
-  // Some browsers read the blob only after the click has returned.
-  setTimeout(() => URL.revokeObjectURL(href), 60_000)
+  const file = new Blob([writers[format]()], { type: MEDIA_TYPES[format] })
+  saveFile(`${place.view.id}-${place.settings.scheme}.${format}`, file)
 }
 
 /** Outside the page there is no style sheet, so the theme's colours are written out. */

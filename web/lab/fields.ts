@@ -1,6 +1,6 @@
 // One description of each setting serves its control and the checks on typed or linked values.
 import { parameterSetNames, type Scheme } from 'cipherloom/analysis'
-import { formatCount } from './format.js'
+import { formatCount } from '../shared/format.js'
 import { droppableBits, kindOf, type SettingName, type Settings } from './settings.js'
 
 export interface ChoiceField {

@@ -1,16 +1,16 @@
-import { byId, element } from '../shared/dom.js'
+import { Thread } from '../shared/analysis/thread.js'
+import { byId, element, setText } from '../shared/dom.js'
+import { warmUpDrawing } from '../shared/plot/draw.js'
+import { throttle } from '../shared/throttle.js'
 import { type Place, readAddress, writeAddress } from './address.js'
 import { createControls } from './controls.js'
 import { download, type Format } from './downloads.js'
-import { warmUpDrawing } from './plot/draw.js'
-import { setText, showReport } from './report-view.js'
+import { showReport } from './report-view.js'
 import { change } from './settings.js'
-import { throttle } from './throttle.js'
 import { VIEWS } from './views/index.js'
 import type { Report } from './views/view.js'
 import { Job } from './work/job.js'
 import { SLICE_MS } from './work/simulations.js'
-import { Thread } from './work/thread.js'
 
 const MOST_SAMPLERS = 8
 const REDRAW_REST_MS = 150

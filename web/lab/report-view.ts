@@ -1,7 +1,7 @@
 // Puts a view's report, and the state of its job, on the page.
-import { byId, element, tableRow } from '../shared/dom.js'
-import { formatCount, PENDING } from './format.js'
-import { drawChart } from './plot/draw.js'
+import { byId, element, numbersTable, setText, tableRow } from '../shared/dom.js'
+import { formatCount, PENDING } from '../shared/format.js'
+import { drawChart } from '../shared/plot/draw.js'
 import type { Report, Table } from './views/view.js'
 import type { Job } from './work/job.js'
 
@@ -52,20 +52,9 @@ function showProgress({ progress }: Report, { state }: Job): void {
   byId<HTMLProgressElement>('progress').value = done / target
 }
 
-/** A screen reader announces a live region each time that it is written. */
-export function setText(id: string, text: string): void {
-  const target = byId(id)
-  if (target.textContent !== text) target.textContent = text
-}
-
 function tableParts({ title, columns, rows, note }: Table, isOver: boolean): HTMLElement[] {
   const settle = (cell: string) => (isOver && cell === PENDING ? 'not available' : cell)
-  const headings = columns.map((text) => element('th', { scope: 'col' }, text))
-  const table = element(
-    'table',
-    { className: 'numbers', ariaLabel: title },
-    element('thead', {}, element('tr', {}, ...headings)),
-    element('tbody', {}, ...rows.map(([name, ...cells]) => tableRow(name, ...cells.map(settle)))),
-  )
+  const lines = rows.map(([name, ...cells]) => tableRow(name, ...cells.map(settle)))
+  const table = numbersTable(title, columns, lines)
   return [element('h2', {}, title), table, element('p', { className: 'note' }, note)]
 }

@@ -1,19 +1,19 @@
-// The page's handle on the worker. A compile never yields, so only ending the worker stops one.
+// Keeps track of the job that the worker has compiled.
 import type { Inspection } from 'cipherloom/program'
-import { type Remote, wrap } from 'comlink'
+import { type Call, RemoteWorker } from '../shared/remote-worker.js'
 import { Refusal } from './formula/refusal.js'
 import type { Job, Values } from './job.js'
 import type { Compiled, Outcome, Run, Tasks } from './worker.js'
 
-interface Thread {
-  readonly worker: Worker
-  readonly tasks: Remote<Tasks>
-  /** Rejects each unanswered call. */
-  readonly waiting: Set<(error: Error) => void>
-}
-
 export class Engine {
-  #thread: Thread | undefined
+  readonly #worker = new RemoteWorker<Tasks>(
+    () => new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' }),
+    {
+      onEnd: () => {
+        this.#current = undefined
+      },
+    },
+  )
   #current: { readonly key: string; readonly compiled: Promise<Compiled> } | undefined
 
   /** The same job again keeps its plan and keys. Another one cancels whatever is running. */
@@ -34,36 +34,12 @@ export class Engine {
     return this.#ask((tasks) => tasks.inspect(values))
   }
 
-  /** An idle worker is kept, since it has the compiler loaded and warm. */
   cancel(): void {
-    if (this.#thread?.waiting.size) this.#end(new Error('Cancelled.'))
+    this.#worker.cancel()
   }
 
-  #end(reason: Error): void {
-    this.#thread?.worker.terminate()
-    for (const reject of this.#thread?.waiting ?? []) reject(reason)
-    this.#thread = undefined
-    this.#current = undefined
-  }
-
-  #start(): Thread {
-    const worker = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' })
-    worker.addEventListener('error', () => {
-      if (this.#thread?.worker !== worker) return
-      this.#end(new Error('The worker stopped or did not start. Try again, or reload the page.'))
-    })
-    return { worker, tasks: wrap<Tasks>(worker), waiting: new Set() }
-  }
-
-  async #ask<T>(send: (tasks: Remote<Tasks>) => Promise<Outcome<T>>): Promise<T> {
-    this.#thread ??= this.#start()
-    const { tasks, waiting } = this.#thread
-    const outcome = await new Promise<Outcome<T>>((resolve, reject) => {
-      waiting.add(reject)
-      send(tasks)
-        .finally(() => waiting.delete(reject))
-        .then(resolve, reject)
-    })
+  async #ask<T>(send: Call<Tasks, Outcome<T>>): Promise<T> {
+    const outcome = await this.#worker.call(send)
     if ('value' in outcome) return outcome.value
     throw new Refusal(outcome.message, outcome.place)
   }

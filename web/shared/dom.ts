@@ -15,6 +15,18 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   return made
 }
 
+export function svgElement(tag: string, attributes: Record<string, string | number>): SVGElement {
+  const made = document.createElementNS('http://www.w3.org/2000/svg', tag)
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value))
+  return made
+}
+
+/** A screen reader announces a live region each time that it is written. */
+export function setText(id: string, text: string): void {
+  const target = byId(id)
+  if (target.textContent !== text) target.textContent = text
+}
+
 export function contextOf(canvas: HTMLCanvasElement): CanvasRenderingContext2D {
   const context = canvas.getContext('2d')
   if (!context) throw new Error('This browser cannot draw on a canvas.')
@@ -37,4 +49,18 @@ export function definitions(pairs: readonly (readonly [string, string])[]): HTML
 export function tableRow(heading: Node | string, ...cells: string[]): HTMLTableRowElement {
   const data = cells.map((cell) => element('td', {}, cell))
   return element('tr', {}, element('th', { scope: 'row' }, heading), ...data)
+}
+
+export function numbersTable(
+  label: string,
+  columns: readonly string[],
+  rows: readonly HTMLElement[],
+): HTMLTableElement {
+  const headings = columns.map((text) => element('th', { scope: 'col' }, text))
+  return element(
+    'table',
+    { className: 'numbers', ariaLabel: label },
+    element('thead', {}, element('tr', {}, ...headings)),
+    element('tbody', {}, ...rows),
+  )
 }

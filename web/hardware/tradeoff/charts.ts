@@ -1,5 +1,5 @@
-import type { Chart, Series } from '../../lab/plot/chart.js'
-import { errorChart } from '../../lab/views/error-chart.js'
+import { errorChart } from '../../shared/analysis/error-chart.js'
+import type { Chart, Series } from '../../shared/plot/chart.js'
 import type { Layers } from './layers.js'
 import { type Choice, EXACT, MOST_DROPPED } from './sweep.js'
 

@@ -1,8 +1,8 @@
 // What one choice of dropped bits does to each layer, from the analysis and from synthesis.
 import { resolveScheme } from 'cipherloom/analysis'
 import { getDesign } from 'cipherloom/hardware'
-import { Thread } from '../../lab/work/thread.js'
-import type { Analysis } from '../../lab/work/worker.js'
+import { Thread } from '../../shared/analysis/thread.js'
+import type { Analysis } from '../../shared/analysis/worker.js'
 import { Engine } from '../work/engine.js'
 import type { Figures } from '../work/worker.js'
 import { type Choice, Sweep } from './sweep.js'

@@ -1,11 +1,11 @@
 // One slider that moves the error, the failure rate, the ciphertext and the circuit together.
-import { formatNumber, formatRate, PENDING } from '../../lab/format.js'
-import type { Chart } from '../../lab/plot/chart.js'
-import { drawChart } from '../../lab/plot/draw.js'
-import { setText } from '../../lab/report-view.js'
-import { throttle } from '../../lab/throttle.js'
-import { methodName } from '../../lab/views/error-chart.js'
-import { byId, element } from '../../shared/dom.js'
+
+import { methodName } from '../../shared/analysis/error-chart.js'
+import { byId, element, setText } from '../../shared/dom.js'
+import { formatNumber, formatRate, PENDING } from '../../shared/format.js'
+import type { Chart } from '../../shared/plot/chart.js'
+import { drawChart } from '../../shared/plot/draw.js'
+import { throttle } from '../../shared/throttle.js'
 import { formatChange } from '../report.js'
 import { costsChart, errorsChart } from './charts.js'
 import { type Costs, Layers } from './layers.js'

@@ -1,6 +1,7 @@
 // Draws the cycles in view. The picture's size depends on its pixels, and not on the cycles.
-import { formatCount } from '../../lab/format.js'
-import { svgElement } from '../../lab/plot/legend.js'
+
+import { svgElement } from '../../shared/dom.js'
+import { formatCount } from '../../shared/format.js'
 import type { Trace } from '../work/worker.js'
 import type { Timeline } from './timeline.js'
 

@@ -1,6 +1,7 @@
 // Chooses the signals to record. A design can have tens of thousands, so they are searched for.
-import { formatCount } from '../../lab/format.js'
+
 import { byId, element } from '../../shared/dom.js'
+import { formatCount } from '../../shared/format.js'
 
 const MOST_MATCHES = 12
 const MOST_SIGNALS = 32

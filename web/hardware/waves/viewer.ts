@@ -1,6 +1,7 @@
 // The recorded signals: their names and values at the cursor, beside their waveforms.
-import { formatCount } from '../../lab/format.js'
+
 import { byId, definitions, element, tableRow } from '../../shared/dom.js'
+import { formatCount } from '../../shared/format.js'
 import type { Run, Trace } from '../work/worker.js'
 import { drawWaves, shorten } from './draw.js'
 import { connectNavigation } from './navigation.js'

@@ -1,10 +1,11 @@
 // Figures 4.2 to 4.4: from the error of one approximated coefficient to a bound on n of them.
-import { formatNumber, PENDING } from '../format.js'
-import type { Chart, Colour, Series } from '../plot/chart.js'
+
+import { normalDensity } from '../../shared/analysis/error-chart.js'
+import type { Analysis, ChernoffSearch } from '../../shared/analysis/worker.js'
+import { formatNumber, PENDING } from '../../shared/format.js'
+import type { Chart, Colour, Series } from '../../shared/plot/chart.js'
 import { approximationOf, DEFAULTS, type Settings, schemeOf } from '../settings.js'
 import type { Job } from '../work/job.js'
-import type { Analysis, ChernoffSearch } from '../work/worker.js'
-import { normalDensity } from './error-chart.js'
 import { besideThesis, type View } from './view.js'
 
 const preset: Settings = { ...DEFAULTS, method: 'drum', droppedBits: 3 }

@@ -1,12 +1,17 @@
 // Figure 4.5: the decryption error without the approximation and with it.
 import type { Approximation, Simulation } from 'cipherloom/analysis'
-import { formatNumber, formatRate } from '../format.js'
-import type { Colour, Series } from '../plot/chart.js'
+import {
+  errorChart,
+  histogramPoints,
+  methodName,
+  normalDensity,
+} from '../../shared/analysis/error-chart.js'
+import type { Analysis } from '../../shared/analysis/worker.js'
+import { formatNumber, formatRate } from '../../shared/format.js'
+import type { Colour, Series } from '../../shared/plot/chart.js'
 import { approximationOf, DEFAULTS, type Settings, schemeOf } from '../settings.js'
 import type { Job } from '../work/job.js'
 import { progressOf, simulateAll } from '../work/simulations.js'
-import type { Analysis } from '../work/worker.js'
-import { errorChart, histogramPoints, methodName, normalDensity } from './error-chart.js'
 import { simulatedRate } from './explore.js'
 import { besideThesis, type View } from './view.js'
 

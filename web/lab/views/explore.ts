@@ -1,11 +1,11 @@
 // The main view: one scheme's simulated errors over its exact curve, and what they come to.
 import type { ErrorBounds, SecurityEstimate, Simulation } from 'cipherloom/analysis'
-import { formatCount, formatNumber, formatRate, PENDING } from '../format.js'
-import type { Series } from '../plot/chart.js'
+import { errorChart, histogramPoints, methodName } from '../../shared/analysis/error-chart.js'
+import type { Analysis } from '../../shared/analysis/worker.js'
+import { formatCount, formatNumber, formatRate, PENDING } from '../../shared/format.js'
+import type { Series } from '../../shared/plot/chart.js'
 import { approximationOf, DEFAULTS, kindOf, type Settings, schemeOf } from '../settings.js'
 import { progressOf, simulateAll } from '../work/simulations.js'
-import type { Analysis } from '../work/worker.js'
-import { errorChart, histogramPoints, methodName } from './error-chart.js'
 import type { Table, View } from './view.js'
 
 interface Theory {

@@ -1,10 +1,11 @@
 // Figure 6.5: how the estimates of sigma-scaled sampling scatter around the true failure rate.
-import { formatNumber, formatPowerOfTwo, formatRate } from '../format.js'
-import type { Chart, Point } from '../plot/chart.js'
+
+import { methodName } from '../../shared/analysis/error-chart.js'
+import type { Analysis } from '../../shared/analysis/worker.js'
+import { formatNumber, formatPowerOfTwo, formatRate } from '../../shared/format.js'
+import type { Chart, Point } from '../../shared/plot/chart.js'
 import { approximationOf, DEFAULTS, publishedSettings, schemeOf } from '../settings.js'
-import type { Analysis } from '../work/worker.js'
 import { analyzeAll } from './before-and-after.js'
-import { methodName } from './error-chart.js'
 import { besideThesis, type View } from './view.js'
 
 const RUNS = 240

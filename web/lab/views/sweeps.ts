@@ -1,12 +1,12 @@
 // Figures 4.6 and 4.7: what each further dropped bit costs.
 import type { Approximation } from 'cipherloom/analysis'
-import { formatNumber, PENDING } from '../format.js'
-import type { Chart, Point } from '../plot/chart.js'
+import { methodName } from '../../shared/analysis/error-chart.js'
+import { formatNumber, PENDING } from '../../shared/format.js'
+import type { Chart, Point } from '../../shared/plot/chart.js'
 import { DEFAULTS, publishedSettings, type Settings, schemeOf } from '../settings.js'
 import { progressOf, simulateAll } from '../work/simulations.js'
 import { dropsBits } from './approximation.js'
 import { analyzeAll, THESIS_SIMULATION } from './before-and-after.js'
-import { methodName } from './error-chart.js'
 import { besideThesis, type View } from './view.js'
 
 /** The thesis lets its upper bound miss with probability 2e-13, and an interval has two ends. */

@@ -1,5 +1,5 @@
+import type { Chart } from '../../shared/plot/chart.js'
 import { SETTING_NAMES } from '../fields.js'
-import type { Chart } from '../plot/chart.js'
 import type { SettingName, Settings } from '../settings.js'
 import type { Job } from '../work/job.js'
 

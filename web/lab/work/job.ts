@@ -1,5 +1,5 @@
 // All the work for one view with one choice of settings.
-import type { Request, Thread } from './thread.js'
+import type { Request, Thread } from '../../shared/analysis/thread.js'
 
 export interface Crew {
   /** Theory can take seconds, so it has a worker to itself and no sample waits for it. */

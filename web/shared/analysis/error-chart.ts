@@ -3,8 +3,8 @@
 import type { Simulation } from 'cipherloom/analysis'
 import { formatNumber } from '../format.js'
 import type { Chart, Point, Series } from '../plot/chart.js'
-import { reachOf } from '../work/curves.js'
-import type { Analysis } from '../work/worker.js'
+import { reachOf } from './curves.js'
+import type { Analysis } from './worker.js'
 
 export function methodName(analysis: Pick<Analysis, 'method'> | undefined): string {
   return analysis?.method === 'saddlepoint' ? 'Saddlepoint approximation' : 'Exact convolution'

@@ -1,4 +1,5 @@
 // The legend is drawn inside the SVG, so that a downloaded plot has it too.
+import { svgElement } from '../dom.js'
 import type { Chart, Series } from './chart.js'
 
 export const BAR_OPACITY = 0.45
@@ -10,12 +11,6 @@ const CHARACTER_WIDTH = 6.7
 const GAP = 16
 
 type Entry = Omit<Series, 'points'>
-
-export function svgElement(tag: string, attributes: Record<string, string | number>): SVGElement {
-  const made = document.createElementNS('http://www.w3.org/2000/svg', tag)
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value))
-  return made
-}
 
 export function drawLegend({ series, rules }: Chart, width: number) {
   const entries: Entry[] = [
