@@ -1,0 +1,80 @@
+// What a user does on the study page.
+import { readFileSync } from 'node:fs'
+import { fileURLToPath } from 'node:url'
+import { expect, type Page, test } from '@playwright/test'
+import { createServer, type Server } from 'cipherloom/server'
+
+const PAGES = fileURLToPath(new URL('../../build/web', import.meta.url))
+
+/** The built pages on another origin. Call it after `serveDemo`, which builds them. */
+export function serveElsewhere(): { readonly url: string } {
+  const elsewhere = { url: '' }
+  let server: Server | undefined
+  test.beforeAll(async () => {
+    server = await createServer({ static: PAGES })
+    elsewhere.url = await server.listen(0)
+  })
+  test.afterAll(() => server?.close())
+  return elsewhere
+}
+
+/** Each page has a context of its own. No page may throw or break its security policy. */
+export const withBrowsers = test.extend<{ newBrowser: () => Promise<Page> }>({
+  newBrowser: async ({ browser }, use) => {
+    const [pages, faults] = [[] as Page[], [] as string[]]
+    await use(async () => {
+      const page = await (await browser.newContext()).newPage()
+      page.on('pageerror', ({ message }) => faults.push(message))
+      page.on('console', (line) => /Content Security/.test(line.text()) && faults.push(line.text()))
+      pages.push(page)
+      return page
+    })
+    await Promise.all(pages.map((page) => page.context().close()))
+    expect(faults).toEqual([])
+  },
+})
+
+export const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true })
+
+export function file(name: string, content: string | Uint8Array) {
+  return { name, mimeType: 'application/octet-stream', buffer: Buffer.from(content) }
+}
+
+export async function pickSheet(page: Page, name: string, content: string | Uint8Array) {
+  await expect(page.locator('#drop')).toBeVisible()
+  await page.getByLabel('Drop a CSV or xlsx file').setInputFiles(file(name, content))
+}
+
+export async function dropSheet(page: Page, name: string, text: string): Promise<void> {
+  const dataTransfer = await page.evaluateHandle(
+    ([name, text]) => {
+      const transfer = new DataTransfer()
+      transfer.items.add(new File([text], name))
+      return transfer
+    },
+    [name, text],
+  )
+  await page.locator('#drop').dispatchEvent('drop', { dataTransfer })
+}
+
+export async function download(page: Page, name: string): Promise<string> {
+  const [saved] = await Promise.all([page.waitForEvent('download'), button(page, name).click()])
+  return readFileSync(await saved.path(), 'utf8')
+}
+
+export async function paste(page: Page, site: string, invitation: string): Promise<void> {
+  await page.goto(`${site}/study/`)
+  await page.getByLabel('Your invitation').fill(invitation)
+  await page.keyboard.press('Enter')
+}
+
+export async function restore(page: Page, site: string, backup: string): Promise<void> {
+  await page.goto(`${site}/study/`)
+  await expect(page.getByLabel('Backup file')).toBeVisible()
+  await page.getByLabel('Backup file').setInputFiles(file('backup.json', backup))
+}
+
+export async function createInvitations(page: Page): Promise<string[]> {
+  await button(page, 'Create the invitations').click()
+  return (await download(page, 'Download all invitations')).match(/^http.*/gm) ?? []
+}

@@ -1,0 +1,78 @@
+// What all the page's views share.
+import { byId, setText } from '../shared/dom.js'
+import { RemoteWorker } from '../shared/remote-worker.js'
+import { saveFile } from '../shared/save-file.js'
+import type { Tasks } from './work/worker.js'
+
+const VIEWS = ['home', 'create', 'invite', 'party'] as const
+
+export const worker = new RemoteWorker<Tasks>(
+  () => new Worker(new URL('./work/worker.ts', import.meta.url), { type: 'module' }),
+  { onEnd: () => showRetry(new Error('The encryption worker stopped or did not start.')) },
+)
+
+export function showView(view: (typeof VIEWS)[number], heading?: string, lede?: string): void {
+  const hadFocus = document.activeElement !== document.body
+  for (const id of VIEWS) byId(id).hidden = id !== view
+  if (heading) {
+    setText('heading', heading)
+    document.title = `${heading} · Cipherloom`
+  }
+  if (lede) setText('lede', lede)
+  if (hadFocus) byId('heading').focus()
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error)
+}
+
+export function showPageError(error: unknown): void {
+  setText('notice', '')
+  setText('page-error', messageOf(error))
+  byId('page-error').scrollIntoView({ block: 'nearest' })
+}
+
+/** For faults that stop the work. A reload takes it up from what was saved. */
+export function showRetry(error: unknown): void {
+  showPageError(error)
+  byId('retry').hidden = false
+}
+
+/** Runs one click at a time, and shows its failure in the alert with the id `alertId`. */
+export function onClick(id: string, action: () => unknown, alertId = 'page-error'): void {
+  const button = byId(id)
+  button.addEventListener('click', async (event) => {
+    event.preventDefault()
+    // Unlike `disabled`, this attribute leaves the keyboard's focus on the button.
+    if (button.ariaDisabled === 'true') return
+    button.ariaDisabled = 'true'
+    try {
+      await action()
+    } catch (error) {
+      setText(alertId, messageOf(error))
+      byId(alertId).scrollIntoView({ block: 'nearest' })
+    } finally {
+      button.ariaDisabled = null
+    }
+  })
+}
+
+export function onFile(id: string, take: (file: File) => unknown): void {
+  const input = byId<HTMLInputElement>(id)
+  input.addEventListener('change', () => {
+    const file = input.files?.[0]
+    // Otherwise the same file, once corrected, could not be chosen again.
+    input.value = ''
+    if (file) take(file)
+  })
+}
+
+/** Others choose a study's title, so only its letters and digits reach a file's name. */
+export function saveText(
+  title: string,
+  ending: `${string}.${'csv' | 'json' | 'txt'}`,
+  text: string,
+) {
+  const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ['study']
+  saveFile(`${words.join('-').slice(0, 60)}-${ending}`, new Blob([text]))
+}
