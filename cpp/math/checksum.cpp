@@ -17,7 +17,8 @@ uint32_t shift_out_byte(uint32_t state) {
 }
 
 // Entry [k][b] is the effect of byte b when 7 - k more bytes follow it.
-using Tables = std::array<std::array<uint32_t, 256>, 8>;
+using Table = std::array<uint32_t, 256>;
+using Tables = std::array<Table, 8>;
 
 Tables make_tables() {
   Tables tables{};
@@ -28,9 +29,8 @@ Tables make_tables() {
   return tables;
 }
 
-}  // namespace
-
-uint32_t crc32(uint32_t previous, std::span<const uint8_t> bytes) {
+template <typename LookUp>
+uint32_t by_blocks(uint32_t previous, std::span<const uint8_t> bytes, LookUp look_up) {
   static const Tables tables = make_tables();
   uint32_t state = ~previous;
   for (; bytes.size() >= 8; bytes = bytes.subspan(8)) {
@@ -38,15 +38,26 @@ uint32_t crc32(uint32_t previous, std::span<const uint8_t> bytes) {
     std::memcpy(&block, bytes.data(), 8);
     block ^= state;
     state = 0;
-    for (size_t k = 0; k < 8; ++k) state ^= tables[k][(block >> (8 * k)) & 0xFF];
+    for (size_t k = 0; k < 8; ++k) state ^= look_up(tables[k], (block >> (8 * k)) & 0xFF);
   }
-  return crc32_of_secret(~state, bytes);
-}
-
-uint32_t crc32_of_secret(uint32_t previous, std::span<const uint8_t> bytes) {
-  uint32_t state = ~previous;
   for (const uint8_t byte : bytes) state = shift_out_byte(state ^ byte);
   return ~state;
+}
+
+}  // namespace
+
+uint32_t crc32(uint32_t previous, std::span<const uint8_t> bytes) {
+  return by_blocks(previous, bytes, [](const Table& table, uint32_t byte) { return table[byte]; });
+}
+
+// A table is linear, so its entries for single bits give the others, with no address from a secret.
+uint32_t crc32_of_secret(uint32_t previous, std::span<const uint8_t> bytes) {
+  return by_blocks(previous, bytes, [](const Table& table, uint32_t byte) {
+    uint32_t effect = 0;
+    for (unsigned bit = 0; bit < 8; ++bit)
+      effect ^= table[1U << bit] & words::sign_mask(byte << (31 - bit));
+    return effect;
+  });
 }
 
 }  // namespace cipherloom

@@ -77,7 +77,7 @@ async function measure(url, threshold) {
       const { results } = await timed(party.index, () => party.advance())
       if (party.index % 5 === 0) unitMs.push(time(unit))
       if (!results) continue
-      if (results.groups?.[0].groups[7].totals.loss !== '350.50')
+      if (results.groups?.[0].groups[7].totals.loss !== ((701 * PARTIES) / 100).toFixed(2))
         throw new Error('A total is wrong')
       waiting.delete(party)
     }

@@ -85,3 +85,49 @@ test.each([2, 7, 50, 200])(
     }
   },
 )
+
+test("a running study's parties each derive its plan, so no release may change one", () => {
+  const { places, ...plan } = planSums([23, 51, 90], 5, 32)
+  expect({
+    ...plan,
+    places: places.map(({ coefficient, shift }) => [coefficient, shift]),
+  }).toMatchInlineSnapshot(`
+    {
+      "ciphertexts": 1,
+      "coefficients": 2,
+      "cutBits": 77,
+      "floodBits": 78,
+      "places": [
+        [
+          0,
+          0,
+        ],
+        [
+          0,
+          23,
+        ],
+        [
+          1,
+          0,
+        ],
+      ],
+      "ring": {
+        "degree": 8192,
+        "digitsPerGroup": 1,
+        "parties": 5,
+        "primes": [
+          1073692673,
+          1073643521,
+          1073479681,
+          1073430529,
+          1073299457,
+          1073233921,
+        ],
+        "primesPerGroup": 1,
+        "specialPrimes": [],
+      },
+      "scaleBits": 84,
+      "shareBytes": 13,
+    }
+  `)
+})

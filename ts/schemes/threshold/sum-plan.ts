@@ -36,24 +36,28 @@ const CUT_MARGIN_BITS = 4
 
 /** The plan with the least traffic, whose flood hides the noise over all of `rounds`. */
 export function planSums(cellBits: readonly number[], parties: number, rounds: number): SumPlan {
-  const plans = DEGREES.flatMap((degree) => {
+  const traffic = ({ ring, ciphertexts, coefficients, shareBytes }: SumPlan) =>
+    (1 + 2 * ciphertexts) * polynomialBytes(ring, ring.primes.length) + coefficients * shareBytes
+  let best: SumPlan | undefined
+  for (const degree of DEGREES) {
     const modulusBits = largestModulusBits(degree, 128)
-    return Array.from({ length: primeCountFor(modulusBits) }, (_, at) => {
+    for (let primeCount = 1; primeCount <= primeCountFor(modulusBits); primeCount++) {
       const shape = {
         degree,
         modulusBits,
-        primeCount: at + 1,
+        primeCount,
         specialCount: 0,
         primesPerGroup: 1,
         digitsPerGroup: 1,
         parties,
       }
-      return planOn(chooseRing(shape, []), cellBits, rounds) ?? []
-    }).flat()
-  })
-  const traffic = ({ ring, ciphertexts, coefficients, shareBytes }: SumPlan) =>
-    (1 + 2 * ciphertexts) * polynomialBytes(ring, ring.primes.length) + coefficients * shareBytes
-  const [best] = plans.sort((x, y) => traffic(x) - traffic(y))
+      const ring = chooseRing(shape, [])
+      // A key and one ciphertext are the least that any plan sends.
+      if (best && 3 * polynomialBytes(ring, primeCount) >= traffic(best)) break
+      const plan = planOn(ring, cellBits, rounds)
+      if (plan && !(best && traffic(best) <= traffic(plan))) best = plan
+    }
+  }
   if (best) return best
   throw new CipherloomError(
     'LIMIT_EXCEEDED',

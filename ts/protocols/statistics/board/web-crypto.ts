@@ -53,6 +53,9 @@ export async function sign(
   return new Uint8Array(await webCrypto().sign(SIGNING, key, bytes as Bytes))
 }
 
+/** Importing a key takes longer than a verification. */
+const verifiers = new WeakMap<Uint8Array, Promise<CryptoKey | undefined>>()
+
 /** False too if the key is no point of the curve. */
 export async function verify(
   publicKey: Uint8Array,
@@ -60,9 +63,11 @@ export async function verify(
   bytes: Uint8Array,
 ): Promise<boolean> {
   const subtle = webCrypto()
-  const key = await subtle
-    .importKey('raw', publicKey as Bytes, CURVE, false, ['verify'])
-    .catch(() => undefined)
+  const importing =
+    verifiers.get(publicKey) ??
+    subtle.importKey('raw', publicKey as Bytes, CURVE, false, ['verify']).catch(() => undefined)
+  verifiers.set(publicKey, importing)
+  const key = await importing
   return key !== undefined && subtle.verify(SIGNING, key, signature as Bytes, bytes as Bytes)
 }
 
