@@ -46,6 +46,16 @@ const KINDS = [
   'OLE manifest',
   'OLE chunk',
   'OLE ticket',
+  'Paillier secret key',
+  'Paillier public key',
+  'Paillier ciphertext',
+  'filter',
+  'mail service',
+  'mail manifest',
+  'mailbox',
+  'mail',
+  'scored mail',
+  "recipient's secret key",
 ] as const
 export type Kind = (typeof KINDS)[number]
 
