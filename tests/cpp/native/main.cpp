@@ -4,7 +4,9 @@
 
 #include "ckks_programs.h"
 #include "floods.h"
+#include "joint_keys.h"
 #include "lattices.h"
+#include "ole.h"
 #include "operations.h"
 #include "programs.h"
 #include "scheme.h"
@@ -28,12 +30,15 @@ int main() {
     check_wide_plaintexts(bfv);
     check_malformed_key(bfv);
     check_utilities(shape.degree);
+    check_joint_keys(bfv);
+    if (shape.top_level >= OleLane::kLevel) check_oles(bfv);
     check_program(bfv, 0);
     check_program(bfv, SIZE_MAX);
     for (const unsigned bits : {29U, 30U, 31U, 59U, 60U, 61U}) check_flood(bfv, bits);
     // Without a special prime, a key switch drowns a real.
     if (shape.special_primes >= shape.digits.primes_per_group) check_ckks_program(bfv);
   }
+  check_shares_of_zero();
   check_trials(16, 2);
   check_trials(0x1p16, 14);
   for (const unsigned dropped : {0U, 9U, 50U}) check_trials(0x1p52, dropped);
