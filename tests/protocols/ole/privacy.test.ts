@@ -35,7 +35,7 @@ function changed(modulus: number, change: Partial<OleLayout> = {}): OleParameter
 }
 
 /** Gives a function from the sender's input to all that the key reads in a reply. */
-function curiousReceiver({ kind, parameters, rerandomizes }: Trial, x: number) {
+function curiousReceiver({ kind, parameters, rerandomizes }: Trial, x: number, length = BLOCK) {
   const setting = new Setting(core, parameters, 'communication')
   const { ring } = setting
   const secret = Secret.generate(ring)
@@ -44,7 +44,7 @@ function curiousReceiver({ kind, parameters, rerandomizes }: Trial, x: number) {
   if (!rerandomizes) pair.words.fill(0)
   const sender = new SenderHalf(setting, { id: secret.id, pair })
   const request = sender.readRequest(
-    receiver.ask(kind === 'vector' ? x : Array(BLOCK).fill(x)).bytes,
+    receiver.ask(kind === 'vector' ? x : Array(length).fill(x)).bytes,
   )
   const { keptBits, plainModuli } = setting.lanes[kind]
 
@@ -78,7 +78,9 @@ function curiousReceiver({ kind, parameters, rerandomizes }: Trial, x: number) {
         decrypt(ciphertexts[0], 2 ** 52, false).map((phase) =>
           ratio(centre(phase * BigInt(plainModuli[0]), 2n ** 52n), 2n ** 52n),
         ),
-      lanes: () => ciphertexts.map((each, lane) => decrypt(each, plainModuli[lane], true)),
+      lanes: () =>
+        ciphertexts.map((each, i) => decrypt(each, plainModuli[i % plainModuli.length], true)),
+      c1s: () => ciphertexts.map((each) => Buffer.from(each.subarray((BLOCK / 8) * keptBits[0]))),
     }
   }
 }
@@ -131,6 +133,37 @@ describe.each([
   test('shows it when compression keeps the bits that it reaches', () => {
     const parameters = changed(modulus, { level: 3, keptBits: [56, 56] })
     expect(noiseDependence({ kind, parameters, rerandomizes: true })).toBeGreaterThan(2)
+  })
+})
+
+// Randomness that is used twice has the right distribution, so the statistics above can't see it.
+describe('in two replies of two blocks, the last of them nearly empty', () => {
+  const length = BLOCK + 1
+  const zeros = Array(length).fill(0)
+  const replies = (kind: Trial['kind']) => {
+    const respond = curiousReceiver(
+      { kind, parameters: changed(256), rerandomizes: true },
+      0,
+      length,
+    )
+    return [respond(zeros, zeros), respond(zeros, zeros)]
+  }
+
+  // With alpha at 0, c1 is that of the encryption of zero.
+  test.each([
+    ['vector', 4],
+    ['batch', 12],
+  ] as const)('each ciphertext of a %s has its own encryption of zero', (kind, count) => {
+    const c1s = replies(kind).flatMap((reply) => reply.c1s())
+    expect(new Set(c1s.map((c1) => c1.toString('base64'))).size).toBe(count)
+  })
+
+  test('each slot of a lifted batch has its own mask', () => {
+    const lanes = replies('batch').flatMap((reply) => reply.lanes())
+    const masks = [0, 3, 6, 9].flatMap((first) =>
+      lanes[first].map((residue, i) => `${residue} ${lanes[first + 1][i]}`),
+    )
+    expect(new Set(masks).size).toBe(4 * BLOCK)
   })
 })
 
