@@ -1,9 +1,10 @@
 import * as ole from 'cipherloom/ole'
 import { describe, expect, test } from 'vitest'
+import { chooseOleParameters } from '../../../ts/analysis/ole-parameters.js'
 import { failure } from '../../support/errors.js'
 import { Random } from '../../support/random.js'
 import { bodyOffset, resealed } from '../../support/tamper.js'
-import { createParties, PRIME } from './support.js'
+import { BLOCK, createParties, PRIME } from './support.js'
 
 const { receiver, sender } = await createParties({ modulus: PRIME })
 const IDENTITY = 12
@@ -27,7 +28,10 @@ describe('arguments', () => {
     expect(() => receiver.request(PRIME)).toThrow(failure('OUT_OF_RANGE', /^x is outside/))
     expect(() => receiver.request([1, -1])).toThrow(failure('OUT_OF_RANGE', /^x\[1\]/))
     expect(() => receiver.request('1' as never)).toThrow(failure('NOT_A_NUMBER', /a string/))
-    expect(() => receiver.request([])).toThrow(failure('INVALID_ARGUMENT', /1 to 16777216 values/))
+    expect(() => receiver.request([])).toThrow(failure('INVALID_ARGUMENT', /^x is empty/))
+    expect(() => receiver.request(new Uint8Array(2 ** 24 + 1))).toThrow(
+      failure('INVALID_ARGUMENT', /1 to 16777216 values/),
+    )
     const request = receiver.request([1, 2])
     const respond = (alpha: unknown, beta: unknown) => () =>
       sender.respond(request, alpha as never, beta as never)
@@ -144,6 +148,24 @@ describe('the key', () => {
     expect(() => receiver.finish(reply)).toThrow(failure('DECRYPTION_FAILED', /retired/))
     expect(() => receiver.finish(honest)).toThrow(failure('KEY_RETIRED', /retired/))
     expect(() => receiver.request(1)).toThrow(failure('KEY_RETIRED', /retired/))
+  })
+
+  // The reason for the warning in docs/ole.md against showing outputs to a sender that may cheat.
+  test('is the output of a forged reply that decrypts well', async () => {
+    const { receiver, sender } = await createParties({ modulus: 256 })
+    const [bodyBits, maskBits] = chooseOleParameters(256).vector.keptBits
+    const zeros = new Uint8Array(BLOCK)
+    const [first, second] = [1, 2].map((x) => {
+      const reply = sender.respond(receiver.request(x), zeros, zeros)
+      const start = bodyOffset(reply) + CIPHERTEXTS
+      const forged = resealed(reply, (copy) => {
+        copy.fill(0, start, start + sender.plan.vector.replyBytes)
+        copy.writeUInt32LE(2 ** maskBits / 256, start + (BLOCK / 8) * bodyBits)
+      })
+      return receiver.finish(forged)
+    })
+    expect(first).toEqual(second)
+    expect(new Set(first)).toEqual(new Set([255, 0, 1]))
   })
 
   test('can be wiped', async () => {

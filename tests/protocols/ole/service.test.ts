@@ -128,8 +128,9 @@ test('a client refuses bad input before it sends, and a chunk that comes again',
   await expect(misfit).rejects.toThrow(failure('INVALID_ARGUMENT', /sets the length/))
   const late = collect(client.stream([...Array(CHUNK).fill(0), PRIME]))
   await expect(late).rejects.toThrow(failure('OUT_OF_RANGE', /x\[65536\]/))
+  await expect(collect(client.stream([]))).rejects.toThrow(failure('INVALID_ARGUMENT', /empty/))
   expect(first).toBeUndefined()
-  await collect(client.stream([1]))
+  await collect(client.stream([1n], { length: 1n }))
   await expect(collect(client.stream([1]))).rejects.toThrow(
     failure('DAMAGED_DATA', /another request/),
   )

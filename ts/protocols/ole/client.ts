@@ -1,4 +1,4 @@
-import { checkArray, checkInteger, checkOptions, invalidArgument } from '../../runtime/arguments.js'
+import { checkInteger, checkOptions, invalidArgument } from '../../runtime/arguments.js'
 import { type ByteReader, equalArrays } from '../../runtime/bytes.js'
 import type { Core } from '../../runtime/core.js'
 import { CipherloomError } from '../../runtime/errors.js'
@@ -10,7 +10,7 @@ import { type Header, messageBytes } from './messages.js'
 import { ReceiverHalf } from './receiver-half.js'
 import { Setting } from './setting.js'
 import type { Chunk, Client, Plan, StreamOptions, Value, Values } from './types.js'
-import { checkValue, isSingle } from './values.js'
+import { checkElement, checkNotEmpty, isSingle } from './values.js'
 
 /** Keeps two of a server's workers busy while the client decrypts. */
 const CHUNKS_IN_FLIGHT = 3
@@ -68,13 +68,15 @@ export class OleClient implements Client {
   /** Gives the stream's length. A bad value is refused before anything is sent. */
   #checkInput(x: unknown, options: StreamOptions): number {
     checkOptions(options, ['length'], 'stream')
-    if (isSingle(x)) return checkInteger(options.length, 'length', 1, Number.MAX_SAFE_INTEGER)
-    const values = checkArray(x, 'x')
-    if (values.length === 0 || (options.length ?? values.length) !== values.length) {
-      throw invalidArgument('An array x needs at least one value, and sets the length by itself.')
+    const checkLength = (length: unknown) =>
+      checkInteger(length, 'length', 1, Number.MAX_SAFE_INTEGER)
+    if (isSingle(x)) return checkLength(options.length)
+    const values = checkNotEmpty(x, 'x')
+    if (checkLength(options.length ?? values.length) !== values.length) {
+      throw invalidArgument('An array x sets the length by itself. Leave the option out.')
     }
     const { modulus } = this.#half.setting
-    for (let i = 0; i < values.length; i++) checkValue(values[i], modulus, `x[${i}]`)
+    for (let i = 0; i < values.length; i++) checkElement(values, i, modulus, 'x')
     return values.length
   }
 

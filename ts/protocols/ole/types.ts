@@ -8,7 +8,10 @@ export type Values = ArrayLike<number> | ArrayLike<bigint> | readonly Value[]
 /** Vector OLE has one x for all positions, and batch OLE has one for each. */
 export type Kind = 'vector' | 'batch'
 
-/** `communication` sends a request's uniform half as a seed, and `compute` sends it expanded. */
+/**
+ * `communication` sends a request's uniform half as a seed, and `compute` sends it expanded. Reading
+ * it takes about as long as expanding it, so prefer `communication`.
+ */
 export type Mode = 'communication' | 'compute'
 
 export interface Options {
@@ -96,7 +99,7 @@ export interface Chunk {
 
 export interface StreamOptions {
   /** How many OLEs to make with a single x. An array of x gives its own length. */
-  readonly length?: number
+  readonly length?: number | bigint
 }
 
 export interface Client {

@@ -24,6 +24,25 @@ export function checkValue(value: unknown, modulus: number, name: string): numbe
   throw new CipherloomError('OUT_OF_RANGE', message)
 }
 
+/** Like `checkValue`, but it builds the element's name only for an error. */
+export function checkElement(
+  values: ArrayLike<unknown>,
+  index: number,
+  modulus: number,
+  name: string,
+): number {
+  const value = values[index]
+  const number = typeof value === 'bigint' ? Number(value) : (value as number)
+  const isValid = Number.isInteger(number) && number >= 0 && number < modulus
+  return isValid ? number : checkValue(value, modulus, `${name}[${index}]`)
+}
+
+export function checkNotEmpty(values: unknown, name: string): ArrayLike<unknown> {
+  const given = checkArray(values, name)
+  if (given.length > 0) return given
+  throw invalidArgument(`${name} is empty. Give at least one value, or skip this OLE.`)
+}
+
 /** Lends `use` a checked copy of the values, and wipes it afterwards. */
 export function withValues<Result>(
   values: unknown,
@@ -31,20 +50,15 @@ export function withValues<Result>(
   name: string,
   use: (checked: Float64Array) => Result,
 ): Result {
-  const given = checkArray(values, name)
-  if (given.length < 1 || given.length > MOST_VALUES) {
+  const given = checkNotEmpty(values, name)
+  if (given.length > MOST_VALUES) {
     throw invalidArgument(
       `${name} must hold 1 to ${MOST_VALUES} values, not ${given.length}. Split a longer OLE over several requests.`,
     )
   }
   const checked = new Float64Array(given.length)
   try {
-    for (let i = 0; i < given.length; i++) {
-      const value = given[i]
-      const number = typeof value === 'bigint' ? Number(value) : (value as number)
-      const isValid = Number.isInteger(number) && number >= 0 && number < modulus
-      checked[i] = isValid ? number : checkValue(value, modulus, `${name}[${i}]`)
-    }
+    for (let i = 0; i < given.length; i++) checked[i] = checkElement(given, i, modulus, name)
     return use(checked)
   } finally {
     checked.fill(0)
