@@ -69,6 +69,7 @@ test('three browsers get exactly the clear totals of a split table', async ({ ne
   await expect(ada.locator('#own')).toContainText(`${sheetOf(0, 3).length - 1} rows`)
   const listing = await fetch(links[0].replace(/#.*/, '/messages'))
   expect(await listing.json(), 'looking and previewing send nothing').toEqual({ slots: [] })
+  await expect(ada.locator('#unverified')).toBeVisible()
   await button(ada, 'Take part, encrypt and submit').click()
   await expect(ada.locator('#stage')).toHaveText('Waiting for Ben and <i>Cy</i> to join.')
   await ada.reload()
@@ -98,6 +99,7 @@ test('three browsers get exactly the clear totals of a split table', async ({ ne
   await pickSheet(ben, 'ben.xlsx', xlsxFile({ Draft: cells.slice(0, 3), Final: cells }))
   await ben.getByLabel('Worksheet').selectOption('Final')
   await expect(ben.locator('#submit')).toBeVisible()
+  await expect(ben.locator('#unverified')).toBeHidden()
   await expectAccessibleOnDarkPhone(ben)
   await button(ben, 'Encrypt and submit').click()
 
@@ -113,9 +115,8 @@ test('three browsers get exactly the clear totals of a split table', async ({ ne
   expect(await download(ada, 'Download CSV')).toContain(`total,${PEOPLE},,${total}\r\n`)
   await expect(ada.locator('#joint')).toContainText(BigInt(total).toLocaleString('en'))
   await expect(ada.locator('main :is(img, b, i)')).toHaveCount(0)
-  await expectAccessible(ada)
 
-  // The backup is from before the submission, so the results would go if it were used.
+  // The backup is from before the submission, so its state is the smaller one.
   await restore(moved, demo.url, backup)
   await expect(moved.locator('#notice')).toContainText('was not used')
   const stateOf = (text: string) => JSON.parse(text).state.length

@@ -4,7 +4,7 @@ import { onClick, saveText, worker } from '../page.js'
 import type { Seat } from '../storage/database.js'
 
 const OWN_SERVER =
-  "This page comes from that same server, so you trust its operator, who could change the page to read your sheet and your key. To avoid that, don't take part here: paste your invitation into a study page hosted by someone you trust, or use the command cipherloom stats join."
+  "This page comes from that same server, so you trust its operator, who could change the page to read your invitation, sheet and key. If you don't, stop here. Ask for a new study whose links open a page hosted by someone you trust, or use such links with the command cipherloom stats join."
 const FORGET_UNFINISHED =
   "Delete your key and invitation from this browser? Without a backup you can't come back, and the study may never finish for anyone."
 const FORGET_FINISHED = 'Delete this study and its results from this browser?'

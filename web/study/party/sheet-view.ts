@@ -74,7 +74,9 @@ export function showSheet(study: Study, onSubmitted: () => void): void {
   )
 }
 
-export function showInputState({ input, stage, contributors }: Status, index: number): void {
+export function showInputState(status: Status, index: number): void {
+  const { input, stage, contributors, fingerprint } = status
+  byId('unverified').hidden = fingerprint !== undefined
   const isOpen = ['enrolling', 'making keys', 'collecting inputs'].includes(stage)
   const isLeftOut = !isOpen && !contributors.includes(index)
   setText('input-state', isLeftOut ? 'The study closed without your input.' : INPUT_STATES[input])

@@ -28,7 +28,7 @@ export async function showParty(link: string, backupState?: Uint8Array): Promise
   let onStatus = (_: Status) => {}
   const onNews = (news: News) => {
     if (news.kind === 'status') onStatus(news.status)
-    else if (news.kind === 'failed') showRetry(news.message)
+    else if (news.kind === 'failed') showFailure(news.message)
     else setText('notice', NOTICES[news.kind])
   }
   setText('notice', 'Opening the study…')
@@ -67,6 +67,11 @@ function showJoined(): void {
   if (!byId('stage').textContent) setText('stage', 'Contacting the server…')
   setText('submit', 'Encrypt and submit')
   showKeyStorage()
+}
+
+function showFailure(message: string): void {
+  setText('stage', 'Stopped. The message at the top of the page says why.')
+  showRetry(message)
 }
 
 function showStatus(seat: Seat, status: Status): void {

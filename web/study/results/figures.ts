@@ -22,7 +22,7 @@ export function figuresOf(results: Results): Figure[] {
     ...groups(results),
     ...counts(results),
     ...subControls(results),
-    ...relations(results),
+    ...moments(results),
   ].filter(({ rows }) => rows.length > 0)
 }
 
@@ -30,17 +30,12 @@ function barRow(label: string, amount: string | number, ...others: string[]): Ro
   return { label, size: Number(amount), cells: [formatExact(amount), ...others] }
 }
 
-function totals({ totals, means, variances }: Results): Figure {
-  const spread = new Map(Object.entries(variances ?? {}))
-  return {
-    title: 'Totals',
-    columns: ['Column', 'Total', 'Mean', ...(spread.size > 0 ? ['Variance'] : [])],
-    rows: Object.entries(totals).map(([label, total]) => {
-      const variance = spread.has(label) ? formatStatistic(spread.get(label)) : ''
-      const cells = [formatExact(total), formatStatistic(means[label])]
-      return { label, cells: spread.size > 0 ? [...cells, variance] : cells }
-    }),
-  }
+function totals({ totals, means }: Results): Figure {
+  const rows = Object.entries(totals).map(([label, total]) => ({
+    label,
+    cells: [formatExact(total), formatStatistic(means[label])],
+  }))
+  return { title: 'Totals', columns: ['Column', 'Total', 'Mean'], rows }
 }
 
 function histograms({ histograms = [] }: Results): Figure[] {
@@ -100,14 +95,16 @@ function subControls({ adoption = [], losses = [] }: Results): Figure[] {
   ]
 }
 
-function relations({ covariances = {}, regressions = [] }: Results): Figure[] {
+function moments({ variances = {}, covariances = {}, regressions = [] }: Results): Figure[] {
   const row = (label: string, value: number | null) => ({ label, cells: [formatStatistic(value)] })
   const pairs = Object.entries(covariances).flatMap(([left, others], at) =>
     Object.entries(others)
       .slice(at)
       .map(([right, value]) => row(`${left} and ${right}`, value)),
   )
+  const spreads = Object.entries(variances).map(([name, value]) => row(name, value))
   return [
+    { title: 'Variances', columns: ['Column', 'Variance'], rows: spreads },
     { title: 'Covariances', columns: ['Columns', 'Covariance'], rows: pairs },
     ...regressions.map(({ of, intercept, slopes, rSquared }) => ({
       title: `Regression of ${of}`,
