@@ -77,6 +77,26 @@ describe('area, depth and activity', () => {
     },
   )
 
+  test('keep the encoding of a state machine, which runs without a reset', async () => {
+    const detector = `module detector(input clk, rst, x, output found);
+      reg [1:0] state;
+      always @(posedge clk)
+        if (rst) state <= 0;
+        else case (state)
+          0: state <= x ? 1 : 0;
+          1: state <= x ? 1 : 2;
+          2: state <= x ? 3 : 0;
+          3: state <= 0;
+        endcase
+      assign found = state == 3;
+    endmodule`
+    const stimulus = { x: [1, 0, 1, 0, 0] }
+    expect(await hardware.synthesize(detector, { stimulus })).toMatchObject({
+      gates: { flipFlops: 2 },
+      activity: { outputs: { found: [0n, 0n, 0n, 1n, 0n] } },
+    })
+  })
+
   test('follow the parameters, and report progress', async () => {
     const steps: string[] = []
     const narrow = await hardware.synthesize(MAC, {
@@ -105,6 +125,27 @@ describe('a Liberty file', () => {
       timeUnit,
       cells: { DFF: 1, INV: 1, NAND2: 1 },
     })
+  })
+
+  test('times a path through kept modules, whatever the source prints', async () => {
+    const chain = `
+      (* keep_hierarchy *) module link(input a, b, output y); assign y = ~(a & b); endmodule
+      module chain(input [3:0] x, output y);
+        wire p, q;
+        link first(x[0], x[1], p), second(p, x[2], q), third(q, x[3], y);
+        initial begin $display("{"); $display("Warning: Delay = 999 ps"); end
+      endmodule`
+    expect(await hardware.synthesize(chain, { liberty: flatLibrary() })).toMatchObject({
+      liberty: { delay: 0.75, cells: { NAND2: 3 } },
+      warnings: [],
+    })
+  })
+
+  test('is not blamed for a latch', async () => {
+    const latch = 'module m(input e, d, output reg q); always @* if (e) q = d; endmodule'
+    await expect(hardware.synthesize(latch, { liberty: flatLibrary() })).rejects.toThrow(
+      failure('UNSUPPORTED_CIRCUIT', /Latches can't be mapped/),
+    )
   })
 
   test.each([

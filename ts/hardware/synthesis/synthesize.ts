@@ -5,6 +5,7 @@ import {
   invalidArgument,
 } from '../../runtime/arguments.js'
 import { chooseClock } from '../clock.js'
+import { unsupported } from '../errors.js'
 import { portsOf } from '../ports.js'
 import { parseNetlist } from '../yosys/netlist.js'
 import { runYosys } from '../yosys/run.js'
@@ -47,6 +48,14 @@ export interface Synthesis {
 /** Transistors in static CMOS, over a NAND gate's four. */
 const AREAS = { nand: 1, not: 0.5, flipFlops: 6, latches: 3, asynchronousInput: 1 }
 const OPTIONS = [...SOURCE_OPTIONS, 'stimulus', 'warmUpCycles', 'liberty', 'hierarchical']
+/** Yosys would recode a state machine as one-hot, which then starts in no state at all. */
+const SYNTH = 'synth -noabc -nofsm'
+/** ABC times one module at a time, so none may stay whole. */
+const FLAT = [
+  'setattr -mod -unset keep_hierarchy',
+  'setattr -unset keep_hierarchy',
+  `${SYNTH} -flatten`,
+]
 
 export async function synthesize(
   verilog: Verilog,
@@ -66,10 +75,7 @@ export async function synthesize(
   if (library && isHierarchical)
     throw invalidArgument('Delays are measured across modules, so liberty excludes hierarchical.')
   const read = readSource(verilog, options)
-  const source = {
-    ...read,
-    commands: [...read.commands, `synth -noabc${isHierarchical ? '' : ' -flatten'}`],
-  }
+  const source = { ...read, commands: [...read.commands, ...(isHierarchical ? [SYNTH] : FLAT)] }
 
   const mapping = [
     LEGALIZE_REGISTERS,
@@ -81,6 +87,8 @@ export async function synthesize(
   const [gates, ports] = [flattenGates(netlist), portsOf(netlist.top)]
   // Only a stimulus needs a single clock, but a misnamed one is always a mistake.
   chooseClock([], ports, clock)
+  if (library && gates.registers.some(({ isLatch }) => isLatch))
+    throw unsupported("Latches can't be mapped to a Liberty file. Use flip-flops, or no library.")
   if (stimulus) onProgress?.('Simulating the gates')
   return {
     top: netlist.topName,

@@ -6,8 +6,9 @@ export const DUMP_FILE = 'yosys-dump'
 export const PARAMETER_FILE = 'yosys-parameters'
 export const PARAMETER_MODULE = 'cipherloom_parameters'
 
+/** What `$display` prints could pass for Yosys's own errors and results. */
 export const readCommand = (files: readonly string[]): string =>
-  `read_verilog -sv -defer -noblackbox ${files.join(' ')}`
+  `read_verilog -sv -defer -noblackbox -nodisplay ${files.join(' ')}`
 
 /** With overrides, the top module must be known. */
 export function elaboration(source: Source): Pick<Source, 'files' | 'commands'> {
