@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { afterAll, expect, it } from 'vitest'
@@ -15,11 +15,23 @@ const FILES = {
   'saved.csv': '\uFEFFMy inputs;\r\n\r\nb;a\r\n4;3\r\n2;16\r\n1;255\r\n;\r\n',
   'bad.csv': 'a,b\n3,4\n1.5,2\n',
   'cells.lib': flatLibrary(),
+  'top.v': Buffer.from(
+    `// \xa9 M\xfcller\r\n\`include "parts/step.vh"\r\n\`include "mac.v"\r\n
+    module top(input clk, output [15:0] sum);
+      reg [7:0] rom [0:0];
+      initial $readmemh("parts/rom.hex", rom);
+      mac unit(clk, \`STEP, rom[0], sum);
+    endmodule`,
+    'latin1',
+  ),
+  'parts/step.vh': "`define STEP 8'd3\r\n",
+  'parts/rom.hex': '10\r\n',
   'full_multiplier.sv': readFileSync('rtl/approximate/full_multiplier.sv', 'utf8').replace(
     ') * (2',
     ') + (2',
   ),
 }
+mkdirSync(join(folder, 'parts'))
 for (const [name, content] of Object.entries(FILES)) writeFileSync(join(folder, name), content)
 
 const argumentsOf = (command: string) => [
@@ -37,6 +49,11 @@ it.each(['mac.v --stimulus inputs.csv', 'mac(1).v --stimulus saved.csv --top mac
     expect(await json(`simulate ${flags}`)).toEqual({ top: 'mac', cycles: 3, signals })
   },
 )
+
+it('finds files in folders, and reads an included module once', async () => {
+  const { signals } = await json('simulate top.v mac.v parts/step.vh parts/rom.hex --cycles 2')
+  expect(signals).toEqual({ sum: ['48', '96'] })
+})
 
 it('holds inputs, changes parameters and writes waveforms', async () => {
   const printed = await text(
@@ -79,6 +96,7 @@ it('reports on a design', async () => {
 
 it.each([
   ['simulate broken.v', /broken\.v:4: syntax error/],
+  ['simulate top.v mac.v', /top\.v:2: .*parts\/step\.vh.*Give it with the others/],
   ['simulate full-12 full_multiplier.sv', /Products: \d+ of 1024 differ/],
   ['simulate mac.v --stimulus bad.csv', /bad\.csv: Line 3, column 1 is "1\.5"/],
   ['simulate mac.v --vcd mac.v', /would replace an input/],

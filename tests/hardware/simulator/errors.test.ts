@@ -16,6 +16,12 @@ describe('a fault in the Verilog is named with its line', () => {
   test.each<[string, RegExp, number?]>([
     ['assign y = ;', /syntax error/],
     ['missing u(a);', /missing.* not part of the design/],
+    ['initial $display("ERROR: mine"); missing u(a);', /missing.* not part of the design/],
+    ['s #(2) u(); endmodule module s #(parameter N = 1); missing v();', /in module `s' in/],
+    [
+      's #(2, 3) u(); endmodule module s #(parameter FIRST_NUMBER = 1, SECOND_NUMBER = 1); missing v();',
+      /in module `s' in/,
+    ],
     [`s u(.q(y)); ${CHILD}`, /port named 'q'/],
     ['`include "absent.vh"', /absent\.vh/],
     ['reg [7:0] r [0:3]; initial $readmemh("absent.hex", r);', /absent\.hex/],
@@ -60,6 +66,11 @@ describe('a fault in the Verilog is named with its line', () => {
       line,
     })
   })
+})
+
+test('a missing endmodule is reported at the end of its file', async () => {
+  const files = { 'cut.v': 'module s(output y);\n  assign y = 1;\n\n', 'whole.v': design('') }
+  await expect(simulate(files)).rejects.toThrow(/^cut\.v:2: syntax error.*endmodule/)
 })
 
 test('a latch that feeds its own inverse never settles', async () => {

@@ -6,6 +6,7 @@ import type { Source } from './source.js'
 const PLACE = /[\w.+-]+\.\w+:\d+/
 /** Yosys sees a loop in a vector that feeds its own higher bits, and warns of any `?` in a pattern. */
 const NEEDLESS = /found logic loop|limited support for tri-state/
+const DERIVED_MODULE = /\$paramod(?:\$[\da-f]+)?\\([\w$]+)(?:\\[\w$]+=\w*'[01xz]+)*/g
 
 export function warningsOf(lines: readonly string[]): string[] {
   const warnings = lines.filter((line) => /^(\S+:\d\S*: )?Warning: /.test(line))
@@ -41,9 +42,21 @@ export function firstError(lines: readonly string[], { files }: Source): Verilog
       : message
     return new VerilogError('INVALID_FILE', reason)
   }
+  if (place && /unexpected (end of file|\$end)/.test(message)) return earlyEnd(place, files)
   const always = message.includes('this signal') ? lines.findLast((line) => PLACE.test(line)) : ''
   const found = place ?? PLACE.exec(`${message} ${always}`)?.[0] ?? placeOfName(message, files)
-  return new VerilogError('INVALID_FILE', message, found)
+  const advice = /^Can ?(no|')t open (include )?file/.test(message)
+    ? ' Give it with the others.'
+    : ''
+  return new VerilogError('INVALID_FILE', message + advice, found)
+}
+
+/** Yosys has left the file by then, and says line 1. */
+function earlyEnd(place: string, files: Source['files']): VerilogError {
+  const [file] = place.split(':')
+  const lastLine = files[file]?.trimEnd().split('\n').length
+  const message = 'syntax error, unexpected end of file. Is an endmodule missing?'
+  return new VerilogError('INVALID_FILE', message, `${file}:${lastLine}`)
 }
 
 /** Where Yosys gives no line for a missing module, port or file, it is the first with that name. */
@@ -62,10 +75,11 @@ function placeOfName(message: string, files: Source['files']): string | undefine
   return undefined
 }
 
-/** Yosys puts a backslash before each name from the source. */
+/** Yosys puts a backslash before each name from the source, and a module's parameters around it. */
 function tidy(message: string): string {
   return message
     .replace('Warning: ', '')
+    .replace(DERIVED_MODULE, '$1')
     .replace(/\\(?=[\w$])/g, '')
     .replace(/:$/, '.')
 }

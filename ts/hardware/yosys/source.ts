@@ -2,6 +2,7 @@
 // against a pattern, so that none can become a command.
 import { checkOptionalFunction, describeType, invalidArgument } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
+import { resolveIncludes } from './includes.js'
 import { repairLanes } from './lanes.js'
 
 /** One text, or texts by file name. Files not ending in .v or .sv serve `include and $readmemh. */
@@ -49,7 +50,7 @@ export function readSource(verilog: Verilog, options: SourceOptions): Source {
   const overrides = entriesOf(parameters, 'parameters').map(
     ([name, value]) => `.${checkIdentifier(name, 'A parameter')}(${literal(name, value)})`,
   )
-  return { files, designs, top, overrides, commands: [] }
+  return { files: resolveIncludes(files, designs), designs, top, overrides, commands: [] }
 }
 
 export function entriesOf(record: unknown, name: string): [string, unknown][] {
