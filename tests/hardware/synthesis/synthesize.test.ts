@@ -117,7 +117,7 @@ describe('a Liberty file', () => {
     ['1ps', 40],
   ])('gives area and delay in its units, here %s', async (timeUnit, delay) => {
     const { liberty } = await hardware.synthesize(AND, {
-      liberty: flatLibrary({ timeUnit, delay }),
+      liberty: `// time_unit : "100ps"\n${flatLibrary({ timeUnit, delay })}`,
     })
     expect(liberty).toEqual({
       area: 23.75,

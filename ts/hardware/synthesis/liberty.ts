@@ -34,7 +34,7 @@ export function readLibrary(given: unknown): Library {
   if (given.length > MOST_CHARACTERS)
     throw new CipherloomError('LIMIT_EXCEEDED', 'The Liberty file is over the limit of 64 MiB.')
   const text = given.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n')
-  const code = text.replace(/\/\*.*?(\*\/|$)/gs, '')
+  const code = text.replace(/\/\*.*?(\*\/|$)|(?<!\S)\/\/[^\n]*/gs, '')
   if (!/\blibrary\s*\(/.test(code)) throw unusable('it has no library group.')
   if (!/\bcell_(rise|fall)\s*\(/.test(code))
     throw unusable('it has no cell_rise or cell_fall tables.')
