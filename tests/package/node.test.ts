@@ -1,4 +1,4 @@
-import { copyFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { copyFileSync, existsSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { afterAll, expect, it, onTestFinished } from 'vitest'
 import { testDigits, toInput } from '../support/mnist.js'
@@ -32,13 +32,29 @@ await client.close()
 await server.close()
 `
 
-it('publishes only the built code, its licence and its README', () => {
+const CIRCUIT = `
+import * as hardware from 'cipherloom/hardware'
+
+const verilog = 'module mac(input clk, input [3:0] a, output reg [3:0] sum); always @(posedge clk) sum <= sum + a; endmodule'
+try {
+  const circuit = await hardware.simulate(verilog, { top: 'mac', clock: 'clk' })
+  circuit.set('a', 3n)
+  circuit.tick(2)
+  const { gates } = await hardware.synthesize(verilog, { top: 'mac' })
+  console.log(\`\${circuit.get('sum')} in \${gates.flipFlops} flip-flops\`)
+} catch (error) {
+  console.log(String(error))
+}
+`
+
+it('publishes only the built code, the Verilog, its licence and its README', () => {
   const files = readdirSync(join(project, 'node_modules/cipherloom'))
   expect(files.filter((file) => file !== 'node_modules').sort()).toEqual([
     'LICENSE',
     'README.md',
     'dist',
     'package.json',
+    'rtl',
   ])
 })
 
@@ -58,10 +74,23 @@ it('does the same from a script, which then exits by itself', async () => {
   expect(printed.replace(/\p{Cc}\[\d+m/gu, '')).toBe(`${digits[0].label} true\n`)
 })
 
+it('says how to install Yosys, and runs a circuit once that is there', async () => {
+  const run = () => outputOf(process.execPath, ['--input-type=module', '-e', CIRCUIT], project)
+  const scope = join(project, 'node_modules/@yowasp')
+  expect(existsSync(scope)).toBe(false)
+  expect(await run()).toMatch(/Yosys could not be loaded.*npm install @yowasp\/yosys@/)
+  symlinkSync(resolve('node_modules/@yowasp'), scope, 'junction')
+  onTestFinished(() => rmSync(scope))
+  expect(await run()).toBe('6 in 4 flip-flops\n')
+})
+
 it('has types that a strict project accepts', async () => {
   writeFileSync(join(project, 'program.ts'), PROGRAM)
+  writeFileSync(join(project, 'circuit.ts'), CIRCUIT)
   const types = ['--types', 'node', '--typeRoots', resolve('node_modules/@types')]
   const flags = ['--noEmit', '--strict', '--module', 'nodenext', '--target', 'es2022', ...types]
   const tsc = resolve('node_modules/typescript/bin/tsc')
-  expect(await outputOf(process.execPath, [tsc, ...flags, 'program.ts'], project)).toBe('')
+  expect(
+    await outputOf(process.execPath, [tsc, ...flags, 'program.ts', 'circuit.ts'], project),
+  ).toBe('')
 })
