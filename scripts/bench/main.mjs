@@ -3,6 +3,7 @@ import { cpus } from 'node:os'
 import { parseArgs } from 'node:util'
 import { runAsScript } from '../lib/commands.mjs'
 import { benchmarkErrors } from './errors.mjs'
+import { benchmarkFilter } from './filter.mjs'
 import { benchmarkSimulator, benchmarkSynthesis } from './hardware.mjs'
 import { benchmarkKem } from './kem.mjs'
 import { benchmarkLab } from './lab.mjs'
@@ -41,6 +42,7 @@ await runAsScript(import.meta.url, async () => {
     batch: benchmarkBatch,
     kem: benchmarkKem,
     ole: benchmarkOle,
+    filter: benchmarkFilter,
     errors: () => benchmarkErrors('fast'),
     lab: benchmarkLab,
     decryptions: () => benchmarkErrors('real'),

@@ -1,11 +1,58 @@
-import PostalMime from 'postal-mime'
+import PostalMime, { type Email } from 'postal-mime'
+import { CipherloomError } from '../../runtime/errors.js'
+import { htmlToText, isPlainlyHtml } from '../../runtime/html-text.js'
 import { decodeText } from '../text.js'
-import { MOST_MAIL_BYTES, mailTooLarge } from './limits.js'
+import { findHeaders, headOf } from './headers.js'
+import { MOST_DEPTH, MOST_MAIL_BYTES, MOST_PARTS, mailTooLarge } from './limits.js'
 
-export async function mailText(bytes: Uint8Array): Promise<string> {
-  if (bytes.length > MOST_MAIL_BYTES) throw mailTooLarge()
-  const text = decodeText(bytes)
-  if (!/^[\w-]+:/.test(text)) return text
-  const mail = await PostalMime.parse(bytes)
-  return [mail.subject, mail.text ?? mail.html].filter(Boolean).join('\n\n')
+/** A plain part this many times shorter than its HTML twin is a stub: "View this in a browser". */
+const STUB_RATIO = 4
+
+/** The subject, body and attachments' names of a mail, or all of a plain text file. */
+export async function mailText(file: Uint8Array): Promise<string> {
+  if (file.length > MOST_MAIL_BYTES) throw mailTooLarge()
+  const bytes = inMimeForm(file)
+  const start = findHeaders(bytes)
+  if (start < 0) return plainText(bytes)
+  const mail = await parse(bytes.subarray(start))
+  const names = mail.attachments.flatMap(({ filename }) =>
+    filename ? [`[Attachment: ${filename}]`] : [],
+  )
+  return [mail.subject?.trim(), bodyOf(mail), names.join('\n')].filter(Boolean).join('\n\n')
+}
+
+/** Programs may save a whole mail as UTF-16 or with CR alone, which MIME doesn't know. */
+function inMimeForm(file: Uint8Array): Uint8Array {
+  const isWide = /^(\xff\xfe|\xfe\xff)/.test(headOf(file, 2))
+  const bytes = isWide ? new TextEncoder().encode(decodeText(file)) : file
+  return bytes.includes(0x0a) ? bytes : bytes.map((byte) => (byte === 0x0d ? 0x0a : byte))
+}
+
+function plainText(bytes: Uint8Array): string {
+  if (bytes.includes(0) || headOf(bytes, 5) === '%PDF-') {
+    const message = 'This is neither a mail nor text. Unpack it, or export it as .eml or mbox.'
+    throw new CipherloomError('INVALID_FILE', message)
+  }
+  return decodeText(bytes)
+}
+
+async function parse(bytes: Uint8Array): Promise<Email> {
+  try {
+    return await PostalMime.parse(bytes, { maxNestingDepth: MOST_DEPTH, maxPartCount: MOST_PARTS })
+  } catch (cause) {
+    const { code, message } = cause as Error & { code?: unknown }
+    throw new CipherloomError(
+      String(code).startsWith('EMAX') ? 'LIMIT_EXCEEDED' : 'INVALID_FILE',
+      `This mail cannot be read (${message}). Save its text in a plain file.`,
+      { cause },
+    )
+  }
+}
+
+function bodyOf({ text = '', html = '' }: Email): string {
+  const plain = text.replaceAll('\r\n', '\n').trim()
+  const rendered = htmlToText(html)
+  // Markup in the plain part would only be rendered later, by the tokenizer.
+  const isStub = plain.length * STUB_RATIO < rendered.length || (rendered && isPlainlyHtml(plain))
+  return isStub ? rendered : plain
 }
