@@ -7,6 +7,7 @@
 #include "rlwe/compression.h"
 #include "rlwe/encryption.h"
 #include "rlwe/key_switching.h"
+#include "rlwe/phase.h"
 #include "rlwe/serialization.h"
 #include "wasm/boundary.h"
 
@@ -38,6 +39,26 @@ void public_key_generate(uint32_t* out, RingHandle ring, const Handle<SecretKey>
   Generator randomness(noise_seed);
   encrypt_with_secret(view(out, ring, ring->value.top_level()), ring->value, secret->value, {},
                       mask_seed, randomness);
+}
+
+// Puts integers of any width into the phase as they are. Without limbs, it encrypts zero.
+CIPHERLOOM_EXPORT(encrypt_integers)
+void encrypt_integers(uint32_t* out, RingHandle ring, size_t level, const uint32_t* public_key,
+                      const int32_t* limbs, size_t limb_count, const uint8_t* seed) {
+  const std::vector<uint32_t> ones(level, 1);
+  Generator randomness(seed);
+  encrypt_with_public(view(out, ring, level), ring->value,
+                      view(public_key, ring, ring->value.top_level()),
+                      {{limbs, limb_count}, ones.data()}, randomness);
+}
+
+// The first coefficient of the phase over Q, in [-1/2, 1/2]: the decryption of an LWE sample.
+CIPHERLOOM_EXPORT(first_phase_fraction)
+double first_phase_fraction(RingHandle ring, size_t level, const uint32_t* x,
+                            const Handle<SecretKey>* secret) {
+  SecretVector<double> fractions(ring->value.degree());
+  phase_fractions(fractions.data(), ring->value, secret->value, view(x, ring, level), 1);
+  return fractions[0];
 }
 
 CIPHERLOOM_EXPORT(switching_key_generate)

@@ -1,5 +1,3 @@
-#include <vector>
-
 #include "math/bit_packing.h"
 #include "math/rows.h"
 #include "multiparty/decryption_share.h"
@@ -63,17 +61,6 @@ void polynomial_coefficients(uint32_t* x, RingHandle ring, size_t level) {
   const Rows rows = rows_of(x, ring);
   for (size_t i = 0; i < level; ++i)
     ring->value.all_primes()[i].inverse(as_signed(rows[i]), rows[i]);
-}
-
-// Puts integers of any width into the phase as they are. Without limbs, it encrypts zero.
-CIPHERLOOM_EXPORT(encrypt_integers)
-void encrypt_integers(uint32_t* out, RingHandle ring, size_t level, const uint32_t* public_key,
-                      const int32_t* limbs, size_t limb_count, const uint8_t* seed) {
-  const std::vector<uint32_t> ones(level, 1);
-  Generator randomness(seed);
-  encrypt_with_public(view(out, ring, level), ring->value,
-                      view(public_key, ring, ring->value.top_level()),
-                      {{limbs, limb_count}, ones.data()}, randomness);
 }
 
 CIPHERLOOM_EXPORT(relinearization_start)

@@ -1,5 +1,3 @@
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
 import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
@@ -7,7 +5,7 @@ import Papa from 'papaparse'
 import { afterAll, expect, it } from 'vitest'
 import { startStudy } from '../protocols/statistics/support.js'
 import { failure } from '../support/errors.js'
-import { outputOf, runToEnd } from '../support/processes.js'
+import { outputOf, runToEnd, serveUntilKilled } from '../support/processes.js'
 import { Random } from '../support/random.js'
 
 const MAIN = resolve('dist/cli/main.js')
@@ -17,19 +15,7 @@ const write = (name: string, text: string) => writeFileSync(join(folder, name), 
 const json = async (...args: string[]) =>
   JSON.parse(await outputOf(process.execPath, [MAIN, 'stats', ...args, '--json'], folder))
 
-async function serve(port: string) {
-  const child = spawn(
-    process.execPath,
-    [MAIN, 'serve', '--port', port, '--data', 'state', '--json'],
-    { cwd: folder, stdio: ['ignore', 'pipe', 'inherit'] },
-  )
-  const { url } = JSON.parse(String((await once(child.stdout, 'data'))[0]))
-  const kill = async () => {
-    child.kill('SIGKILL')
-    await once(child, 'exit')
-  }
-  return { url: url as string, kill }
-}
+const serve = (port: string) => serveUntilKilled(['--port', port, '--data', 'state'], folder)
 
 let server = await serve('0')
 const restart = async () => {
@@ -124,6 +110,9 @@ it('a party comes and goes, is refused a bad or second sheet, and waits out a re
     input: 'sent',
   })
   expect(await refusal('other.csv')).toMatch(/one input from each/)
+  flags.push('--fingerprint', '0000')
+  expect(await refusal('good.csv')).toMatch(/Don't submit/)
+  flags[3] = (await other.advance()).fingerprint.toUpperCase()
 
   await other.submit([{ loss: 1 }])
   await server.kill()

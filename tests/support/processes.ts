@@ -1,5 +1,6 @@
 import { execFile, type SpawnOptions, spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { resolve } from 'node:path'
 import { createInterface } from 'node:readline'
 
 export interface Finished {
@@ -46,4 +47,16 @@ export async function startNode(
     if (ready.test(line)) return { line, stop }
   }
   throw new Error(`${args.join(' ')} ended before it was ready`)
+}
+
+/** Runs `cipherloom serve`. Killing it gives it no chance to tidy up. */
+export async function serveUntilKilled(args: string[], cwd: string) {
+  const command = [resolve('dist/cli/main.js'), 'serve', '--json', ...args]
+  const child = spawn(process.execPath, command, { cwd, stdio: ['ignore', 'pipe', 'inherit'] })
+  const { url } = JSON.parse(String((await once(child.stdout, 'data'))[0]))
+  const kill = async () => {
+    child.kill('SIGKILL')
+    await once(child, 'exit')
+  }
+  return { url: url as string, kill }
 }

@@ -1,10 +1,12 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module'
 import { Command } from 'commander'
+import { addBuildFilter } from './build-filter.js'
 import { addBuildModel } from './build-model.js'
 import { addBuildProgram } from './build-program.js'
 import { addHardware } from './hardware.js'
 import { addInfer } from './infer.js'
+import { addMail } from './mail.js'
 import { addNoise } from './noise.js'
 import { printFailure } from './output.js'
 import { addServe } from './serve.js'
@@ -20,9 +22,11 @@ const program = new Command('cipherloom')
 const build = program.command('build').description('compile a service into a .loom file')
 addBuildModel(build)
 addBuildProgram(build)
+addBuildFilter(build)
 addServe(program)
 addInfer(program)
 addStats(program)
+addMail(program)
 addNoise(program)
 addHardware(program)
 

@@ -22,7 +22,10 @@ export function addServe(program: Command): void {
     .argument('[files...]', '.loom files; digits.loom is served at /digits')
     .option('--port <port>', 'the port; 0 takes any free one', parseWholeNumber, 8080)
     .option('--host <host>', 'the interface; 0.0.0.0 opens it to other machines', '127.0.0.1')
-    .option('--data <folder>', 'keep studies here; without it, they are lost when the server stops')
+    .option(
+      '--data <folder>',
+      'keep studies and mail here; without it, they are lost when the server stops',
+    )
     .option('--workers <count>', 'threads (default: one a core, at most 2)', parseWholeNumber)
     .option('--static <folder>', 'also serve the pages in this folder')
     .option('--cors <origin>', 'let pages from this origin call; may be repeated', collect)

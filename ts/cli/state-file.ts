@@ -1,6 +1,6 @@
 // A party's secrets in a file that only its owner can read, and that one process uses at a time.
 import { readFileSync, rmSync } from 'node:fs'
-import { mkdir, readFile, writeFile } from 'node:fs/promises'
+import { link, mkdir, open, readFile, writeFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import type { StateStore } from '../protocols/statistics/party/types.js'
@@ -20,21 +20,28 @@ export async function openStateFile(path: string): Promise<StateStore> {
         if (cause.code === 'ENOENT') return undefined
         throw fileError('read', path, cause)
       }),
-    save: (state) => writeUserFile(path, state, { isSecret: true }),
+    async save(state) {
+      await writeUserFile(path, state, { isSecret: true })
+      // The new name is safe from a power cut only once its folder is. Windows can't open a folder.
+      const folder = await open(dirname(path)).catch(() => undefined)
+      await folder
+        ?.sync()
+        .finally(() => folder.close())
+        .catch(() => {})
+    },
   }
 }
 
 async function lock(path: string): Promise<void> {
-  const file = `${path}.lock`
+  const [file, draft] = [`${path}.lock`, `${path}.${process.pid}.lock`]
   try {
     await mkdir(dirname(path), { recursive: true, mode: 0o700 })
-    await writeFile(file, String(process.pid), { flag: 'wx' })
+    // A link appears with its contents, so nobody sees an empty lock.
+    await writeFile(draft, String(process.pid))
+    await link(draft, file).finally(() => rmSync(draft))
   } catch (cause) {
-    if (
-      (cause as NodeJS.ErrnoException).syscall !== 'open' ||
-      (cause as NodeJS.ErrnoException).code !== 'EEXIST'
-    )
-      throw fileError('write', path, cause)
+    const { syscall, code } = cause as NodeJS.ErrnoException
+    if (syscall !== 'link' || code !== 'EEXIST') throw fileError('write', path, cause)
     const holder = Number(readFileSync(file, 'utf8'))
     if (isAnotherProcess(holder))
       throw invalidArgument(
@@ -51,7 +58,7 @@ function isAnotherProcess(id: number): boolean {
   try {
     // Signal 0 only asks whether the process exists.
     return id > 0 && id !== process.pid && process.kill(id, 0)
-  } catch {
-    return false
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM'
   }
 }

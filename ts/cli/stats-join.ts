@@ -5,6 +5,7 @@ import type { Participant, Status } from '../protocols/statistics/party/types.js
 import { resultsToCsv } from '../protocols/statistics/study/results.js'
 import type { TallyOptions } from '../protocols/statistics/study/tally.js'
 import { invalidArgument } from '../runtime/arguments.js'
+import { violation } from '../schemes/threshold/committee.js'
 import { parsePositive } from './arguments.js'
 import { checkNotAnInput, checkWritable, readUserFile, writeUserFile } from './files.js'
 import { jsonOption, type OutputOptions, printNote, printResult } from './output.js'
@@ -14,6 +15,7 @@ import { describeResults } from './stats-text.js'
 
 interface Options extends OutputOptions, TallyOptions {
   readonly state?: string
+  readonly fingerprint?: string
   readonly wait: boolean
   readonly close?: boolean
   readonly patience?: number
@@ -31,6 +33,7 @@ export function addStatsJoin(stats: Command): void {
     .argument('<invitation>', 'your link, in quotes')
     .argument('[sheet]', 'a CSV or xlsx file; it can also be given on a later run')
     .option('--state <file>', "this party's secrets (default: a file in ~/.local/state/cipherloom)")
+    .option('--fingerprint <text>', "send the sheet only if this is the roster's fingerprint")
     .option('--no-wait', 'do what can be done now, print the status and stop')
     .option('--close', 'propose to finish with the inputs that have arrived')
     .option(
@@ -58,6 +61,7 @@ async function takePart(link: string, sheet: string | undefined, options: Option
   }
   const patienceMs = patience === undefined ? undefined : Math.ceil(1000 * patience)
   const party = await join(link, { store: await openStateFile(statePath), patienceMs })
+  if (options.fingerprint !== undefined) await checkFingerprint(party, options.fingerprint)
   if (sheet !== undefined) {
     const { bytes } = await readUserFile(sheet)
     const { notes } = await aboutFile(sheet, () => party.submit(bytes, { decimalMark, worksheet }))
@@ -84,6 +88,21 @@ async function takePart(link: string, sheet: string | undefined, options: Option
   if (output !== undefined)
     await writeUserFile(output, new TextEncoder().encode(resultsToCsv(results)))
   printResult(options, results, () => describeResults(results))
+}
+
+async function checkFingerprint(party: Participant, expected: string): Promise<void> {
+  const { fingerprint } = await party.advance()
+  if (!fingerprint)
+    throw invalidArgument(
+      'There is no fingerprint until all parties have enrolled. Try again then.',
+    )
+  const [ours, theirs] = [fingerprint, expected].map((text) =>
+    text.replace(/\s/g, '').toLowerCase(),
+  )
+  if (ours !== theirs)
+    throw violation(
+      `The roster's fingerprint is ${fingerprint}. Don't submit, and tell the others.`,
+    )
 }
 
 /** Prints each note once. */

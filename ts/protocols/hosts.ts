@@ -1,7 +1,7 @@
 import { invalidArgument } from '../runtime/arguments.js'
 import type { Core } from '../runtime/core.js'
 import { loadCore } from '../runtime/load-core.js'
-import type { BoardRules, ServiceHost } from '../runtime/service.js'
+import type { BoardRules, MailRules, ServiceHost } from '../runtime/service.js'
 import { type Envelope, unseal } from '../runtime/wire.js'
 import type { Contract } from './evaluation/contract.js'
 import { EvaluationHost } from './evaluation/host.js'
@@ -12,8 +12,12 @@ import { Dealer } from './ole/dealer.js'
 import { OleHost } from './ole/host.js'
 import { readManifest as readProgramManifest } from './program/manifest.js'
 import { planOf as programPlanOf } from './program/plan.js'
-
+import { MailHost, mailRules } from './spam/host.js'
 import { boardRules } from './statistics/board/rules.js'
+
+export async function loadMailRules(): Promise<MailRules> {
+  return mailRules(await loadCore())
+}
 
 export async function loadBoardRules(): Promise<BoardRules> {
   return boardRules(await loadCore())
@@ -26,6 +30,8 @@ export async function loadHost(serviceFile: Uint8Array): Promise<ServiceHost> {
   switch (envelope.kind) {
     case 'inference service':
       return evaluationHost(core, envelope, readModelManifest, modelPlanOf)
+    case 'mail service':
+      return new MailHost(core, envelope)
     case 'program service':
       return evaluationHost(core, envelope, readProgramManifest, programPlanOf)
     case 'OLE service with its secret key':

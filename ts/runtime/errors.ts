@@ -21,6 +21,7 @@ export type ErrorCode =
   | 'PROGRAM_TOO_LARGE'
   | 'UNSUPPORTED_CIRCUIT'
   | 'LIMIT_EXCEEDED'
+  | 'ACCESS_DENIED'
   | 'NOT_FOUND'
   | 'SESSION_EXPIRED'
   | 'SERVER_BUSY'

@@ -38,3 +38,9 @@ export interface StoredStudy {
   readonly record: Uint8Array
   read(slot: string): Uint8Array | undefined
 }
+
+/** What a server must know of mailboxes, besides their service's host. */
+export interface MailRules {
+  /** Whether the token is that of the recipient who registered. */
+  admits(registration: Uint8Array, token: string): boolean
+}

@@ -125,7 +125,7 @@ export function parseHttpUrl(url: string | URL, example: string): URL {
   return parsed
 }
 
-function parseServiceUrl(url: string | URL): URL {
+export function parseServiceUrl(url: string | URL): URL {
   const example = 'such as http://localhost:8080/digits'
   const parsed = parseHttpUrl(url, example)
   if (/^\/*$/.test(parsed.pathname)) {

@@ -1,3 +1,4 @@
+import { base64Url } from './base64.js'
 import { CipherloomError } from './errors.js'
 
 export function webCrypto(): SubtleCrypto {
@@ -6,4 +7,10 @@ export function webCrypto(): SubtleCrypto {
     'UNSUPPORTED_PLATFORM',
     'Sealing and signing need crypto.subtle. Serve the page over HTTPS or from localhost.',
   )
+}
+
+/** The name of public bytes: their SHA-256 in base64url, with _ for a - that would start an option. */
+export async function idOf(bytes: Uint8Array): Promise<string> {
+  const digest = await webCrypto().digest('SHA-256', bytes as Uint8Array<ArrayBuffer>)
+  return base64Url(new Uint8Array(digest)).replace(/^-/, '_')
 }

@@ -51,37 +51,36 @@ export class Dispatcher {
   }
 
   async openSession(service: string, request: Request): Promise<SessionName> {
-    const { keyBytes } = this.describe(service).limits
-    const upload = new Upload(request, 'key upload', keyBytes, this.#limits.uploadStallMs)
-    return this.#ordinary.run(upload.maxLength, request.signal, async () => {
-      const session = newSessionName(service)
-      const keys = await upload.read()
-      try {
-        await this.#pool.open(session, keys, request.signal)
-        await this.#keys.put(session, keys)
-        return session
-      } finally {
-        release(keys)
-      }
-    })
+    const session = newSessionName(service)
+    await this.#open(session, request, async (keys) => this.#keys.put(session, keys))
+    return session
+  }
+
+  /** Gives keys that a worker has accepted, for the caller to keep. */
+  async checkKeys(service: string, request: Request): Promise<Uint8Array> {
+    return this.#open(newSessionName(service), request, async (keys) => keys.slice())
   }
 
   async respond(session: SessionName, request: Request): Promise<Answer> {
-    const { requestBytes } = this.describe(session.service).limits
-    const { largeRequestBytes, uploadStallMs } = this.#limits
-    const upload = new Upload(request, 'request', requestBytes, uploadStallMs)
+    const upload = this.#upload(session.service, request)
     if (!this.#keys.touch(session)) {
       // A client that is still sending may miss an early answer, and it must hear this one.
       await upload.discard()
       throwSessionExpired()
     }
     const readKeys = async () => (await this.#keys.read(session)) ?? throwSessionExpired()
-    const gate = upload.maxLength > largeRequestBytes ? this.#large : this.#ordinary
-    return gate.run(upload.maxLength, request.signal, async () => {
-      const body = await upload.read()
-      const isLarge = body.length > largeRequestBytes
-      return this.#pool.respond({ session, request: body, readKeys, isLarge }, request.signal)
-    })
+    return this.#answer(session, readKeys, upload, request.signal)
+  }
+
+  /** With keys that the caller keeps. `inspect` sees the body before it moves to a worker. */
+  async respondWith(
+    session: SessionName,
+    keys: Uint8Array,
+    request: Request,
+    inspect: (body: Uint8Array) => Promise<void>,
+  ): Promise<Answer> {
+    const upload = this.#upload(session.service, request)
+    return this.#answer(session, async () => keys.slice(), upload, request.signal, inspect)
   }
 
   closeSession(session: SessionName): void {
@@ -92,6 +91,46 @@ export class Dispatcher {
   close(): Promise<void> {
     this.#keys.close()
     return this.#pool.close()
+  }
+
+  #open<Result>(
+    session: SessionName,
+    request: Request,
+    keep: (keys: Uint8Array<ArrayBuffer>) => Promise<Result>,
+  ): Promise<Result> {
+    const { keyBytes } = this.describe(session.service).limits
+    const upload = new Upload(request, 'key upload', keyBytes, this.#limits.uploadStallMs)
+    return this.#ordinary.run(upload.maxLength, request.signal, async () => {
+      const keys = await upload.read()
+      try {
+        await this.#pool.open(session, keys, request.signal)
+        return await keep(keys)
+      } finally {
+        release(keys)
+      }
+    })
+  }
+
+  #upload(service: string, request: Request): Upload {
+    const { requestBytes } = this.describe(service).limits
+    return new Upload(request, 'request', requestBytes, this.#limits.uploadStallMs)
+  }
+
+  #answer(
+    session: SessionName,
+    readKeys: () => Promise<Uint8Array<ArrayBuffer>>,
+    upload: Upload,
+    signal: AbortSignal,
+    inspect?: (body: Uint8Array) => Promise<void>,
+  ): Promise<Answer> {
+    const { largeRequestBytes } = this.#limits
+    const gate = upload.maxLength > largeRequestBytes ? this.#large : this.#ordinary
+    return gate.run(upload.maxLength, signal, async () => {
+      const body = await upload.read()
+      await inspect?.(body)
+      const isLarge = body.length > largeRequestBytes
+      return this.#pool.respond({ session, request: body, readKeys, isLarge }, signal)
+    })
   }
 }
 

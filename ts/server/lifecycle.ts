@@ -3,15 +3,15 @@ import { createServer, type Server as NodeServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { getRequestListener } from '@hono/node-server'
 import { CipherloomError } from '../runtime/errors.js'
+import { Database } from './database.js'
 import { Dispatcher } from './dispatcher.js'
 import { checkInteger, readOptions, type ServerOptions } from './options.js'
 import { createApp } from './routes.js'
-import { StudyStore } from './study-store.js'
 
 export interface Server {
   /** Gives the server's URL. Port 0 takes any free port; without a host it is loopback only. */
   listen(port: number, host?: string): Promise<string>
-  /** Cuts all connections, stops the workers and forgets all keys. Studies stay in `data`. */
+  /** Cuts all connections, stops the workers and forgets all keys. Studies and mail stay in `data`. */
   close(): Promise<void>
 }
 
@@ -25,16 +25,16 @@ const TIMEOUTS = {
 /** @internal */
 export async function startServer(options: ServerOptions, workerFile: URL): Promise<Server> {
   const settings = readOptions(options)
-  const studies = new StudyStore(settings.dataFolder, settings.limits.studyBytes)
+  const database = new Database(settings.dataFolder, settings.limits.dataBytes)
   const dispatcher = new Dispatcher(settings, workerFile)
   try {
     for (const service of settings.serviceFiles.keys()) await dispatcher.load(service)
   } catch (error) {
     await dispatcher.close()
-    studies.close()
+    database.close()
     throw error
   }
-  const app = createApp(dispatcher, studies, settings)
+  const app = createApp(dispatcher, database, settings)
   // By default the adapter replaces the process's own Request and Response classes.
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false })
   const http = createServer(TIMEOUTS, listener)
@@ -46,7 +46,7 @@ export async function startServer(options: ServerOptions, workerFile: URL): Prom
       return listen(http, checkInteger('The port', port, 0, 65535), host)
     },
     close() {
-      closing ??= Promise.all([dispatcher.close(), hangUp(http)]).then(() => studies.close())
+      closing ??= Promise.all([dispatcher.close(), hangUp(http)]).then(() => database.close())
       return closing
     },
   }

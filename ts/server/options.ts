@@ -8,7 +8,7 @@ import type { Service } from '../runtime/service.js'
 export interface ServerOptions {
   /** Each is served at `/name`: a compiled service, or the bytes of a `.loom` file. */
   readonly services?: Readonly<Record<string, Service | Uint8Array>> | undefined
-  /** A folder to keep studies in. Without it, they are lost when the server stops. */
+  /** A folder to keep studies and mail in. Without it, they are lost when the server stops. */
   readonly data?: string | undefined
   /** Threads that compute. By default one a core, but at most 2, to bound memory. */
   readonly workers?: number | undefined
@@ -32,8 +32,8 @@ export interface ServerLimits {
   readonly largeRequestBytes: number
   /** How many uploads may wait their turn. More are refused with status 503. */
   readonly queueLength: number
-  /** Room for all studies together. */
-  readonly studyBytes: number
+  /** Room for all studies and mail. */
+  readonly dataBytes: number
   /** An upload that sends nothing for this long is dropped. */
   readonly uploadStallMs: number
 }
@@ -59,7 +59,7 @@ const DEFAULT_LIMITS: ServerLimits = {
   inFlightBytes: 48 * MIB,
   largeRequestBytes: 16 * MIB,
   queueLength: 64,
-  studyBytes: 4096 * MIB,
+  dataBytes: 4096 * MIB,
   uploadStallMs: 30_000,
 }
 
@@ -132,7 +132,7 @@ function checkOrigin(origin: string): string {
 }
 
 function readLimits(chosen: Partial<ServerLimits>, isInMemory: boolean): ServerLimits {
-  const limits = { ...DEFAULT_LIMITS, ...(isInMemory && { studyBytes: 256 * MIB }) }
+  const limits = { ...DEFAULT_LIMITS, ...(isInMemory && { dataBytes: 256 * MIB }) }
   for (const [name, value] of Object.entries(chosen)) {
     if (!Object.hasOwn(limits, name)) {
       throw invalid(`There is no limit ${name}. Choose from ${Object.keys(limits).join(', ')}.`)

@@ -1,4 +1,5 @@
 import type { Context } from 'hono'
+import { CipherloomError } from '../runtime/errors.js'
 import { HTTP_STATUS } from '../runtime/http-status.js'
 
 export function sendBytes(c: Context, bytes: Uint8Array): Response {
@@ -12,4 +13,8 @@ export function sendBytes(c: Context, bytes: Uint8Array): Response {
 export function sendError(c: Context, code: keyof typeof HTTP_STATUS, message: string): Response {
   if (code === 'SERVER_BUSY') c.header('retry-after', '1')
   return c.json({ error: { code, message } }, HTTP_STATUS[code])
+}
+
+export function notFound(what: string): never {
+  throw new CipherloomError('NOT_FOUND', `This server has no such ${what}.`)
 }

@@ -3,14 +3,17 @@ import { Hono } from 'hono'
 import { cors } from 'hono/cors'
 import { CipherloomError } from '../runtime/errors.js'
 import { HTTP_STATUS, isServerCode } from '../runtime/http-status.js'
+import type { Database } from './database.js'
 import type { Dispatcher } from './dispatcher.js'
+import { mailRoutes } from './mail-routes.js'
+import { MailStore } from './mail-store.js'
 import type { Settings } from './options.js'
 import { sendBytes, sendError } from './replies.js'
 import { allowStudyPages, studyRoutes } from './study-routes.js'
-import type { StudyStore } from './study-store.js'
+import { StudyStore } from './study-store.js'
 
 /** The HTTP interface, as docs/server.md describes it. */
-export function createApp(dispatcher: Dispatcher, studies: StudyStore, settings: Settings): Hono {
+export function createApp(dispatcher: Dispatcher, database: Database, settings: Settings): Hono {
   const app = new Hono({ strict: false })
   app.use((c, next) => {
     c.header('x-content-type-options', 'nosniff')
@@ -22,7 +25,7 @@ export function createApp(dispatcher: Dispatcher, studies: StudyStore, settings:
     (c, next) =>
       (/^\/studies\/./.test(c.req.path) ? allowStudyPages : allowOthers)?.(c, next) ?? next(),
   )
-  app.route('/studies', studyRoutes(studies, settings))
+  app.route('/studies', studyRoutes(new StudyStore(database), settings))
   if (settings.staticFolder) {
     const servePage = serveStatic({ root: settings.staticFolder })
     app.get('*', (c, next) => (isPagePath(c.req.path, dispatcher) ? servePage(c, next) : next()))
@@ -52,6 +55,8 @@ export function createApp(dispatcher: Dispatcher, studies: StudyStore, settings:
     dispatcher.closeSession(c.req.param())
     return c.body(null, 204)
   })
+
+  app.route('/:service', mailRoutes(new MailStore(database), dispatcher))
 
   app.notFound((c) => {
     return sendError(c, 'NOT_FOUND', `There is no ${c.req.method} route at this path.`)

@@ -9,7 +9,7 @@ import { equalArrays } from '../runtime/bytes.js'
 import { CipherloomError } from '../runtime/errors.js'
 import { Gate } from './gate.js'
 import type { Settings } from './options.js'
-import { sendBytes } from './replies.js'
+import { notFound, sendBytes } from './replies.js'
 import type { StudyStore } from './study-store.js'
 import { Upload } from './upload.js'
 
@@ -77,8 +77,4 @@ export function studyRoutes(store: StudyStore, { limits, staticFolder }: Setting
     })
   })
   return app
-}
-
-function notFound(what: string): never {
-  throw new CipherloomError('NOT_FOUND', `This server has no such ${what}.`)
 }

@@ -1,9 +1,13 @@
 import { createServer } from 'cipherloom/server'
 import * as statistics from 'cipherloom/statistics'
 import { afterAll, describe, expect, test } from 'vitest'
+import { BoardClient } from '../../../ts/protocols/statistics/board/client.js'
 import { readMessage, writeMessage } from '../../../ts/protocols/statistics/board/messages.js'
-import { generateSigningKey } from '../../../ts/protocols/statistics/board/web-crypto.js'
+import { readRecord } from '../../../ts/protocols/statistics/board/record.js'
+import { generateKeyPair } from '../../../ts/protocols/statistics/board/web-crypto.js'
 import { readInvitation } from '../../../ts/protocols/statistics/invitation.js'
+import { Channel } from '../../../ts/protocols/statistics/party/channel.js'
+import { Seat } from '../../../ts/protocols/statistics/party/seat.js'
 import { loadCore } from '../../../ts/runtime/load-core.js'
 import { failure } from '../../support/errors.js'
 import { resealed } from '../../support/tamper.js'
@@ -158,6 +162,49 @@ describe('a study of all its parties', () => {
     expect((await advance([1, 0])).results).toMatchObject({ rows: 2, totals: { loss: '15.00' } })
   })
 
+  test('does not overwrite what another tab has saved', async () => {
+    const { stores, visit } = await startStudy(url, { parties: 2 })
+    const [first, second] = [await visit(0), await visit(0)]
+    await first.advance()
+    const { saved } = stores[0]
+    await expect(second.submit([{ loss: 1 }])).rejects.toThrow(
+      failure('INVALID_ARGUMENT', /another tab/),
+    )
+    expect(stores[0].saved).toBe(saved)
+  })
+
+  test('pads its inputs, so that all the keys together open their sum but no single one', async () => {
+    const opened = async (terms: object) => {
+      const { invitations, stores, submit } = await startStudy(url, { parties: 3, ...terms })
+      await submit([0, 1])
+      const [core, study] = [
+        await loadCore(),
+        statistics.checkStudy({ ...LOSSES, parties: 3, ...terms }),
+      ]
+      const seats = await Promise.all(
+        invitations.map(readInvitation).map(async (invitation, index) => {
+          const board = new BoardClient(invitation.address)
+          const channel = new Channel(
+            core,
+            board,
+            invitation,
+            readRecord(core, await board.record()).invitationKeys,
+          )
+          return Seat.take({ core, invitation, study, channel, store: stores[index] })
+        }),
+      )
+      const input = await seats[0].read('input', 1)
+      const cells = seats[0].sums.combine(
+        seats[0].party.key,
+        input,
+        seats.map(({ party }) => party.decryptionShare(input)),
+      )
+      return String(cells) === String(seats[1].state.input.cells)
+    }
+    expect(await opened({ minParties: 2 })).toBe(true)
+    expect(await opened({}).catch((error) => error.code)).toBeOneOf([false, 'DECRYPTION_FAILED'])
+  })
+
   test('sends nothing that it could not save', async () => {
     const { invitations, visit } = await startStudy(url, { parties: 2 })
     const party = await visit(0, {
@@ -191,7 +238,7 @@ describe('a server that swaps what is added up gets no share', () => {
           board.split('/').at(-2),
           { topic: 'input', party: 2 },
           new Uint8Array(99),
-          await generateSigningKey(),
+          await generateKeyPair(),
         ),
       /input of party number 3 is not signed/,
     ],
@@ -236,10 +283,22 @@ describe('three of five', () => {
     await submit()
     // Party 4 said that it was ready, and never comes back.
     expect(await advance([0, 1, 0])).toMatchObject({ stage: 'decrypting', awaited: [4] })
-    await advance([0], { patienceMs: 0 })
+    // Its patience runs over several visits.
+    await new Promise((resolve) => setTimeout(resolve, 300))
+    await advance([0], { patienceMs: 250 })
     expect((await advance([2, 1, 0, 2])).results?.totals.loss).toBe('11111.00')
     const shares = (await slotsOf(invitations[0])).filter((slot) => slot.startsWith('share')).sort()
     expect(shares).toEqual(['share-0-0', 'share-0-1', 'share-1-0', 'share-1-1', 'share-2-1'])
+  })
+
+  test('gives no share for rounds that the server made up', async () => {
+    const { invitations, advance, submit } = await startStudy(url, TERMS)
+    await submit()
+    const forged = privateBoard([...(await slotsOf(invitations[0])), 'ready-0-0', 'ready-1-0'])
+    await expect(advance([0], { fetch: forged.fetch })).rejects.toThrow(
+      failure('NOT_FOUND', /message/),
+    )
+    expect([...forged.own.keys()]).toEqual([])
   })
 
   test('closes early once four have signed the list, and takes no input after that', async () => {
@@ -282,6 +341,10 @@ describe('three of five', () => {
 
     // Those who signed the first list send the same signature again, which counts for nothing here.
     await advance([3, 1], { fetch: second.fetch })
+    for (const index of [3, 4])
+      expect(await advance([index], { fetch: second.fetch })).toMatchObject({
+        stage: 'signing the list',
+      })
     for (const index of [2, 3, 4])
       await expect(advance([index], { fetch: second.fetch })).rejects.toThrow(
         violation(/signed another list/),
@@ -340,8 +403,8 @@ test('links can lead to a page elsewhere, which may take part but not create', a
 })
 
 test('a server whose room is full says so', async () => {
-  const small = await createServer({ limits: { studyBytes: 60_000 } })
+  const small = await createServer({ limits: { dataBytes: 150_000 } })
   const { advance } = await startStudy(await small.listen(0), { parties: 2 })
-  await expect(advance([0, 1])).rejects.toThrow(failure('LIMIT_EXCEEDED', /studyBytes/))
+  await expect(advance([0, 1])).rejects.toThrow(failure('LIMIT_EXCEEDED', /dataBytes/))
   await small.close()
 })

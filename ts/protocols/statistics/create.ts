@@ -3,9 +3,10 @@ import { CipherloomError } from '../../runtime/errors.js'
 import { loadCore } from '../../runtime/load-core.js'
 import { randomBytes } from '../../runtime/random.js'
 import { parseHttpUrl } from '../../runtime/transport.js'
+import { idOf } from '../../runtime/web-crypto.js'
 import { BoardClient } from './board/client.js'
-import { DEFINITION_LABEL, MOST_RECORD_BYTES, studyIdOf, writeRecord } from './board/record.js'
-import { Cipher, generateSigningKey } from './board/web-crypto.js'
+import { DEFINITION_LABEL, MOST_RECORD_BYTES, writeRecord } from './board/record.js'
+import { Cipher, generateKeyPair } from './board/web-crypto.js'
 import { STUDY_KEY_BYTES, writeInvitation } from './invitation.js'
 import { checkStudy, type StudyDefinition } from './study/definition.js'
 
@@ -30,7 +31,7 @@ export async function createStudy(
   const study = checkStudy(definition)
 
   const studyKey = randomBytes(STUDY_KEY_BYTES)
-  const keys = await Promise.all(study.names.map(generateSigningKey))
+  const keys = await Promise.all(study.names.map(generateKeyPair))
   const record = writeRecord(await loadCore(), {
     invitationKeys: keys.map(({ publicKey }) => publicKey),
     definition: await new Cipher(studyKey).encrypt(
@@ -44,7 +45,7 @@ export async function createStudy(
       "The study's definition is over the limit of 8 MiB. Use fewer or shorter names.",
     )
   await new BoardClient(studies, options.fetch).create(record)
-  const studyId = await studyIdOf(record)
+  const studyId = await idOf(record)
   const address = `${studies}/${studyId}`
   return {
     invitations: keys.map(({ secret }, index) =>

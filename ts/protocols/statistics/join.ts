@@ -6,9 +6,10 @@ import {
 } from '../../runtime/arguments.js'
 import { damaged } from '../../runtime/bytes.js'
 import { loadCore } from '../../runtime/load-core.js'
+import { idOf } from '../../runtime/web-crypto.js'
 import { violation } from '../../schemes/threshold/committee.js'
 import { BoardClient } from './board/client.js'
-import { DEFINITION_LABEL, readRecord, studyIdOf } from './board/record.js'
+import { DEFINITION_LABEL, readRecord } from './board/record.js'
 import { Cipher, sign, verify } from './board/web-crypto.js'
 import { readInvitation } from './invitation.js'
 import { Channel } from './party/channel.js'
@@ -37,7 +38,7 @@ export async function join(link: string | URL, options: JoinOptions): Promise<Pa
   const invitation = readInvitation(link)
   const board = new BoardClient(invitation.address, options.fetch)
   const [core, record] = await Promise.all([loadCore(), board.record()])
-  if ((await studyIdOf(record)) !== invitation.studyId)
+  if ((await idOf(record)) !== invitation.studyId)
     throw violation('The server sent another study than the invitation names.')
 
   const { invitationKeys, definition } = readRecord(core, record)

@@ -65,7 +65,8 @@ export class Scheme {
     return { ...pair, maskSeed }
   }
 
-  encryptWithPublic(values: Int32Array, key: Pair): Pair {
+  /** A secret `seed` makes it repeatable, and must serve these values alone. */
+  encryptWithPublic(values: Int32Array, key: Pair, seed?: Uint8Array): Pair {
     return this.ring.compute(key.level, (frame, out) =>
       frame.wasm.bfv_encrypt_public(
         out,
@@ -74,7 +75,7 @@ export class Scheme {
         frame.use(this.space),
         this.#encode(frame, values),
         frame.copyIn(key.words),
-        frame.freshSeed(),
+        seed ? frame.copyIn(seed, 'secret') : frame.freshSeed(),
       ),
     )
   }

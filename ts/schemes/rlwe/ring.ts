@@ -86,6 +86,21 @@ export class Ring implements Resident {
     })
   }
 
+  /** `limbs` are rows of 30-bit words, which go into the phase unscaled. */
+  encryptIntegers(publicKey: Pair, limbs: Int32Array, level: number, seed: Uint8Array): Pair {
+    return this.compute(level, (frame, out) =>
+      frame.wasm.encrypt_integers(
+        out,
+        frame.use(this),
+        level,
+        frame.copyIn(publicKey.words),
+        frame.copyIn(limbs, 'secret'),
+        limbs.length / this.degree,
+        frame.copyIn(seed, 'secret'),
+      ),
+    )
+  }
+
   /** The greatest magnitude of c0 / Q and c1 / Q at any complex root. */
   norm(x: Pair): number {
     const norm =

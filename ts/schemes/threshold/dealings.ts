@@ -1,4 +1,6 @@
 // For t of N, each party deals Shamir shares of its secret to all, sealed to each recipient.
+import { modulusBitsOf } from '../../analysis/ring-parameters.js'
+import { securityBitsOf } from '../../analysis/security.js'
 import { checkArray, invalidArgument } from '../../runtime/arguments.js'
 import { ByteReader, ByteWriter, equalArrays } from '../../runtime/bytes.js'
 import { HASH_BYTES } from '../../runtime/hash.js'
@@ -19,6 +21,9 @@ export interface Holding {
   readonly pairSeeds: readonly Uint8Array[]
 }
 
+/** By bits of security, so that a dealing is no weaker than the key. */
+const FRODO_DIMENSIONS = { 0: 640, 128: 640, 192: 976, 256: 1344 }
+
 export class Dealer {
   readonly #committee: Committee
   readonly #index: number
@@ -29,7 +34,9 @@ export class Dealer {
     this.#committee = committee
     this.#index = index
     this.#secret = secret
-    const [mechanism] = frodoMechanisms().filter(({ name }) => name === 'FrodoKEM-640-SHAKE')
+    const { degree, parameters } = committee.ring
+    const wanted = `FrodoKEM-${FRODO_DIMENSIONS[securityBitsOf(degree, modulusBitsOf(parameters))]}-SHAKE`
+    const [mechanism] = frodoMechanisms().filter(({ name }) => name === wanted)
     this.#kem = createKem(committee.ring.core, mechanism)
   }
 
@@ -43,7 +50,7 @@ export class Dealer {
   /** One for each party, this one included. */
   async deal({ keyId, transportKeys }: Commitments): Promise<Uint8Array[]> {
     const { threshold, parties } = this.#committee
-    const sealed = this.#secret.deal(threshold, parties).map(async (share, to) => {
+    const sealed = this.#secret.deal(threshold, parties, keyId).map(async (share, to) => {
       const plain = new ByteWriter()
         .bytes(keyId)
         .u16(this.#index)

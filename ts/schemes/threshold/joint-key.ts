@@ -94,22 +94,6 @@ export class JointKey {
     }
   }
 
-  /** `limbs` are rows of 30-bit words, which go into the phase unscaled. */
-  encryptIntegers(limbs: Int32Array, level: number, seed: Uint8Array): Pair {
-    const { ring } = this.committee
-    return ring.compute(level, (frame, out) =>
-      frame.wasm.encrypt_integers(
-        out,
-        frame.use(ring),
-        level,
-        frame.copyIn(this.publicPair.words),
-        frame.copyIn(limbs, 'secret'),
-        limbs.length / ring.degree,
-        frame.copyIn(seed, 'secret'),
-      ),
-    )
-  }
-
   /** Each party computes this for itself, so nobody can hand it a ciphertext of their choosing. */
   round(target: Target, options: DecryptionOptions): Round {
     const { committee } = this
@@ -133,7 +117,8 @@ export class JointKey {
     )
     const tag = committee.hash('members', name, members.join())
     const pairs = target.parts.map(({ pair }, at) => {
-      const zero = this.encryptIntegers(
+      const zero = committee.ring.encryptIntegers(
+        this.publicPair,
         new Int32Array(),
         pair.level,
         committee.hash('rerandomize', tag, at),

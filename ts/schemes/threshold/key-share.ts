@@ -5,6 +5,7 @@ import type { Frame } from '../../runtime/core.js'
 import type { Handle, Pointer } from '../../runtime/core-exports.js'
 import type { Hashable } from '../../runtime/hash.js'
 import { SEED_BYTES } from '../../runtime/random.js'
+import type { KeyId } from '../keys/key-id.js'
 import { Secret } from '../rlwe/secret.js'
 import { RELINEARIZATION } from '../rlwe/switching-keys.js'
 import type { Committee } from './committee.js'
@@ -62,12 +63,12 @@ export class KeyShare {
   }
 
   /** Shamir shares of this party's secret, each the words of a polynomial. */
-  deal(threshold: number, parties: number): Uint8Array[] {
+  deal(threshold: number, parties: number, keyId: KeyId): Uint8Array[] {
     const { ring } = this.#committee
     const length = 4 * ring.topLevel * ring.degree
     return ring.core.call((frame) => {
       const out = frame.allocate(parties * length, 'secret')
-      const seed = frame.copyIn(this.derive('dealing'), 'secret')
+      const seed = frame.copyIn(this.derive('dealing', keyId), 'secret')
       frame.wasm.threshold_deal(
         out,
         frame.use(ring),

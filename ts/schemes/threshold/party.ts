@@ -174,7 +174,7 @@ export class Party<Encrypted> {
     const { ring } = committee
     const { level, words } = pairs[at]
     const holding = this.#state.joined?.holding
-    const key = holding?.share ?? this.#secret.deal(1, 1)[0]
+    const key = holding?.share ?? this.#secret.deal(1, 1, this.key.id)[0]
     const sharers = holding ? members : []
     return ring.compute(level, (frame, out) => {
       const secret = (bytes: Uint8Array) => frame.copyIn(bytes, 'secret')

@@ -12,6 +12,12 @@ import type { SumPlan } from './sum-plan.js'
 
 const LIMB_BITS = 30
 
+/** Of two parties with one secret seed, one adds its uniform polynomial and the other subtracts it. */
+export interface Pad {
+  readonly seed: Uint8Array
+  readonly subtracts: boolean
+}
+
 export class Sums {
   readonly committee: Committee
   readonly #plan: SumPlan
@@ -22,11 +28,28 @@ export class Sums {
     this.#plan = plan
     this.#ring = new Ring(core, plan.ring)
     this.#modulus = exactProductOf(plan.ring.primes)
-    this.committee = new Committee(this.#ring, threshold, [], purpose)
+    // Parties that planned differently would add up wrong numbers, so they can't make a key.
+    const layout = Int32Array.from(
+      plan.places.flatMap(({ coefficient, shift }) => [coefficient, shift]),
+    )
+    this.committee = new Committee(
+      this.#ring,
+      threshold,
+      [],
+      purpose,
+      plan.scaleBits,
+      plan.cutBits,
+      layout,
+    )
   }
 
   /** Packed ciphertexts. The seed is secret, and serves these cells alone. */
-  encrypt(key: JointKey, cells: readonly bigint[], seed: Uint8Array): Uint8Array {
+  encrypt(
+    key: JointKey,
+    cells: readonly bigint[],
+    seed: Uint8Array,
+    pads: readonly Pad[] = [],
+  ): Uint8Array {
     const { places, scaleBits, coefficients, ciphertexts } = this.#plan
     const { degree, topLevel } = this.#ring
     const values = new Array<bigint>(coefficients).fill(0n)
@@ -41,11 +64,25 @@ export class Sums {
         for (let rest = value, limb = 0; limb < topLevel; limb++, rest >>= BigInt(LIMB_BITS))
           limbs[limb * degree + at] = Number(BigInt.asUintN(LIMB_BITS, rest))
       })
-      writer.bytes(
-        this.#ring.pack(
-          key.encryptIntegers(limbs, topLevel, this.committee.hash('input', seed, part)),
-        ),
+      const plain = this.#ring.encryptIntegers(
+        key.publicPair,
+        limbs,
+        topLevel,
+        this.committee.hash('input', seed, part),
       )
+      const padded = this.#ring.update(plain, (frame, body) => {
+        for (const pad of pads) {
+          const own = frame.copyIn(this.committee.hash('pad', pad.seed, part), 'secret')
+          frame.wasm.threshold_pad(
+            body,
+            frame.use(this.#ring),
+            topLevel,
+            own,
+            Number(pad.subtracts),
+          )
+        }
+      })
+      writer.bytes(this.#ring.pack(padded))
       limbs.fill(0)
     }
     return writer.finish()

@@ -3,7 +3,7 @@ import { type ByteReader, ByteWriter, equalArrays } from '../../../runtime/bytes
 import type { Core } from '../../../runtime/core.js'
 import { seal, unseal } from '../../../runtime/wire.js'
 import { violation } from '../../../schemes/threshold/committee.js'
-import { PUBLIC_KEY_BYTES, SIGNATURE_BYTES, type SigningKey, sign, verify } from './web-crypto.js'
+import { type KeyPair, PUBLIC_KEY_BYTES, SIGNATURE_BYTES, sign, verify } from './web-crypto.js'
 
 /** Messages store the index. */
 const TOPICS = [
@@ -30,7 +30,7 @@ export interface Slot {
 }
 
 export interface Message extends Slot {
-  /** An enrolment's starts with the party's own signing key. All else is encrypted. */
+  /** It starts with the roster's digest or, in an enrolment, the party's key. The rest is encrypted. */
   readonly payload: Uint8Array
   /** Throws unless this key signed it. */
   checkSigner(publicKey: Uint8Array): Promise<void>
@@ -49,7 +49,7 @@ export async function writeMessage(
   studyId: string,
   slot: Slot,
   payload: Uint8Array,
-  key: SigningKey,
+  key: KeyPair,
 ): Promise<Uint8Array> {
   const identity = new TextEncoder().encode(studyId)
   const writer = new ByteWriter()

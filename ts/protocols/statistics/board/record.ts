@@ -1,10 +1,10 @@
 // What the server is given to start a study. The study's id is its hash, so it can't be changed.
-import { base64Url } from '../../../runtime/base64.js'
+
 import type { ByteReader } from '../../../runtime/bytes.js'
 import type { Core } from '../../../runtime/core.js'
 import { seal, unseal } from '../../../runtime/wire.js'
 import { MOST_PARTIES } from '../../../schemes/threshold/committee.js'
-import { PUBLIC_KEY_BYTES, sha256 } from './web-crypto.js'
+import { PUBLIC_KEY_BYTES } from './web-crypto.js'
 
 export const MOST_RECORD_BYTES = 8 * 2 ** 20
 export const DEFINITION_LABEL = 'definition'
@@ -14,10 +14,6 @@ export interface StudyRecord {
   readonly invitationKeys: readonly Uint8Array[]
   /** Encrypted JSON. */
   readonly definition: Uint8Array
-}
-
-export async function studyIdOf(record: Uint8Array): Promise<string> {
-  return base64Url(await sha256(record))
 }
 
 export function writeRecord(core: Core, { invitationKeys, definition }: StudyRecord): Uint8Array {

@@ -1,16 +1,17 @@
 // The server's half. It keeps strangers off the board, but the parties check everything again.
 import type { Core } from '../../../runtime/core.js'
 import type { BoardRules } from '../../../runtime/service.js'
+import { idOf } from '../../../runtime/web-crypto.js'
 import { violation } from '../../../schemes/threshold/committee.js'
 import { MOST_MESSAGE_BYTES, nameOf, readMessage, signingKeyIn } from './messages.js'
-import { MOST_RECORD_BYTES, readRecord, studyIdOf } from './record.js'
+import { MOST_RECORD_BYTES, readRecord } from './record.js'
 
 export function boardRules(core: Core): BoardRules {
   return {
     limits: { recordBytes: MOST_RECORD_BYTES, messageBytes: MOST_MESSAGE_BYTES },
     idOf(record) {
       readRecord(core, record)
-      return studyIdOf(record)
+      return idOf(record)
     },
     async slotFor({ id, record, read }, bytes) {
       const { invitationKeys } = readRecord(core, record)

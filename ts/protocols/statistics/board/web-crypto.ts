@@ -1,4 +1,4 @@
-// Signatures (ECDSA on P-256), AES-GCM and SHA-256, from the platform.
+// Signatures and key agreement on P-256, and AES-GCM, from the platform.
 import { base64Url, fromBase64Url } from '../../../runtime/base64.js'
 import { ByteWriter } from '../../../runtime/bytes.js'
 import { randomBytes } from '../../../runtime/random.js'
@@ -15,16 +15,12 @@ const SIGNING = { name: 'ECDSA', hash: 'SHA-256' }
 
 type Bytes = Uint8Array<ArrayBuffer>
 
-export interface SigningKey {
+export interface KeyPair {
   readonly secret: Uint8Array
   readonly publicKey: Uint8Array
 }
 
-export async function sha256(bytes: Uint8Array): Promise<Uint8Array> {
-  return new Uint8Array(await webCrypto().digest('SHA-256', bytes as Bytes))
-}
-
-export async function generateSigningKey(): Promise<SigningKey> {
+export async function generateKeyPair(): Promise<KeyPair> {
   const subtle = webCrypto()
   const { privateKey, publicKey } = await subtle.generateKey(CURVE, true, ['sign', 'verify'])
   const { d = '' } = await subtle.exportKey('jwk', privateKey)
@@ -34,23 +30,26 @@ export async function generateSigningKey(): Promise<SigningKey> {
   }
 }
 
-export async function sign(
-  { secret, publicKey }: SigningKey,
-  bytes: Uint8Array,
-): Promise<Uint8Array> {
+const secretKeys = new WeakMap<KeyPair, Promise<CryptoKey>>()
+
+function importSecret(pair: KeyPair, curve: EcKeyImportParams, use: KeyUsage): Promise<CryptoKey> {
+  const { secret, publicKey } = pair
   const [d, x, y] = [
     secret,
     publicKey.subarray(1, -SCALAR_BYTES),
     publicKey.subarray(-SCALAR_BYTES),
   ].map(base64Url)
-  const key = await webCrypto().importKey(
-    'jwk',
-    { kty: 'EC', crv: 'P-256', d, x, y },
-    CURVE,
-    false,
-    ['sign'],
+  const key =
+    secretKeys.get(pair) ??
+    webCrypto().importKey('jwk', { kty: 'EC', crv: 'P-256', d, x, y }, curve, false, [use])
+  secretKeys.set(pair, key)
+  return key
+}
+
+export async function sign(pair: KeyPair, bytes: Uint8Array): Promise<Uint8Array> {
+  return new Uint8Array(
+    await webCrypto().sign(SIGNING, await importSecret(pair, CURVE, 'sign'), bytes as Bytes),
   )
-  return new Uint8Array(await webCrypto().sign(SIGNING, key, bytes as Bytes))
 }
 
 /** Importing a key takes longer than a verification. */
@@ -69,6 +68,20 @@ export async function verify(
   verifiers.set(publicKey, importing)
   const key = await importing
   return key !== undefined && subtle.verify(SIGNING, key, signature as Bytes, bytes as Bytes)
+}
+
+/** A secret that only the holders of the two keys can compute. The keys must not also sign. */
+export async function agree(own: KeyPair, theirs: Uint8Array): Promise<Uint8Array | undefined> {
+  const subtle = webCrypto()
+  const curve = { ...CURVE, name: 'ECDH' }
+  const other = await subtle
+    .importKey('raw', theirs as Bytes, curve, false, [])
+    .catch(() => undefined)
+  if (!other) return undefined
+  const key = await importSecret(own, curve, 'deriveBits')
+  return new Uint8Array(
+    await subtle.deriveBits({ name: 'ECDH', public: other }, key, 8 * SCALAR_BYTES),
+  )
 }
 
 /** Keeps everything that the parties write from the server. `label` says what the bytes are. */

@@ -1,6 +1,5 @@
 // A participant's view of the board. Nothing leaves here unchecked, and nothing is sent in the clear.
-import { base64Url } from '../../../runtime/base64.js'
-import { ByteWriter } from '../../../runtime/bytes.js'
+import { ByteWriter, equalArrays } from '../../../runtime/bytes.js'
 import type { Core } from '../../../runtime/core.js'
 import { violation } from '../../../schemes/threshold/committee.js'
 import type { BoardClient } from '../board/client.js'
@@ -13,12 +12,13 @@ import {
   type Topic,
   writeMessage,
 } from '../board/messages.js'
-import { Cipher, PUBLIC_KEY_BYTES, type SigningKey } from '../board/web-crypto.js'
+import { Cipher, type KeyPair, PUBLIC_KEY_BYTES } from '../board/web-crypto.js'
 import type { Invitation } from '../invitation.js'
 import type { Roster } from './state.js'
 
 export interface Enrolment {
   readonly signingKey: Uint8Array
+  readonly agreementKey: Uint8Array
   readonly commitment: Uint8Array
 }
 
@@ -74,47 +74,59 @@ export class Channel {
     return this.#filled.has(nameOf(slot))
   }
 
+  /** In the order of filling; infinite while the slot is empty. */
+  placeOf(slot: Slot): number {
+    return this.#filled.get(nameOf(slot)) ?? Number.POSITIVE_INFINITY
+  }
+
   /** The parties whose message is there, earliest first. */
   senders(topic: Topic, detail?: number): number[] {
-    const places = this.#invitationKeys.map(
-      (_, party) => this.#filled.get(nameOf({ topic, party, detail })) ?? -1,
-    )
+    const places = this.#invitationKeys.map((_, party) => this.placeOf({ topic, party, detail }))
     return [...places.keys()]
-      .filter((party) => places[party] >= 0)
+      .filter((party) => Number.isFinite(places[party]))
       .sort((x, y) => places[x] - places[y])
   }
 
-  async enrol({ signingKey, commitment }: Enrolment): Promise<void> {
+  async enrol({ signingKey, agreementKey, commitment }: Enrolment): Promise<void> {
     const { index, secret } = this.#invitation
-    const slot = { topic: 'enrolment', party: index } as const
-    const payload = new ByteWriter()
-      .bytes(signingKey)
-      .bytes(await this.#cipher.encrypt(labelOf(slot), commitment))
-    await this.#post(slot, payload.finish(), { secret, publicKey: this.#invitationKeys[index] })
+    const plain = new ByteWriter().bytes(agreementKey).bytes(commitment).finish()
+    await this.#post({ topic: 'enrolment', party: index }, signingKey, plain, {
+      secret,
+      publicKey: this.#invitationKeys[index],
+    })
   }
 
   async readEnrolment(party: number): Promise<Enrolment> {
     const message = await this.#fetch({ topic: 'enrolment', party })
     await message.checkSigner(this.#invitationKeys[party])
+    const plain = await this.#open(message, PUBLIC_KEY_BYTES)
     return {
       signingKey: signingKeyIn(message),
-      commitment: await this.#open(message, message.payload.subarray(PUBLIC_KEY_BYTES)),
+      agreementKey: plain.slice(0, PUBLIC_KEY_BYTES),
+      commitment: plain.subarray(PUBLIC_KEY_BYTES),
     }
   }
 
-  async write(slot: Slot, plain: Uint8Array, roster: Roster, key: SigningKey): Promise<void> {
-    await this.#post(slot, await this.#cipher.encrypt(labelOf(slot, roster), plain), key)
+  write(slot: Slot, plain: Uint8Array, roster: Roster, key: KeyPair): Promise<void> {
+    return this.#post(slot, roster.digest, plain, key)
   }
 
-  async read(slot: Slot, roster: Roster): Promise<Uint8Array> {
+  async read(slot: Slot, { signingKeys, digest }: Roster): Promise<Uint8Array> {
     const message = await this.#fetch(slot)
-    await message.checkSigner(roster.signingKeys[message.party])
-    return this.#open(message, message.payload, roster)
+    await message.checkSigner(signingKeys[message.party])
+    if (equalArrays(message.payload.subarray(0, digest.length), digest))
+      return this.#open(message, digest.length)
+    throw violation(
+      `Party number ${message.party + 1} was shown another roster. Compare your fingerprints.`,
+    )
   }
 
-  async #post(slot: Slot, payload: Uint8Array, key: SigningKey): Promise<void> {
+  async #post(slot: Slot, clear: Uint8Array, plain: Uint8Array, key: KeyPair): Promise<void> {
+    const payload = new ByteWriter()
+      .bytes(clear)
+      .bytes(await this.#cipher.encrypt(nameOf(slot), plain))
     await this.#board.write(
-      await writeMessage(this.#core, this.#invitation.studyId, slot, payload, key),
+      await writeMessage(this.#core, this.#invitation.studyId, slot, payload.finish(), key),
     )
   }
 
@@ -132,16 +144,11 @@ export class Channel {
     )
   }
 
-  async #open(message: Message, encrypted: Uint8Array, roster?: Roster): Promise<Uint8Array> {
-    const plain = await this.#cipher.decrypt(labelOf(message, roster), encrypted)
+  async #open(message: Message, clearBytes: number): Promise<Uint8Array> {
+    const plain = await this.#cipher.decrypt(nameOf(message), message.payload.subarray(clearBytes))
     if (plain) return plain
     throw violation(
-      `The ${message.topic} of party number ${message.party + 1} is for another roster. Compare your fingerprints.`,
+      `The ${message.topic} of party number ${message.party + 1} is not under the study's key.`,
     )
   }
-}
-
-/** Parties that were shown different rosters can't read each other. */
-function labelOf({ topic, party, detail = 0 }: Slot, roster?: Roster): string {
-  return [topic, party, detail, base64Url(roster?.digest ?? new Uint8Array())].join(' ')
 }

@@ -15,7 +15,13 @@ export async function enrol(seat: Seat): Promise<number[]> {
   const signingKey = state.signingKey.publicKey
   if (!channel.has(slot)) {
     await seat.ensureSaved()
-    await seat.fill(slot, () => channel.enrol({ signingKey, commitment: party.commit() }))
+    await seat.fill(slot, () =>
+      channel.enrol({
+        signingKey,
+        agreementKey: state.agreementKey.publicKey,
+        commitment: party.commit(),
+      }),
+    )
     await channel.refresh()
   }
   if (
@@ -46,13 +52,18 @@ async function reveal(seat: Seat): Promise<void> {
   const { channel, party, state, sums } = seat
   const enrolments = await forAll(seat.everyone, (from) => channel.readEnrolment(from))
   const signingKeys = enrolments.map(({ signingKey }) => signingKey)
+  const agreementKeys = enrolments.map(({ agreementKey }) => agreementKey)
   const commitments = enrolments.map(({ commitment }) => commitment)
-  const digest = sums.committee.hash('roster', ...signingKeys, ...commitments)
-  if (!equalArrays(signingKeys[seat.index], state.signingKey.publicKey)) throw alreadyUsed()
+  const digest = sums.committee.hash('roster', ...signingKeys, ...agreementKeys, ...commitments)
+  if (
+    !equalArrays(signingKeys[seat.index], state.signingKey.publicKey) ||
+    !equalArrays(agreementKeys[seat.index], state.agreementKey.publicKey)
+  )
+    throw alreadyUsed()
   if (state.roster && !equalArrays(state.roster.digest, digest))
     throw violation('The roster has changed since it was complete.')
   const { message, dealings } = await party.reveal(commitments)
-  await seat.save({ roster: { signingKeys, digest } })
+  await seat.save({ roster: { signingKeys, agreementKeys, digest } })
   // The reveal comes last, so that it tells the others that the dealings are there.
   await forAll([...dealings.keys()], (to) => seat.send('dealing', to, () => dealings[to]))
   await seat.send('reveal', 0, () => message)

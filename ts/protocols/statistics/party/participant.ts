@@ -5,8 +5,15 @@ import { violation } from '../../../schemes/threshold/committee.js'
 import type { Study } from '../study/definition.js'
 import { type Results, resultsOf } from '../study/results.js'
 import { type SheetInput, type TallyOptions, tally } from '../study/tally.js'
-import { Decryption } from './decryption.js'
-import { aggregate, endorse, isClosed, mayCloseEarly, proposeList, sendInput } from './inputs.js'
+import { decrypt } from './decryption.js'
+import {
+  aggregate,
+  closedList,
+  endorse,
+  mayCloseEarly,
+  proposeClosing,
+  sendInput,
+} from './inputs.js'
 import { enrol, makeKey } from './keys.js'
 import type { Seat } from './seat.js'
 import type { Aggregate } from './state.js'
@@ -22,14 +29,14 @@ export class SeatedParticipant implements Participant {
   readonly study: Study
   readonly index: number
   readonly #seat: Seat
-  readonly #decryption: Decryption
+  readonly #patienceMs: number
   #queue: Promise<unknown> = Promise.resolve()
 
   constructor(seat: Seat, patienceMs: number) {
     this.study = structuredClone(seat.study)
     this.index = seat.index
     this.#seat = seat
-    this.#decryption = new Decryption(seat, patienceMs)
+    this.#patienceMs = patienceMs
   }
 
   async submit(sheet: SheetInput, options?: TallyOptions): Promise<Preview> {
@@ -43,7 +50,7 @@ export class SeatedParticipant implements Participant {
         throw violation(
           'This party has submitted other totals already, and a study takes one input from each.',
         )
-      if (isClosed(seat))
+      if (closedList(seat))
         throw new CipherloomError('CLOSED', 'The study has closed, and takes no more inputs.')
       await seat.save({ input: { cells, isFinal: false } })
     })
@@ -60,11 +67,11 @@ export class SeatedParticipant implements Participant {
       if (!mayCloseEarly(seat))
         throw invalidArgument('This study needs the inputs of all its parties.')
       const { canClose, contributors } = await this.#advance()
-      if (!canClose && !isClosed(seat))
+      if (!canClose && !closedList(seat))
         throw invalidArgument(
           `The study can close with ${seat.study.minParties} inputs, and has ${contributors.length}.`,
         )
-      if (canClose) await proposeList(seat)
+      if (canClose) await proposeClosing(seat)
       return this.#advance()
     })
   }
@@ -98,7 +105,7 @@ export class SeatedParticipant implements Participant {
       ['making keys', () => makeKey(seat)],
       ['collecting inputs', () => sendInput(seat).then(() => aggregate(seat))],
       ['signing the list', () => endorse(seat, pinned())],
-      ['decrypting', () => this.#decryption.advance(pinned())],
+      ['decrypting', () => decrypt(seat, pinned(), this.#patienceMs)],
     ]
     if (seat.state.totals) return this.#status('done', [])
     await seat.channel.refresh()

@@ -1,12 +1,13 @@
 // One participant's place in a study: its keys, what it has saved, and its line to the others.
 import { invalidArgument } from '../../../runtime/arguments.js'
+import { equalArrays } from '../../../runtime/bytes.js'
 import type { Core } from '../../../runtime/core.js'
 import { violation } from '../../../schemes/threshold/committee.js'
 import { Party } from '../../../schemes/threshold/party.js'
 import { planSums } from '../../../schemes/threshold/sum-plan.js'
 import { Sums } from '../../../schemes/threshold/sums.js'
 import { MOST_ROUNDS, type Slot, type Topic } from '../board/messages.js'
-import { generateSigningKey } from '../board/web-crypto.js'
+import { generateKeyPair } from '../board/web-crypto.js'
 import type { Invitation } from '../invitation.js'
 import { cellBits } from '../study/cells.js'
 import type { Study } from '../study/definition.js'
@@ -32,8 +33,11 @@ export class Seat {
   readonly #surroundings: Surroundings
   /** Whether the store may be behind the state. */
   #isUnsaved = true
+  /** What the store may hold, unless something else has written to it. */
+  #written: Uint8Array[]
 
-  private constructor(surroundings: Surroundings, sums: Sums, state: State) {
+  private constructor(surroundings: Surroundings, sums: Sums, state: State, saved?: Uint8Array) {
+    this.#written = saved ? [saved] : []
     this.study = surroundings.study
     this.index = surroundings.invitation.index
     this.channel = surroundings.channel
@@ -58,10 +62,12 @@ export class Seat {
       invitation.studyId,
     )
     const saved = await store.load()
-    if (saved) return new Seat(surroundings, sums, readState(core, invitation, bits.length, saved))
+    if (saved)
+      return new Seat(surroundings, sums, readState(core, invitation, bits.length, saved), saved)
     if (channel.has({ topic: 'enrolment', party: invitation.index })) throw alreadyUsed()
     return new Seat(surroundings, sums, {
-      signingKey: await generateSigningKey(),
+      signingKey: await generateKeyPair(),
+      agreementKey: await generateKeyPair(),
       party: new Uint8Array(),
     })
   }
@@ -83,9 +89,19 @@ export class Seat {
   /** Changes the state and saves it, together with the share of the key. */
   async save(changes: Partial<State> = {}): Promise<void> {
     const { core, invitation, store } = this.#surroundings
-    Object.assign(this.state, changes, { party: this.party.toBytes() })
+    const stored = await store.load()
+    if (stored && !this.#written.some((bytes) => equalArrays(bytes, stored)))
+      throw invalidArgument(
+        "This party's state was changed from another tab or process. Join again, in one place.",
+      )
+    Object.assign(this.state, changes)
+    // The board keeps the inputs for good, and a share that is gone can't be stolen.
+    this.state.party = this.state.totals ? new Uint8Array() : this.party.toBytes()
+    const bytes = writeState(core, invitation, this.state)
     this.#isUnsaved = true
-    await store.save(writeState(core, invitation, this.state))
+    this.#written.push(bytes)
+    await store.save(bytes)
+    this.#written = [bytes]
     this.#isUnsaved = false
   }
 

@@ -3,11 +3,12 @@ import { type ByteReader, equalArrays } from '../../../runtime/bytes.js'
 import type { Core } from '../../../runtime/core.js'
 import { CipherloomError } from '../../../runtime/errors.js'
 import { seal, unseal } from '../../../runtime/wire.js'
-import { PUBLIC_KEY_BYTES, SCALAR_BYTES, type SigningKey } from '../board/web-crypto.js'
+import { type KeyPair, PUBLIC_KEY_BYTES, SCALAR_BYTES } from '../board/web-crypto.js'
 import type { Invitation } from '../invitation.js'
 
 export interface Roster {
   readonly signingKeys: readonly Uint8Array[]
+  readonly agreementKeys: readonly Uint8Array[]
   /** A hash of the study and of every enrolment. */
   readonly digest: Uint8Array
 }
@@ -19,14 +20,17 @@ export interface Aggregate {
 }
 
 export interface State {
-  readonly signingKey: SigningKey
-  /** Its share of the joint key. */
+  readonly signingKey: KeyPair
+  readonly agreementKey: KeyPair
+  /** Its share of the joint key; empty once the totals are there. */
   party: Uint8Array
   roster?: Roster
   /** Its own totals. Once they may have been sent, they are final. */
   input?: { readonly cells: readonly bigint[]; readonly isFinal: boolean }
   /** The only one that it will ever sign or help to decrypt. */
   aggregate?: Aggregate
+  /** The round of decryption that it waits for, and since when, in milliseconds. */
+  waiting?: { readonly round: number; readonly since: number }
   totals?: readonly bigint[]
 }
 
@@ -36,7 +40,7 @@ const identityOf = ({ studyId, index }: Invitation) =>
   new TextEncoder().encode(`${studyId} ${index}`)
 
 export function writeState(core: Core, invitation: Invitation, state: State): Uint8Array {
-  const { signingKey, party, roster, input, aggregate, totals } = state
+  const { signingKey, agreementKey, party, roster, input, aggregate, waiting, totals } = state
   return seal(core, KIND, identityOf(invitation), (body) => {
     const optional = <Value>(value: Value | undefined, write: (value: Value) => unknown) => {
       body.u8(Number(value !== undefined))
@@ -44,14 +48,19 @@ export function writeState(core: Core, invitation: Invitation, state: State): Ui
     }
     const writeCells = (cells: readonly bigint[]) =>
       body.block(new TextEncoder().encode(cells.join()))
-    body.bytes(signingKey.secret).bytes(signingKey.publicKey).block(party)
-    optional(roster, ({ signingKeys, digest }) =>
-      body.list(signingKeys, (key) => body.bytes(key)).block(digest),
-    )
+    const writeKeys = (keys: readonly Uint8Array[]) => body.list(keys, (key) => body.bytes(key))
+    for (const { secret, publicKey } of [signingKey, agreementKey])
+      body.bytes(secret).bytes(publicKey)
+    body.block(party)
+    optional(roster, ({ signingKeys, agreementKeys, digest }) => {
+      writeKeys(signingKeys)
+      writeKeys(agreementKeys).block(digest)
+    })
     optional(input, ({ cells, isFinal }) => writeCells(cells).u8(Number(isFinal)))
     optional(aggregate, ({ contributors, encrypted }) =>
       body.i32Array(Int32Array.from(contributors)).block(encrypted),
     )
+    optional(waiting, ({ round, since }) => body.u8(round).f64(since))
     optional(totals, writeCells)
   })
 }
@@ -78,11 +87,18 @@ export function readState(
     )
     return cells.map(BigInt)
   }
+  const readPair = () => ({
+    secret: body.copy(SCALAR_BYTES),
+    publicKey: body.copy(PUBLIC_KEY_BYTES),
+  })
+  const readKeys = () => body.list(() => body.copy(PUBLIC_KEY_BYTES))
   const state = {
-    signingKey: { secret: body.copy(SCALAR_BYTES), publicKey: body.copy(PUBLIC_KEY_BYTES) },
+    signingKey: readPair(),
+    agreementKey: readPair(),
     party: body.block().slice(),
     roster: optional(() => ({
-      signingKeys: body.list(() => body.copy(PUBLIC_KEY_BYTES)),
+      signingKeys: readKeys(),
+      agreementKeys: readKeys(),
       digest: body.block().slice(),
     })),
     input: optional(() => ({ cells: readCells(), isFinal: body.u8() > 0 })),
@@ -90,6 +106,7 @@ export function readState(
       contributors: [...body.i32Array()],
       encrypted: body.block().slice(),
     })),
+    waiting: optional(() => ({ round: body.u8(), since: body.f64() })),
     totals: optional(readCells),
   }
   body.end()

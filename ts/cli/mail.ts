@@ -1,0 +1,146 @@
+import { createHash } from 'node:crypto'
+import { mkdir } from 'node:fs/promises'
+import { join } from 'node:path'
+import { buffer } from 'node:stream/consumers'
+import type { Command } from 'commander'
+import type { ReceivedMail, Recipient } from '../protocols/spam/index.js'
+import { invalidArgument } from '../runtime/arguments.js'
+import { equalArrays } from '../runtime/bytes.js'
+import { fileError, readUserFile, writeUserFile } from './files.js'
+import {
+  count,
+  formatBytes,
+  jsonOption,
+  type OutputOptions,
+  printNote,
+  printResult,
+} from './output.js'
+import { withProgress } from './progress.js'
+import { defaultStatePath, openStateFile } from './state-file.js'
+
+interface Options extends OutputOptions {
+  readonly keys?: string
+  readonly insecure?: boolean
+  readonly output?: string
+  readonly delete?: boolean
+}
+
+const loadSpam = () => import('../protocols/spam/index.js')
+
+export function addMail(program: Command): void {
+  const mail = program
+    .command('mail')
+    .description("send and receive mail through a filter that can't read it")
+  const add = (name: string, description: string) =>
+    mail
+      .command(name)
+      .description(description)
+      .argument('<url>', "the service's address, such as http://localhost:8080/inbox")
+      .option('--insecure', 'accept 1024-bit Paillier keys')
+      .addOption(jsonOption())
+  const keysOption = [
+    '--keys <file>',
+    "the recipient's secrets (default: a file in ~/.local/state/cipherloom)",
+  ] as const
+
+  add('address', 'print your address, and make and register it if you have none')
+    .option(...keysOption)
+    .action(printAddress)
+  add('send', 'encrypt a mail and send it')
+    .argument('<address>', "the recipient's address")
+    .argument('[file]', 'an .eml or text file (default: standard input)')
+    .action(sendMail)
+  add('receive', 'print the mail in your mailbox, with its verdicts')
+    .option(...keysOption)
+    .option('-o, --output <folder>', 'save each mail there, and then delete it from the server')
+    .option('--delete', 'delete the mail from the server once it is printed')
+    .action(receiveMail)
+}
+
+async function openRecipient(url: string, { keys, insecure }: Options, mayCreate: boolean) {
+  const name = createHash('sha256').update(url.replace(/\/+$/, '')).digest('hex').slice(0, 16)
+  const path = keys ?? defaultStatePath(`mail-${name}.keys`)
+  const [spam, store] = [await loadSpam(), await openStateFile(path)]
+  const saved = await store.load()
+  if (!saved && !mayCreate)
+    throw invalidArgument(`There are no keys in ${path}. Make them with: cipherloom mail address`)
+  const recipient: Recipient = await (saved
+    ? spam.loadRecipient(url, saved, { insecure })
+    : spam.createRecipient(url, { insecure }))
+  const save = async () => {
+    const bytes = recipient.toBytes()
+    if (!saved || !equalArrays(saved, bytes)) await store.save(bytes)
+  }
+  return { recipient, path, save }
+}
+
+async function printAddress(url: string, options: Options): Promise<void> {
+  const { recipient, path, save } = await openRecipient(url, options, true)
+  await save()
+  printNote(`The keys are in ${path}. Without them, the mail can't be read.`)
+  printResult(options, { address: recipient.address }, () => [recipient.address])
+}
+
+async function sendMail(
+  url: string,
+  address: string,
+  file: string | undefined,
+  options: Options,
+): Promise<void> {
+  const bytes =
+    file === undefined || file === '-'
+      ? await buffer(process.stdin)
+      : (await readUserFile(file)).bytes
+  const receipt = await withProgress(async (report) => {
+    report('Encrypting and sending', 0)
+    return (await loadSpam()).send(url, address, bytes, { insecure: options.insecure })
+  })
+  printResult(options, receipt, () => [
+    `Sent ${formatBytes(receipt.sealedBytes)} of mail and ${formatBytes(receipt.wordBytes)} of encrypted words.`,
+  ])
+}
+
+async function receiveMail(url: string, options: Options): Promise<void> {
+  const { output } = options
+  const { recipient, save } = await openRecipient(url, options, false)
+  const mails: ReceivedMail[] = []
+  await withProgress(async (report) => {
+    report('Receiving', 0)
+    for (let more = await recipient.receive(); more.length > 0; more = await recipient.receive()) {
+      mails.push(...more)
+      // A forged score retires the key, which the file must remember.
+      await save()
+    }
+  })
+  if (output !== undefined) await saveMails(output, mails)
+  const shown = mails.map(({ file: _, ...mail }) => mail)
+  printResult(options, shown, () => [
+    count(mails.length, 'mail'),
+    ...mails.flatMap((mail) => describe(mail, output === undefined)),
+  ])
+  if (output !== undefined || options.delete) await recipient.acknowledge()
+}
+
+async function saveMails(folder: string, mails: readonly ReceivedMail[]): Promise<void> {
+  for (const { id, spam, file, text } of mails) {
+    const within = join(folder, spam ? 'spam' : 'inbox')
+    await mkdir(within, { recursive: true, mode: 0o700 }).catch((cause) => {
+      throw fileError('write', within, cause)
+    })
+    await writeUserFile(
+      join(within, `mail-${id}.${file ? 'eml' : 'txt'}`),
+      file ?? new TextEncoder().encode(text),
+      { isSecret: true },
+    )
+  }
+}
+
+/** The text is indented, so that a mail can't pass a line of its own off as a verdict. */
+function describe({ label, score, problem, text }: ReceivedMail, isWhole: boolean): string[] {
+  const lines = text.replaceAll('\t', '  ').split(/\r?\n/, isWhole ? undefined : 1)
+  return [
+    '',
+    problem ? `No verdict: ${problem}` : `${label}, score ${score}`,
+    ...lines.map((line) => `  ${line}`),
+  ]
+}

@@ -1,0 +1,58 @@
+import {
+  checkChoice,
+  checkOptions,
+  describeType,
+  invalidArgument,
+} from '../../runtime/arguments.js'
+import { loadCore } from '../../runtime/load-core.js'
+import { randomBytes } from '../../runtime/random.js'
+import type { Service } from '../../runtime/service.js'
+import { seal } from '../../runtime/wire.js'
+import { Filter } from './filter/filter.js'
+import {
+  checkMethodName,
+  METHODS,
+  type MethodName,
+  type Plan,
+  readManifest,
+  utf8,
+  writeManifest,
+} from './manifest.js'
+import type { MethodOptions } from './methods/method.js'
+
+export interface CompileOptions extends MethodOptions {
+  /** 'lattice' by default, which is far faster and hides the weights. */
+  readonly method?: MethodName
+}
+
+export interface MailService extends Service {
+  readonly plan: Plan
+}
+
+const SERVICE_ID_BYTES = 16
+
+export async function compile(filter: Filter, options: CompileOptions = {}): Promise<MailService> {
+  checkOptions(options, ['method', 'keyBits', 'insecure'], 'spam.compile')
+  if (!(filter instanceof Filter))
+    throw invalidArgument(`spam.compile takes what spam.train gave, not ${describeType(filter)}.`)
+  const methodName = checkMethodName(options.method ?? 'lattice')
+  const insecure = checkChoice(options.insecure ?? false, 'insecure', [true, false])
+  const description = METHODS[methodName].describe(filter.weights, {
+    keyBits: options.keyBits,
+    insecure,
+  })
+  const [core, serviceId] = [await loadCore(), randomBytes(SERVICE_ID_BYTES)]
+  const manifest = writeManifest(core, {
+    serviceId,
+    methodName,
+    labels: filter.labels,
+    description,
+  })
+  return {
+    plan: readManifest(core, manifest, insecure).plan,
+    toBytes: () =>
+      seal(core, 'mail service', serviceId, (body) =>
+        body.block(manifest).block(utf8(JSON.stringify(filter))),
+      ),
+  }
+}

@@ -1,0 +1,69 @@
+// A sender's or a recipient's line to a filtering service, as docs/server.md describes it.
+import {
+  checkChoice,
+  checkOptionalFunction,
+  checkOptions,
+  invalidArgument,
+} from '../../runtime/arguments.js'
+import type { Core } from '../../runtime/core.js'
+import { fetchBytes } from '../../runtime/http-client.js'
+import { loadCore } from '../../runtime/load-core.js'
+import { parseServiceUrl } from '../../runtime/transport.js'
+import { type Manifest, readManifest } from './manifest.js'
+
+export interface ConnectOptions {
+  /** Replaces the platform's `fetch`. */
+  readonly fetch?: typeof fetch
+  /** Accepts a service with 1024-bit Paillier keys. */
+  readonly insecure?: boolean
+}
+
+export const MOST_RECEIPT_BYTES = 1024
+const MOST_MANIFEST_BYTES = 8 * 2 ** 20
+
+/** Addresses and the ids of mails and manifests are SHA-256 hashes in base64url. */
+export const isId = (text: unknown): text is string =>
+  typeof text === 'string' && /^[\w-]{43}$/.test(text)
+
+export class Line {
+  private constructor(
+    readonly core: Core,
+    private readonly service: URL,
+    private readonly options: ConnectOptions,
+  ) {}
+
+  static async open(url: string | URL, options: ConnectOptions, owner: string): Promise<Line> {
+    checkOptions(options, ['fetch', 'insecure'], owner)
+    checkOptionalFunction(options.fetch, 'fetch')
+    checkChoice(options.insecure ?? false, 'insecure', [true, false])
+    return new Line(await loadCore(), parseServiceUrl(url), options)
+  }
+
+  async request(path: string, mostBytes: number, init: RequestInit = {}): Promise<Uint8Array> {
+    const target = new URL(this.service)
+    target.pathname = `${target.pathname.replace(/\/+$/, '')}/${path}`
+    // A server must not be able to send a token or a mail on to another host.
+    return (
+      await fetchBytes(
+        this.options.fetch ?? fetch,
+        target,
+        { ...init, redirect: 'error' },
+        mostBytes,
+      )
+    ).body
+  }
+
+  /** The current one, or one that a stored mail names. */
+  async manifest(id?: string): Promise<Manifest> {
+    const bytes = await this.request(id ? `manifests/${id}` : 'manifest', MOST_MANIFEST_BYTES)
+    return readManifest(this.core, bytes, this.options.insecure ?? false)
+  }
+}
+
+export function checkAddress(address: unknown): string {
+  const text = typeof address === 'string' ? address.trim() : address
+  if (isId(text)) return text
+  throw invalidArgument(
+    "An address is the 43 characters of a recipient's `address`. Copy it whole.",
+  )
+}

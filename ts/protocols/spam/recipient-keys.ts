@@ -1,0 +1,72 @@
+// A recipient's secrets. They are the only way into its mailbox.
+import { base64Url } from '../../runtime/base64.js'
+import type { Core } from '../../runtime/core.js'
+import { randomBytes, SEED_BYTES } from '../../runtime/random.js'
+import { seal, unseal } from '../../runtime/wire.js'
+import { load } from '../../schemes/kem/load.js'
+import type { Manifest } from './manifest.js'
+import { digestOfToken, SEALING_KEM, writeRegistration } from './messages.js'
+
+export interface RecipientKeys {
+  readonly registration: Uint8Array
+  readonly scoringKey: Uint8Array
+  readonly sealingKey: Uint8Array
+  readonly token: Uint8Array
+  /** Once a score has failed to decrypt, no other is tried. */
+  isRetired: boolean
+}
+
+const KIND = "recipient's secret key"
+
+export async function generateRecipientKeys(
+  core: Core,
+  { method, methodName }: Manifest,
+): Promise<RecipientKeys> {
+  const [scoring, sealing, token] = [
+    await method.generateKeys(),
+    (await load(SEALING_KEM)).keygen(),
+    randomBytes(SEED_BYTES),
+  ]
+  const registration = writeRegistration(core, {
+    methodName,
+    scoringKey: scoring.publicKey,
+    sealingKey: sealing.publicKey,
+    tokenDigest: digestOfToken(core, base64Url(token)),
+  })
+  return {
+    registration,
+    scoringKey: scoring.secretKey,
+    sealingKey: sealing.secretKey,
+    token,
+    isRetired: false,
+  }
+}
+
+export function writeRecipientKeys(core: Core, keys: RecipientKeys): Uint8Array {
+  return seal(core, KIND, new Uint8Array(), (body) =>
+    body
+      .block(keys.registration)
+      .block(keys.scoringKey)
+      .block(keys.sealingKey)
+      .bytes(keys.token)
+      .u8(Number(keys.isRetired)),
+  )
+}
+
+export function readRecipientKeys(core: Core, bytes: unknown): RecipientKeys {
+  const { body } = unseal(core, bytes, KIND)
+  const [registration, scoringKey, sealingKey] = [
+    body.block().slice(),
+    body.block().slice(),
+    body.block().slice(),
+  ]
+  const keys = {
+    registration,
+    scoringKey,
+    sealingKey,
+    token: body.copy(SEED_BYTES),
+    isRetired: body.u8() > 0,
+  }
+  body.end()
+  return keys
+}

@@ -1,0 +1,140 @@
+import { checkArray, invalidArgument } from '../../runtime/arguments.js'
+import { base64Url } from '../../runtime/base64.js'
+import { damaged } from '../../runtime/bytes.js'
+import { CipherloomError } from '../../runtime/errors.js'
+import { post } from '../../runtime/transport.js'
+import { idOf } from '../../runtime/web-crypto.js'
+import { type ConnectOptions, isId, Line, MOST_RECEIPT_BYTES } from './line.js'
+import { type Manifest, textOf } from './manifest.js'
+import { mostScoredBytes } from './messages.js'
+import { openMail, type ReceivedMail } from './open-mail.js'
+import {
+  generateRecipientKeys,
+  type RecipientKeys,
+  readRecipientKeys,
+  writeRecipientKeys,
+} from './recipient-keys.js'
+
+const MOST_LISTING_BYTES = 2 * 2 ** 20
+/** `receive` stops fetching once it holds this much. */
+const BATCH_BYTES = 128 * 2 ** 20
+
+/** Makes keys, and registers their mailbox with the service. */
+export async function createRecipient(
+  url: string | URL,
+  options: ConnectOptions = {},
+): Promise<Recipient> {
+  const line = await Line.open(url, options, 'spam.createRecipient')
+  const keys = await generateRecipientKeys(line.core, await line.manifest())
+  await register(line, keys)
+  return new Recipient(line, keys, await idOf(keys.registration))
+}
+
+/** Goes on with what `recipient.toBytes()` gave. A server that lacks the mailbox gets it again. */
+export async function loadRecipient(
+  url: string | URL,
+  saved: Uint8Array | ArrayBuffer,
+  options: ConnectOptions = {},
+): Promise<Recipient> {
+  const line = await Line.open(url, options, 'spam.loadRecipient')
+  const keys = readRecipientKeys(line.core, saved)
+  const address = await idOf(keys.registration)
+  await line.request(`mailboxes/${address}`, keys.registration.length).catch((error) => {
+    if (error?.code !== 'NOT_FOUND') throw error
+    return register(line, keys)
+  })
+  return new Recipient(line, keys, address)
+}
+
+const register = (line: Line, keys: RecipientKeys) =>
+  line.request('mailboxes', MOST_RECEIPT_BYTES, post(keys.registration))
+
+export class Recipient {
+  /** What senders need. It commits to the public keys, so a server can't swap them. */
+  readonly address: string
+  readonly #line: Line
+  #liveKeys: RecipientKeys | undefined
+  /** Given out by `receive`, and not yet acknowledged. */
+  readonly #received = new Set<string>()
+  readonly #manifests = new Map<string, Manifest>()
+
+  /** @internal */
+  constructor(line: Line, keys: RecipientKeys, address: string) {
+    this.address = address
+    this.#line = line
+    this.#liveKeys = keys
+  }
+
+  /** The mail that this object hasn't given yet, oldest first. It stays until it is acknowledged. */
+  async receive(): Promise<ReceivedMail[]> {
+    const fetched: { id: string; manifest: Manifest; stored: Uint8Array }[] = []
+    let bytes = 0
+    for (const { id, manifest: manifestId } of await this.#list()) {
+      if (this.#received.has(id) || bytes > BATCH_BYTES) continue
+      const manifest = this.#manifests.get(manifestId) ?? (await this.#line.manifest(manifestId))
+      this.#manifests.set(manifestId, manifest)
+      const stored = await this.#request(`/${id}`, mostScoredBytes(manifest)).catch(unlessGone)
+      if (stored) fetched.push({ id, manifest, stored })
+      bytes += (stored?.length ?? 0) + manifest.description.length
+    }
+    // Nothing is opened before the last request, so the server can't time a decryption.
+    const mails: ReceivedMail[] = []
+    for (const { id, manifest, stored } of fetched)
+      mails.push(await openMail(this.#line.core, this.#keys, manifest, id, stored))
+    return mails.filter(({ id }) => !this.#received.has(id) && this.#received.add(id))
+  }
+
+  /** Deletes these mails from the server; by default, all that `receive` has given. */
+  async acknowledge(mails?: readonly Pick<ReceivedMail, 'id'>[]): Promise<void> {
+    const ids =
+      mails === undefined
+        ? [...this.#received]
+        : Array.from(checkArray(mails, 'The mails'), (mail) => (mail as ReceivedMail)?.id)
+    if (!ids.every(isId)) throw invalidArgument('acknowledge takes mails that receive gave.')
+    for (const id of ids) {
+      await this.#request(`/${id}`, MOST_RECEIPT_BYTES, 'DELETE')
+      this.#received.delete(id)
+    }
+  }
+
+  /** All its keys, for `loadRecipient`. Whoever has them can read and delete the mail. */
+  toBytes(): Uint8Array {
+    return writeRecipientKeys(this.#line.core, this.#keys)
+  }
+
+  /** Overwrites the keys in memory. Any later use throws. */
+  wipe(): void {
+    const { scoringKey, sealingKey, token } = this.#liveKeys ?? {}
+    for (const secret of [scoringKey, sealingKey, token]) secret?.fill(0)
+    this.#liveKeys = undefined
+  }
+
+  get #keys(): RecipientKeys {
+    if (this.#liveKeys) return this.#liveKeys
+    throw new CipherloomError('KEY_RETIRED', 'This recipient was wiped. Load a saved copy.')
+  }
+
+  async #request(path: string, mostBytes: number, method = 'GET'): Promise<Uint8Array> {
+    const headers = { 'mailbox-token': base64Url(this.#keys.token) }
+    return this.#line.request(`mailboxes/${this.address}/mails${path}`, mostBytes, {
+      method,
+      headers,
+    })
+  }
+
+  async #list(): Promise<{ id: string; manifest: string }[]> {
+    const text = textOf(await this.#request('', MOST_LISTING_BYTES))
+    try {
+      const { mails } = JSON.parse(text)
+      if (mails.every(({ id, manifest }: Record<string, unknown>) => isId(id) && isId(manifest)))
+        return mails
+    } catch {}
+    throw damaged("mailbox's list", 'it is not a list of mails')
+  }
+}
+
+/** Another device may have acknowledged the mail since it was listed. */
+function unlessGone(error: unknown): undefined {
+  if (error instanceof CipherloomError && error.code === 'NOT_FOUND') return undefined
+  throw error
+}
