@@ -41,9 +41,14 @@ describe('readMail', () => {
     expect(await readMail(latin1(file))).toBe(text)
   })
 
-  it.each(['', 'Note: call\n\nsoon', 'Subject: hi\nthe text\n\nmore', 'From me\nto you'])(
-    'leaves the plain text %j whole',
-    async (text) => expect(await readMail(Buffer.from(text))).toBe(text),
+  it.each([
+    '',
+    'Note: call\n\nsoon',
+    'Subject: hi\nthe text\n\nmore',
+    'From me\nto you',
+    'A note with one stray \0 in it',
+  ])('leaves the plain text %j whole', async (text) =>
+    expect(await readMail(Buffer.from(text))).toBe(text),
   )
 
   it('refuses what is too large, too deep or binary', async () => {

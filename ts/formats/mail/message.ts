@@ -29,7 +29,10 @@ function inMimeForm(file: Uint8Array): Uint8Array {
 }
 
 function plainText(bytes: Uint8Array): string {
-  if (bytes.includes(0) || headOf(bytes, 5) === '%PDF-') {
+  // Text may hold a stray control byte. In compressed data one byte in twelve is one.
+  const head = bytes.subarray(0, 4096)
+  const controls = head.filter((byte) => byte < 9 || (byte > 13 && byte < 27)).length
+  if (controls > head.length / 20 || headOf(bytes, 5) === '%PDF-') {
     const message = 'This is neither a mail nor text. Unpack it, or export it as .eml or mbox.'
     throw new CipherloomError('INVALID_FILE', message)
   }

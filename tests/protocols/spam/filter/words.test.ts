@@ -13,6 +13,7 @@ it.each([
   ['composition', 'caf\u00e9 cafe\u0301', 'caf\u00e9'],
   ['styled letters', 'ＦＲＥＥ 𝐟𝐫𝐞𝐞 ﬁt', 'free fit'],
   ['invisible characters', 'vi\u200bag\u00adra', 'viagra'],
+  ['a sign for a phrase', 'aa\ufdfabb', 'aa bb'],
   ['spaced scripts', 'Привет мир مرحبا नमस्ते 안녕', 'привет мир مرحبا नमस्ते 안녕'],
   ['Chinese', '免费发票,好。vip会员', '免费 费发 发票 好 vip 会员'],
   ['Japanese', 'ｾｰﾙです', 'セー ール ルで です'],

@@ -17,6 +17,8 @@ const PIECE = new RegExp(
   'gu',
 )
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu
+/** Two Arabic signs that normalization would spell out as phrases, up to 18 times as long. */
+const PHRASE_SIGNS = /[\ufdfa\ufdfb]/g
 /** Normalization sorts a run of marks in quadratic time. The two kana signs become marks. */
 const TOO_MANY_MARKS = /[\p{M}\uff9e\uff9f]{16}/gu
 
@@ -58,6 +60,7 @@ function hasTwoCharacters(word: string): boolean {
 function fold(text: string): string {
   return text
     .replace(INVISIBLE, '')
+    .replace(PHRASE_SIGNS, ' ')
     .replace(TOO_MANY_MARKS, '')
     .normalize('NFKC')
     .toLowerCase()

@@ -1,0 +1,148 @@
+import { type Command, InvalidArgumentError, Option } from 'commander'
+import type { LabelReport } from '../protocols/spam/filter/held-out.js'
+import type { CompileOptions, Plan } from '../protocols/spam/index.js'
+import { checkInteger, invalidArgument } from '../runtime/arguments.js'
+import { collect, parseWholeNumber } from './arguments.js'
+import { checkNotAnInput, checkWritable, writeUserFile } from './files.js'
+import type { Skipped, Source } from './mail-corpus.js'
+import {
+  count,
+  formatBytes,
+  jsonOption,
+  type OutputOptions,
+  printNote,
+  printResult,
+  table,
+} from './output.js'
+import { type Report, withProgress } from './progress.js'
+
+interface Options extends OutputOptions, Pick<CompileOptions, 'method' | 'keyBits'> {
+  readonly ham?: string[]
+  readonly spam?: string[]
+  readonly label?: Source[]
+  readonly words?: number
+  readonly output: string
+}
+
+const MOST_SKIPPED_NOTES = 5
+/** With fewer, one mail moves recall by more than two points. */
+const ENOUGH_HELD_OUT = 50
+
+export function addBuildFilter(build: Command): void {
+  build
+    .command('filter')
+    .description('train a spam filter for encrypted mail, and print its recall and plan')
+    .option(
+      '--ham <path>',
+      'wanted mail: a folder, Maildir, mbox or file; may be repeated',
+      collect,
+    )
+    .option('--spam <path>', 'unwanted mail, likewise', collect)
+    .option('--label <name=path>', 'mail with any other label, likewise', collectSource)
+    .option('--words <count>', 'the most words to keep (default: 10000)', parseWholeNumber)
+    .addOption(
+      new Option('--method <name>', 'how the server scores (default: lattice)').choices([
+        'lattice',
+        'paillier',
+      ]),
+    )
+    .option('--key-bits <bits>', "of Paillier's modulus: 2048 or 3072", parseWholeNumber)
+    .option('-o, --output <file>', 'where to write', 'inbox.loom')
+    .addOption(jsonOption())
+    .addHelpText(
+      'after',
+      '\nExample:\n  cipherloom build filter --ham Maildir --spam junk.mbox -o inbox.loom',
+    )
+    .action(buildFilter)
+}
+
+function collectSource(text: string, earlier: readonly Source[] = []): Source[] {
+  const [, label, path] = /^([^=]+)=(.+)$/s.exec(text) ?? []
+  if (path) return [...earlier, { label, path }]
+  throw new InvalidArgumentError('Give a name and a path, as in urgent=mail/urgent.')
+}
+
+async function buildFilter(options: Options): Promise<void> {
+  const file = options.output
+  const { skipped, ...result } = await withProgress((report) => trainAndWrite(options, report))
+  const { bytes, words, labels, plan } = result
+  noteDoubts(skipped, labels)
+  printResult(options, { file, ...result, skipped }, () => [
+    `Wrote ${file} (${formatBytes(bytes)}): ${count(words, 'word')}`,
+    ...table([...labels.map(describeRecall), ...describePlan(plan)]),
+  ])
+}
+
+async function trainAndWrite(options: Options, report: Report) {
+  const { ham = [], spam = [], label = [], method, keyBits, output } = options
+  const { listCorpus, readCorpus } = await import('./mail-corpus.js')
+  const { MOST_WORDS } = await import('../protocols/spam/filter/filter.js')
+  const { HeldOutTraining } = await import('../protocols/spam/filter/held-out.js')
+  const { checkLabel } = await import('../protocols/spam/filter/labels.js')
+  const { DEFAULT_WORDS, train } = await import('../protocols/spam/filter/train.js')
+  const { compile } = await import('../protocols/spam/index.js')
+
+  const size = checkInteger(options.words ?? DEFAULT_WORDS, '--words', 1, MOST_WORDS)
+  const sources = [
+    ...ham.map((path) => ({ label: 'ham', path })),
+    ...spam.map((path) => ({ label: 'spam', path })),
+    ...label,
+  ]
+  const names = new Set(sources.map(({ label }) => checkLabel(label, 'A label')))
+  if (names.size < 2) {
+    throw invalidArgument('Give mail of two labels or more, as in --ham PATH --spam PATH.')
+  }
+  // A filter of one word shows whether the method takes these options, before the long read.
+  await compile(train([...names].map((label) => ({ text: 'word', label }))), { method, keyBits })
+  await checkWritable(output)
+  const files = await listCorpus(sources)
+  checkNotAnInput(
+    output,
+    files.flatMap(({ path, realPath }) => [path, realPath]),
+  )
+
+  const training = new HeldOutTraining()
+  let shown = -1
+  const skipped = await readCorpus(files, (text, label, share) => {
+    training.add(text, label)
+    // Drawing the bar for every mail would flood the terminal.
+    if (share - shown < 0.002) return
+    shown = share
+    report('Reading mail', 0.8 * share)
+  })
+  report('Training', 0.8)
+  const { filter, labels } = training.finish(size)
+  report('Writing the service', 0.95)
+  const service = await compile(filter, { method, keyBits })
+  const bytes = service.toBytes()
+  await writeUserFile(output, bytes)
+  return { bytes: bytes.length, words: filter.words.length, labels, plan: service.plan, skipped }
+}
+
+function noteDoubts(skipped: readonly Skipped[], labels: readonly LabelReport[]): void {
+  for (const { place, reason } of skipped.slice(0, MOST_SKIPPED_NOTES)) {
+    printNote(`Skipped ${place}. ${reason}`)
+  }
+  const unlisted = skipped.length - MOST_SKIPPED_NOTES
+  if (unlisted > 0) printNote(`Skipped ${unlisted} more; --json lists them all.`)
+  if (labels.some(({ heldOut }) => heldOut < ENOUGH_HELD_OUT)) {
+    printNote('Recall on so few held-out mails is a rough guide. Train on more for a better one.')
+  }
+}
+
+function describeRecall({ label, mails, heldOut, recall }: LabelReport): [string, string] {
+  const measured =
+    recall === null ? 'too few to measure' : `${(100 * recall).toFixed(1)}% on ${heldOut} held out`
+  return [`${label} recall`, `${measured}, of ${count(mails, 'mail')}`]
+}
+
+function describePlan(plan: Plan): [string, string][] {
+  const [up, down] = [plan.uploadBytes, plan.downloadBytes].map(formatBytes)
+  return [
+    ['Method', `${plan.method}, ${plan.securityBits}-bit security`],
+    ['Shortest mail', `${up} up and ${down} down, besides its text`],
+    ['Sender learns', plan.senderLearns],
+    ['Server learns', plan.serverLearns],
+    ['Recipient learns', plan.recipientLearns],
+  ]
+}
