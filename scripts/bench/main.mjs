@@ -7,6 +7,7 @@ import { benchmarkFilter } from './filter.mjs'
 import { benchmarkSimulator, benchmarkSynthesis } from './hardware.mjs'
 import { benchmarkKem } from './kem.mjs'
 import { benchmarkLab } from './lab.mjs'
+import { benchmarkMail } from './mail.mjs'
 import { benchmarkBatch, benchmarkModels } from './models.mjs'
 import { benchmarkNoise } from './noise.mjs'
 import { benchmarkOle } from './ole.mjs'
@@ -49,6 +50,7 @@ await runAsScript(import.meta.url, async () => {
     simulator: benchmarkSimulator,
     synthesis: benchmarkSynthesis,
     study: benchmarkStudy,
+    mail: benchmarkMail,
   }
   const names = positionals.length > 0 ? positionals : Object.keys(parts)
   const unknown = names.find((name) => !Object.hasOwn(parts, name))

@@ -49,7 +49,7 @@ const KINDS = [
   'Paillier secret key',
   'Paillier public key',
   'Paillier ciphertext',
-  'filter',
+
   'mail service',
   'mail manifest',
   'mailbox',
