@@ -1,5 +1,7 @@
 /** Ciphertext primes are below this, so that four times a residue fits a 32-bit lane. */
 export const MODULUS_LIMIT = 2 ** 30
+/** Wider integers cross into the core as rows of words with this many bits. */
+export const LIMB_BITS = 30
 
 /** No composite below 2^64 passes Miller and Rabin's test for all of these. */
 const WITNESSES = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37]
@@ -75,6 +77,14 @@ export function takePrimes(
 
 export function exactProductOf(primes: readonly number[]): bigint {
   return primes.reduce((product, prime) => product * BigInt(prime), 1n)
+}
+
+/** The sum of each residue times its prime's entry is the integer, modulo the primes' product. */
+export function crtBasisOf(primes: readonly number[]): bigint[] {
+  const product = exactProductOf(primes)
+  return primes
+    .map(BigInt)
+    .map((prime) => (product / prime) * powerModulo(product / prime, prime - 2n, prime))
 }
 
 /** Rounded to a double; the largest secure modulus, 2^868, is well within range. */

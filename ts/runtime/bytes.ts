@@ -154,3 +154,9 @@ export function equalArrays(left: ArrayLike<number>, right: ArrayLike<number>): 
   for (let i = 0; i < left.length; i++) if (left[i] !== right[i]) return false
   return true
 }
+
+export const utf8 = (text: string): Uint8Array<ArrayBuffer> => new TextEncoder().encode(text)
+
+/** Keeps a byte-order mark, so that it undoes `utf8`. */
+export const textOf = (bytes: Uint8Array): string =>
+  new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes)

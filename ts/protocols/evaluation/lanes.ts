@@ -1,6 +1,6 @@
 // The two schemes behind one face. A lane is one run of a program: BFV has one for each plaintext
 // modulus, and CKKS has one.
-import { centredResidue, exactProductOf, powerModulo } from '../../analysis/primes.js'
+import { centredResidue, crtBasisOf, exactProductOf } from '../../analysis/primes.js'
 import type { Frame } from '../../runtime/core.js'
 import type { ProgramRun } from '../../runtime/core-exports.js'
 import { Scheme as Bfv } from '../../schemes/bfv/scheme.js'
@@ -31,9 +31,7 @@ export function lanesOf(ring: Ring, mode: Mode): Lane[] {
 export function joinerOf(mode: Mode): (values: readonly number[]) => Value {
   if (mode.scheme === 'ckks') return ([value]) => value
   const product = exactProductOf(mode.plainModuli)
-  const basis = mode.plainModuli
-    .map(BigInt)
-    .map((prime) => (product / prime) * powerModulo(product / prime, prime - 2n, prime))
+  const basis = crtBasisOf(mode.plainModuli)
   return (residues) => {
     const sum = residues.reduce((total, residue, i) => total + BigInt(residue) * basis[i], 0n)
     const value = ((sum % product) + product) % product

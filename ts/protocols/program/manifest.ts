@@ -1,5 +1,5 @@
 // What a program's server tells its clients.
-import type { ByteReader, ByteWriter } from '../../runtime/bytes.js'
+import { type ByteReader, type ByteWriter, textOf, utf8 } from '../../runtime/bytes.js'
 import type { Core } from '../../runtime/core.js'
 import { seal } from '../../runtime/wire.js'
 import {
@@ -76,13 +76,13 @@ export function readManifest(core: Core, bytes: Uint8Array): Manifest {
 }
 
 function writeText(writer: ByteWriter, text: string): ByteWriter {
-  return writer.block(new TextEncoder().encode(text))
+  return writer.block(utf8(text))
 }
 
 function readText(reader: ByteReader): string {
   const bytes = reader.block()
   reader.expect(bytes.length <= 3 * MAX_NAME_LENGTH, 'a name is too long')
-  return new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes)
+  return textOf(bytes)
 }
 
 function readBound(reader: ByteReader, type: NamedInput['type']): Scalar {

@@ -4,6 +4,7 @@ import {
   describeType,
   invalidArgument,
 } from '../../runtime/arguments.js'
+import { utf8 } from '../../runtime/bytes.js'
 import { loadCore } from '../../runtime/load-core.js'
 import { randomBytes } from '../../runtime/random.js'
 import type { Service } from '../../runtime/service.js'
@@ -15,7 +16,6 @@ import {
   type MethodName,
   type Plan,
   readManifest,
-  utf8,
   writeManifest,
 } from './manifest.js'
 import type { MethodOptions } from './methods/method.js'

@@ -1,9 +1,9 @@
 // What is sealed to the recipient: the mail, and the seed that its words were encrypted with.
 import { toBytes } from '../../runtime/arguments.js'
-import { ByteReader, ByteWriter } from '../../runtime/bytes.js'
+import { ByteReader, ByteWriter, textOf, utf8 } from '../../runtime/bytes.js'
 import { randomBytes, SEED_BYTES } from '../../runtime/random.js'
 import { readMail } from './filter/read-mail.js'
-import { MOST_MAIL_BYTES, textOf, utf8 } from './manifest.js'
+import { MOST_MAIL_BYTES } from './manifest.js'
 import { mailTooLong } from './messages.js'
 
 export interface Content {

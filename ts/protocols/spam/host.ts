@@ -1,10 +1,10 @@
 // The server's half: it scores mail that it can't read.
-import { damaged, equalArrays } from '../../runtime/bytes.js'
+import { damaged, equalArrays, textOf } from '../../runtime/bytes.js'
 import type { Core } from '../../runtime/core.js'
 import type { MailRules, ServiceHost, Session } from '../../runtime/service.js'
 import type { Envelope } from '../../runtime/wire.js'
 import { Filter } from './filter/filter.js'
-import { type Manifest, METHODS, readManifest, textOf } from './manifest.js'
+import { type Manifest, METHODS, readManifest } from './manifest.js'
 import {
   checkRegistration,
   digestOfQuery,

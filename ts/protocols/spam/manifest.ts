@@ -1,6 +1,6 @@
 // What a filtering service tells senders and recipients.
 import { checkChoice } from '../../runtime/arguments.js'
-import type { ByteReader } from '../../runtime/bytes.js'
+import { type ByteReader, textOf, utf8 } from '../../runtime/bytes.js'
 import type { Core } from '../../runtime/core.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { seal, unseal } from '../../runtime/wire.js'
@@ -36,10 +36,6 @@ export interface Manifest extends Terms {
 
 export const checkMethodName = (name: unknown): MethodName =>
   checkChoice(name, 'method', Object.keys(METHODS) as MethodName[])
-
-export const utf8 = (text: string): Uint8Array => new TextEncoder().encode(text)
-export const textOf = (bytes: Uint8Array): string =>
-  new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes)
 
 export function writeManifest(
   core: Core,

@@ -1,10 +1,10 @@
 // The bytes of a mailbox's registration, and of a mail before and after it is scored.
-import { equalArrays } from '../../runtime/bytes.js'
+import { equalArrays, textOf, utf8 } from '../../runtime/bytes.js'
 import type { Core } from '../../runtime/core.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { HASH_BYTES, hashOf } from '../../runtime/hash.js'
 import { seal, unseal } from '../../runtime/wire.js'
-import { type Manifest, MOST_MAIL_BYTES, textOf, utf8 } from './manifest.js'
+import { type Manifest, MOST_MAIL_BYTES } from './manifest.js'
 
 export const SEALING_KEM = 'FrodoKEM-640-SHAKE'
 export const MOST_REGISTRATION_BYTES = 2 ** 20

@@ -1,11 +1,11 @@
 import { checkArray, invalidArgument } from '../../runtime/arguments.js'
 import { base64Url } from '../../runtime/base64.js'
-import { damaged } from '../../runtime/bytes.js'
+import { damaged, textOf } from '../../runtime/bytes.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { post } from '../../runtime/transport.js'
 import { idOf } from '../../runtime/web-crypto.js'
 import { type ConnectOptions, isId, Line, MOST_RECEIPT_BYTES } from './line.js'
-import { type Manifest, textOf } from './manifest.js'
+import type { Manifest } from './manifest.js'
 import { mostScoredBytes } from './messages.js'
 import { openMail, type ReceivedMail } from './open-mail.js'
 import {

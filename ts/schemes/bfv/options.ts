@@ -51,7 +51,8 @@ export interface Parameters {
   readonly failureBits: number
 }
 
-const OPTIONS = [
+/** All but those that allow weak parameters. */
+export const SECURE_OPTIONS = [
   'degree',
   'depth',
   'plainModulus',
@@ -59,8 +60,6 @@ const OPTIONS = [
   'encoding',
   'securityBits',
   'failureBits',
-  'modulusBits',
-  'insecure',
 ]
 
 /** A longer modulus would pass the range of the doubles that noise is predicted in. */
@@ -74,7 +73,7 @@ const SPARE_TERMS = 16
 
 /** With `parties`, they are for a joint key. */
 export function chooseParameters(options: ContextOptions, parties?: number): Parameters {
-  checkOptions(options, OPTIONS, 'createContext')
+  checkOptions(options, [...SECURE_OPTIONS, 'modulusBits', 'insecure'], 'createContext')
   if (
     options.degree === undefined &&
     (options.depth === undefined || options.modulusBits !== undefined)

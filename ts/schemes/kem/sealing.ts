@@ -1,6 +1,6 @@
 // A message encrypted to a public key. docs/kem.md specifies the bytes.
 import { invalidArgument, toBytes } from '../../runtime/arguments.js'
-import { damaged, equalArrays } from '../../runtime/bytes.js'
+import { damaged, equalArrays, utf8 } from '../../runtime/bytes.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { loadCore } from '../../runtime/load-core.js'
 import { webCrypto } from '../../runtime/web-crypto.js'
@@ -149,8 +149,4 @@ async function deriveKey(
   } finally {
     sharedSecret.fill(0)
   }
-}
-
-function utf8(text: string): Uint8Array {
-  return new TextEncoder().encode(text)
 }

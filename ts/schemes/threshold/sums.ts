@@ -1,5 +1,5 @@
 // Adds up lists of wide counters under a joint key, by a SumPlan.
-import { exactProductOf, powerModulo } from '../../analysis/primes.js'
+import { crtBasisOf, exactProductOf, LIMB_BITS } from '../../analysis/primes.js'
 import { ByteReader, ByteWriter } from '../../runtime/bytes.js'
 import type { Core } from '../../runtime/core.js'
 import type { Hashable } from '../../runtime/hash.js'
@@ -9,8 +9,6 @@ import { Committee } from './committee.js'
 import { type JointKey, sharesFailed, type Target } from './joint-key.js'
 import { packedSum } from './polynomials.js'
 import type { SumPlan } from './sum-plan.js'
-
-const LIMB_BITS = 30
 
 /** Of two parties with one secret seed, one adds its uniform polynomial and the other subtracts it. */
 export interface Pad {
@@ -153,9 +151,7 @@ export class Sums {
   #integersOf(pairs: readonly Pair[]): bigint[] {
     const [ring, modulus] = [this.#ring, this.#modulus]
     const { degree } = ring
-    const basis = ring.parameters.primes
-      .map(BigInt)
-      .map((prime) => (modulus / prime) * powerModulo(modulus / prime, prime - 2n, prime))
+    const basis = crtBasisOf(ring.parameters.primes)
     return pairs.flatMap((pair, part) => {
       const { words } = ring.update(pair, (frame, copy) =>
         frame.wasm.polynomial_coefficients(copy, frame.use(ring), pair.level),

@@ -1,10 +1,11 @@
 // An encrypted bag of words, one inner product, and one flooded LWE sample back for each score.
 import { NOISE_LIMIT } from '../../../analysis/bfv-noise.js'
 import { PRIVACY_BITS } from '../../../analysis/flooding.js'
+import { LIMB_BITS } from '../../../analysis/primes.js'
 import { modulusBitsOf } from '../../../analysis/ring-parameters.js'
 import { securityBitsOf } from '../../../analysis/security.js'
 import { invalidArgument } from '../../../runtime/arguments.js'
-import { ByteReader, ByteWriter } from '../../../runtime/bytes.js'
+import { ByteReader, ByteWriter, textOf, utf8 } from '../../../runtime/bytes.js'
 import type { Core } from '../../../runtime/core.js'
 import { hashOf } from '../../../runtime/hash.js'
 import { randomBytes, SEED_BYTES } from '../../../runtime/random.js'
@@ -18,16 +19,12 @@ import { MOST_LABELS } from '../filter/labels.js'
 import { type LatticePlan, planLattice } from './lattice-plan.js'
 import type { Method, MethodKind, Weights } from './method.js'
 
-const LIMB_BITS = 30
-
 export const latticeMethod: MethodKind = {
   describe({ words, weights }, { keyBits }) {
     if (keyBits !== undefined) throw invalidArgument("keyBits is for method: 'paillier'.")
     planLattice(words.length, weights.length)
     const writer = new ByteWriter().u8(weights.length)
-    return writer
-      .list(publicOrder(words), (word) => writer.block(new TextEncoder().encode(word)))
-      .finish()
+    return writer.list(publicOrder(words), (word) => writer.block(utf8(word))).finish()
   },
   read: (core, description) => new Lattice(core, description),
   scorer: (core, description, filter) => new Lattice(core, description).scorer(filter),
@@ -49,11 +46,11 @@ class Lattice implements Method {
 
   constructor(core: Core, description: Uint8Array) {
     const body: ByteReader = new ByteReader(description, "filter's description")
-    const decoder = new TextDecoder('utf-8', { ignoreBOM: true })
+
     this.#scores = body.u8()
     const words = body.list((at) => {
       body.expect(at < MOST_WORDS, 'it has too many words')
-      return decoder.decode(body.block())
+      return textOf(body.block())
     })
     body.end()
     body.expect(
