@@ -11,6 +11,7 @@ import { benchmarkMail } from './mail.mjs'
 import { benchmarkBatch, benchmarkModels } from './models.mjs'
 import { benchmarkNoise } from './noise.mjs'
 import { benchmarkOle } from './ole.mjs'
+import { benchmarkPaillier } from './paillier.mjs'
 import { benchmarkPrimitives } from './primitives.mjs'
 import { benchmarkProducts } from './products.mjs'
 import { benchmarkPrograms, benchmarkRandomPrograms } from './programs.mjs'
@@ -43,6 +44,7 @@ await runAsScript(import.meta.url, async () => {
     batch: benchmarkBatch,
     kem: benchmarkKem,
     ole: benchmarkOle,
+    paillier: benchmarkPaillier,
     filter: benchmarkFilter,
     errors: () => benchmarkErrors('fast'),
     lab: benchmarkLab,

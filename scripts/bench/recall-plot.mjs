@@ -55,5 +55,7 @@ export function plotRecall(title, points, x) {
   // Outside a page, an SVG needs its namespace, and a ground of its own for dark viewers.
   svg.setAttribute('xmlns', 'http://www.w3.org/2000/svg')
   svg.insertAdjacentHTML('afterbegin', `<path d="M0 0H${WIDTH}V${HEIGHT}H0z" fill="white"></path>`)
-  return `${svg.outerHTML.replace(/(\.\d\d)\d+/g, '$1')}\n`
+  // Plot repeats a property for old Safari, which the linter refuses.
+  const markup = svg.outerHTML.replace(/ *height: intrinsic;\n/, '')
+  return `${markup.replace(/(\.\d\d)\d+/g, '$1')}\n`
 }

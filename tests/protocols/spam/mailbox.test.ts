@@ -19,7 +19,11 @@ const tags = filterOf(
   ['family', 'work', 'spam'],
 ).filter
 const server = await createServer({
-  services: { inbox: await spam.compile(filter), tags: await spam.compile(tags) },
+  services: {
+    inbox: await spam.compile(filter),
+    tags: await spam.compile(tags),
+    snbf: await spam.compile(filter, { method: 'paillier', keyBits: 2048 }),
+  },
 })
 const origin = await server.listen(0)
 const url = `${origin}/inbox`
@@ -67,6 +71,19 @@ test('a file arrives as it was sent, scored on its decoded text', async () => {
   expect(await recipient.receive()).toMatchObject([
     { file, score: filter.score('win cheap pills'), spam: true },
   ])
+})
+
+test('the Paillier method gives the same scores, and says that the filter is learnt', async () => {
+  const recipient = await spam.createRecipient(`${origin}/snbf`)
+  const texts = ['', 'win cheap pills 免费中奖', 'ВСТРЕЧА agenda', 'the agenda '.repeat(1e6)]
+  for (const text of texts) await spam.send(`${origin}/snbf`, recipient.address, text)
+  const restored = await spam.loadRecipient(`${origin}/snbf`, recipient.toBytes())
+  const scores = (await restored.receive()).map(({ score }) => score)
+  expect(scores).toEqual(texts.map((text) => filter.score(text)))
+  expect(await (await fetch(`${origin}/snbf`)).json()).toMatchObject({
+    securityBits: 112,
+    recipientLearns: expect.stringMatching(/the filter/),
+  })
 })
 
 test('more labels give a score each', async () => {

@@ -7,8 +7,12 @@ import { seal, unseal } from '../../runtime/wire.js'
 import { isLabel, MOST_LABELS } from './filter/labels.js'
 import { latticeMethod } from './methods/lattice.js'
 import type { Method, MethodKind, MethodPlan } from './methods/method.js'
+import { paillierMethod } from './methods/paillier.js'
 
-export const METHODS = { lattice: latticeMethod } satisfies Record<string, MethodKind>
+export const METHODS = { lattice: latticeMethod, paillier: paillierMethod } satisfies Record<
+  string,
+  MethodKind
+>
 export type MethodName = keyof typeof METHODS
 
 export const MOST_MAIL_BYTES = 16 * 2 ** 20
