@@ -422,6 +422,46 @@ export interface CoreExports {
     count: number,
   ): Flag
 
+  ring_gsw_external_product(
+    out: Pointer,
+    ring: Handle,
+    gadget: Pointer,
+    x: Pointer,
+    matrix: Pointer,
+  ): void
+  ring_gsw_select(
+    out: Pointer,
+    ring: Handle,
+    gadget: Pointer,
+    bit: Pointer,
+    ifZero: Pointer,
+    ifOne: Pointer,
+  ): void
+  ring_gsw_weigh(
+    out: Pointer,
+    ring: Handle,
+    entries: Pointer,
+    coefficients: Pointer,
+    count: number,
+  ): void
+  query_encrypt(
+    out: Pointer,
+    ring: Handle,
+    limbs: Pointer,
+    secret: Handle,
+    maskSeed: Pointer,
+    noiseSeed: Pointer,
+  ): void
+  query_expand(
+    out: Pointer,
+    ring: Handle,
+    x: Pointer,
+    count: number,
+    keys: Pointer,
+    keyCount: number,
+  ): void
+  query_complete_matrix(matrix: Pointer, ring: Handle, digits: number, key: Handle): void
+
   program_create(code: Pointer, spareBytes: number): Handle
   bfv_run_program(
     ...run: [...ProgramRun, space: Handle, auxiliary: Handle, wholeInputs: Flag]

@@ -56,6 +56,22 @@ const KINDS = [
   'mail',
   'scored mail',
   "recipient's secret key",
+
+  'ring-GSW secret key',
+  'ring-GSW public key',
+  'ring-GSW ciphertext',
+
+  'lookup service',
+  'lookup manifest',
+
+  'forest service',
+  'forest manifest',
+
+  'search service',
+  'search manifest',
+  'collection',
+  'documents',
+  "collection's secret key",
 ] as const
 export type Kind = (typeof KINDS)[number]
 

@@ -1,0 +1,64 @@
+#include <vector>
+
+#include "rlwe/encryption.h"
+#include "schemes/gsw/expansion.h"
+#include "schemes/gsw/product.h"
+#include "wasm/boundary.h"
+
+namespace cipherloom {
+namespace {
+
+using KeyHandle = const Handle<SwitchingKey>*;
+
+template <typename Word>
+gsw::CiphertextsView<Word> list(Word* words, RingHandle ring) {
+  return {{words, ring->value.degree()}};
+}
+
+}  // namespace
+
+CIPHERLOOM_EXPORT(ring_gsw_external_product)
+void ring_gsw_external_product(uint32_t* out, RingHandle ring, const gsw::Gadget* gadget,
+                               const uint32_t* x, const uint32_t* matrix) {
+  gsw::external_product(list(out, ring)[0], ring->value, *gadget, list(x, ring)[0],
+                        list(matrix, ring));
+}
+
+CIPHERLOOM_EXPORT(ring_gsw_select)
+void ring_gsw_select(uint32_t* out, RingHandle ring, const gsw::Gadget* gadget, const uint32_t* bit,
+                     const uint32_t* if_zero, const uint32_t* if_one) {
+  gsw::select(list(out, ring)[0], ring->value, *gadget, list(bit, ring), list(if_zero, ring)[0],
+              list(if_one, ring)[0]);
+}
+
+CIPHERLOOM_EXPORT(ring_gsw_weigh)
+void ring_gsw_weigh(uint32_t* out, RingHandle ring, const uint32_t* entries,
+                    const int16_t* coefficients, size_t count) {
+  gsw::weigh(list(out, ring)[0], ring->value, list(entries, ring), coefficients, count);
+}
+
+// Puts two rows of limbs into the phase as they are.
+CIPHERLOOM_EXPORT(query_encrypt)
+void query_encrypt(uint32_t* out, RingHandle ring, const int32_t* limbs,
+                   const Handle<SecretKey>* secret, const uint8_t* mask_seed,
+                   const uint8_t* noise_seed) {
+  const std::vector<uint32_t> ones(gsw::kLevel, 1);
+  Generator randomness(noise_seed);
+  encrypt_with_secret(list(out, ring)[0], ring->value, secret->value, {{limbs, 2}, ones.data()},
+                      mask_seed, randomness);
+}
+
+CIPHERLOOM_EXPORT(query_expand)
+void query_expand(uint32_t* out, RingHandle ring, const uint32_t* x, size_t count,
+                  const KeyHandle* handles, size_t key_count) {
+  std::vector<const SwitchingKey*> keys(key_count);
+  for (size_t k = 0; k < key_count; ++k) keys[k] = &handles[k]->value;
+  gsw::expand(list(out, ring), ring->value, list(x, ring)[0], count, keys);
+}
+
+CIPHERLOOM_EXPORT(query_complete_matrix)
+void query_complete_matrix(uint32_t* matrix, RingHandle ring, size_t digits, KeyHandle key) {
+  gsw::complete_matrix(list(matrix, ring), ring->value, digits, key->value);
+}
+
+}  // namespace cipherloom
