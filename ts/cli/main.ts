@@ -4,8 +4,10 @@ import { Command } from 'commander'
 import { addBuildFilter } from './build-filter.js'
 import { addBuildModel } from './build-model.js'
 import { addBuildProgram } from './build-program.js'
+import { addBuildTable } from './build-table.js'
 import { addHardware } from './hardware.js'
 import { addInfer } from './infer.js'
+import { addLookup } from './lookup.js'
 import { addMail } from './mail.js'
 import { addNoise } from './noise.js'
 import { printFailure } from './output.js'
@@ -23,8 +25,10 @@ const build = program.command('build').description('compile a service into a .lo
 addBuildModel(build)
 addBuildProgram(build)
 addBuildFilter(build)
+addBuildTable(build)
 addServe(program)
 addInfer(program)
+addLookup(program)
 addStats(program)
 addMail(program)
 addNoise(program)

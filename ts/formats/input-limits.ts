@@ -11,9 +11,9 @@ function check(count: number, limit: number, message: string): void {
   if (count > limit) throw new CipherloomError('LIMIT_EXCEEDED', message)
 }
 
-export function checkFileSize(bytes: number): void {
-  const limit = `${MAX_INPUT_FILE_BYTES / 2 ** 20} MiB`
-  check(bytes, MAX_INPUT_FILE_BYTES, `The file is larger than ${limit}. Split it or shrink it.`)
+export function checkFileSize(bytes: number, mostBytes = MAX_INPUT_FILE_BYTES): void {
+  const limit = `${mostBytes / 2 ** 20} MiB`
+  check(bytes, mostBytes, `The file is larger than ${limit}. Split it or shrink it.`)
 }
 
 export function checkPixelCount(width: number, height: number): void {

@@ -4,7 +4,7 @@ import { type DecimalMark, readingsOf } from './numbers.js'
 import { cellText, invalidFile, type NamedTable, type SheetRow } from './sheet.js'
 
 /** How Excel shows, and saves to CSV, a number of twelve digits or more: with six of them. */
-const SHORTENED = /^-?\d([.,]\d{1,5})?E\+(1[1-9]|[2-9]\d)$/
+export const SHORTENED = /^-?\d([.,]\d{1,5})?E\+(1[1-9]|[2-9]\d)$/
 
 interface Sighting {
   readonly row: SheetRow

@@ -18,8 +18,9 @@ export async function readSheet(
   bytes: Uint8Array,
   names: readonly string[],
   worksheet?: string,
+  mostBytes?: number,
 ): Promise<Sheet> {
-  checkFileSize(bytes.length)
+  checkFileSize(bytes.length, mostBytes)
   const mark = String.fromCharCode(...bytes.subarray(0, 4))
   if (mark === OLD_OFFICE_MARK) {
     throw invalidFile(
