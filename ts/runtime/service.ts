@@ -43,4 +43,42 @@ export interface StoredStudy {
 export interface MailRules {
   /** Whether the token is that of the recipient who registered. */
   admits(registration: Uint8Array, token: string): boolean
+  /** What senders get of a registration. Its hash is the address. */
+  publish(registration: Uint8Array): Uint8Array
+}
+
+/** Who owns one mailbox or collection. */
+export interface OwnerRules {
+  /** The part of its registration whose hash is its address. */
+  readonly published: Uint8Array
+  /** Whether the token is that of whoever registered. */
+  admits(token: string): boolean
+}
+
+export interface StoredDocument {
+  /** The sealed text. Its hash is the document's id. */
+  readonly body: Uint8Array
+  /** The encrypted index. */
+  readonly parts: readonly Uint8Array[]
+}
+
+/** What a server must know of one collection. Each throws a CipherloomError for bad bytes. */
+export interface CollectionRules extends OwnerRules {
+  readonly limits: {
+    /** The largest valid uploads. */
+    readonly documentBytes: number
+    readonly requestBytes: number
+    /** Of all the parts that one request names. */
+    readonly indexBytes: number
+    /** How many bodies one answer may hold, and their total size. */
+    readonly bodies: number
+    readonly bodyBytes: number
+  }
+  readDocument(upload: Uint8Array): StoredDocument
+  writeBodies(bodies: readonly Uint8Array[]): Uint8Array
+  /** What the service's session answers: the request, and the stored parts that it names. */
+  attachParts(
+    request: Uint8Array,
+    partAt: (id: string, position: number) => Uint8Array,
+  ): Uint8Array<ArrayBuffer>
 }

@@ -4,8 +4,7 @@ import { join } from 'node:path'
 import Sqlite from 'libsql'
 import { CipherloomError } from '../runtime/errors.js'
 
-const SCHEMA_VERSION = 1
-const SCHEMA = `
+const STUDIES_AND_MAIL = `
   CREATE TABLE studies (id TEXT PRIMARY KEY, created INTEGER NOT NULL, record BLOB NOT NULL);
   CREATE TABLE study_messages (
     number INTEGER PRIMARY KEY,
@@ -31,8 +30,33 @@ const SCHEMA = `
     manifest TEXT NOT NULL REFERENCES manifests,
     bytes BLOB NOT NULL,
     UNIQUE (service, address, id)
+  );`
+const COLLECTIONS = `
+  CREATE TABLE collections (
+    service TEXT NOT NULL,
+    address TEXT NOT NULL,
+    created INTEGER NOT NULL,
+    registration BLOB NOT NULL,
+    PRIMARY KEY (service, address)
   );
-  PRAGMA user_version = ${SCHEMA_VERSION};`
+  CREATE TABLE documents (
+    number INTEGER PRIMARY KEY,
+    service TEXT NOT NULL,
+    address TEXT NOT NULL,
+    id TEXT NOT NULL,
+    parts INTEGER NOT NULL,
+    body BLOB NOT NULL,
+    UNIQUE (service, address, id),
+    FOREIGN KEY (service, address) REFERENCES collections ON DELETE CASCADE
+  );
+  CREATE TABLE document_parts (
+    document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    bytes BLOB NOT NULL,
+    PRIMARY KEY (document, position)
+  );`
+/** A database's version is the number of these that it has had. */
+const MIGRATIONS = [STUDIES_AND_MAIL, COLLECTIONS]
 
 type Field = string | number | Uint8Array
 
@@ -47,7 +71,7 @@ export class Database {
       if (folder) mkdirSync(folder, { recursive: true, mode: 0o700 })
       this.#sqlite = new Sqlite(folder ? join(folder, 'cipherloom.db') : ':memory:')
       this.#sqlite.exec(
-        'PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL',
+        'PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON',
       )
     } catch (cause) {
       throw new CipherloomError(
@@ -57,12 +81,26 @@ export class Database {
       )
     }
     const [[version]] = this.rows<[number]>('PRAGMA user_version')
-    if (version === 0) this.#sqlite.exec(`BEGIN; ${SCHEMA} COMMIT`)
-    if (version > SCHEMA_VERSION)
+    if (version < MIGRATIONS.length) {
+      const steps = `${MIGRATIONS.slice(version).join('')} PRAGMA user_version = ${MIGRATIONS.length}`
+      this.transaction(() => this.#sqlite.exec(steps))
+    }
+    if (version > MIGRATIONS.length)
       throw new CipherloomError(
         'UNSUPPORTED_VERSION',
         `A later Cipherloom wrote the data in ${folder}. Update the package.`,
       )
+  }
+
+  /** Keeps all of the changes, or none if `changes` throws. */
+  transaction(changes: () => void): void {
+    this.#sqlite.exec('BEGIN IMMEDIATE')
+    try {
+      changes()
+      this.#sqlite.exec('COMMIT')
+    } finally {
+      if (this.#sqlite.inTransaction) this.#sqlite.exec('ROLLBACK')
+    }
   }
 
   /** Gives whether any row changed. */
@@ -79,8 +117,8 @@ export class Database {
     return row && new Uint8Array(row[0])
   }
 
-  /** New studies and mailboxes get only half of the room, so that those under way can go on. */
-  checkRoom({ length }: Uint8Array, use: 'new' | 'under way'): void {
+  /** New studies, mailboxes and collections get only half of the room, so that those under way can go on. */
+  checkRoom({ length }: { length: number }, use: 'new' | 'under way'): void {
     const [[used]] = this.rows<[number]>(
       'SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size',
     )

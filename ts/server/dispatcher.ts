@@ -83,6 +83,29 @@ export class Dispatcher {
     return this.#answer(session, async () => keys.slice(), upload, request.signal, inspect)
   }
 
+  /** Reads a body in its turn. `extraBytes` is what `use` holds besides, until it ends. */
+  async receive<Result>(
+    request: Request,
+    { what, mostBytes, extraBytes }: { what: string; mostBytes: number; extraBytes: number },
+    use: (body: Uint8Array) => Promise<Result>,
+  ): Promise<Result> {
+    const upload = new Upload(request, what, mostBytes, this.#limits.uploadStallMs)
+    return this.#ordinary.run(upload.maxLength + extraBytes, request.signal, async () =>
+      use(await upload.read()),
+    )
+  }
+
+  /** For a request that the caller put together inside `receive`. It takes over its buffer. */
+  evaluate(
+    session: SessionName,
+    keys: Uint8Array,
+    request: Uint8Array<ArrayBuffer>,
+    signal: AbortSignal,
+  ): Promise<Answer> {
+    const readKeys = async () => keys.slice()
+    return this.#pool.respond({ session, request, readKeys, isLarge: false }, signal)
+  }
+
   closeSession(session: SessionName): void {
     this.describe(session.service)
     this.#keys.delete(session)

@@ -11,7 +11,7 @@ import { createApp } from './routes.js'
 export interface Server {
   /** Gives the server's URL. Port 0 takes any free port; without a host it is loopback only. */
   listen(port: number, host?: string): Promise<string>
-  /** Cuts all connections, stops the workers and forgets all keys. Studies and mail stay in `data`. */
+  /** Cuts all connections, stops the workers and forgets all keys. What is in `data` stays. */
   close(): Promise<void>
 }
 

@@ -1,44 +1,40 @@
 // The mailboxes of a filtering service. A worker scores each mail, and the result is stored.
 import { type Context, Hono } from 'hono'
 import { loadMailRules } from '../protocols/hosts.js'
-import { CipherloomError } from '../runtime/errors.js'
+import type { OwnerRules } from '../runtime/service.js'
 import { idOf } from '../runtime/web-crypto.js'
 import type { Dispatcher } from './dispatcher.js'
-import type { Mailbox, MailStore } from './mail-store.js'
-import { notFound, sendBytes } from './replies.js'
+import { Entrance, type PlaceKind } from './entrance.js'
+import type { MailStore } from './mail-store.js'
+import { notFound, sendBytes, timingHeader } from './replies.js'
+
+const MAILBOXES: PlaceKind<OwnerRules> = {
+  protocol: 'spam',
+  serviceNoun: 'mail service',
+  noun: 'mailbox',
+  refusal: "Only the mailbox's recipient may read or delete its mail.",
+  async loadRules(registration) {
+    const rules = await loadMailRules()
+    return {
+      get published() {
+        return rules.publish(registration)
+      },
+      admits: (token) => rules.admits(registration, token),
+    }
+  },
+}
 
 export function mailRoutes(store: MailStore, dispatcher: Dispatcher): Hono {
-  const serviceOf = (c: Context): string => {
-    const service = c.req.param('service') ?? ''
-    return dispatcher.describe(service).plan.protocol === 'spam'
-      ? service
-      : notFound('mail service')
-  }
-  const open = (c: Context) => {
-    const mailbox = { service: serviceOf(c), address: c.req.param('address') ?? '' }
-    return { mailbox, registration: store.registration(mailbox) ?? notFound('mailbox') }
-  }
-  const openOwn = async (c: Context): Promise<Mailbox> => {
-    const { mailbox, registration } = open(c)
-    if ((await loadMailRules()).admits(registration, c.req.header('mailbox-token') ?? ''))
-      return mailbox
-    throw new CipherloomError(
-      'ACCESS_DENIED',
-      "Only the mailbox's recipient may read or delete its mail.",
-    )
-  }
+  const entrance = new Entrance(MAILBOXES, store, dispatcher)
+  const openOwn = async (c: Context) => (await entrance.openOwn(c)).place
 
   const app = new Hono({ strict: false })
-  app.post('/mailboxes', async (c) => {
-    const service = serviceOf(c)
-    const registration = await dispatcher.checkKeys(service, c.req.raw)
-    const address = await idOf(registration)
-    store.register({ service, address }, registration)
-    return c.json({ address }, 201)
-  })
-  app.get('/mailboxes/:address', (c) => sendBytes(c, open(c).registration))
+  app.post('/mailboxes', (c) => entrance.register(c))
+  app.get('/mailboxes/:address', async (c) =>
+    sendBytes(c, (await MAILBOXES.loadRules(entrance.open(c).registration)).published),
+  )
   app.post('/mailboxes/:address/mails', async (c) => {
-    const { mailbox, registration } = open(c)
+    const { place: mailbox, registration } = entrance.open(c)
     const { service, address } = mailbox
     let id = ''
     const { reply, computeMs } = await dispatcher.respondWith(
@@ -52,7 +48,7 @@ export function mailRoutes(store: MailStore, dispatcher: Dispatcher): Hono {
     )
     const { manifest } = dispatcher.describe(service)
     store.add(mailbox, id, { id: await idOf(manifest), bytes: manifest }, reply)
-    return c.json({ id }, 201, { 'server-timing': `compute;dur=${computeMs.toFixed(3)}` })
+    return c.json({ id }, 201, timingHeader(computeMs))
   })
   app.get('/mailboxes/:address/mails', async (c) =>
     c.json({ mails: store.list(await openOwn(c)) }, 200, { 'cache-control': 'no-store' }),

@@ -1,55 +1,23 @@
 import { CipherloomError } from '../runtime/errors.js'
 import type { Database } from './database.js'
-
-export interface Mailbox {
-  readonly service: string
-  readonly address: string
-}
+import { AT_PLACE, type Place, Registry } from './registry.js'
 
 const MOST_MAILS = 10_000
-const IN_MAILBOX = 'service = ? AND address = ?'
 
-export class MailStore {
-  readonly #database: Database
-
+export class MailStore extends Registry {
   constructor(database: Database) {
-    this.#database = database
-  }
-
-  register({ service, address }: Mailbox, registration: Uint8Array): void {
-    if (this.registration({ service, address })) return
-    this.#database.checkRoom(registration, 'new')
-    this.#database.change(
-      'INSERT INTO mailboxes VALUES (?, ?, ?, ?)',
-      service,
-      address,
-      Date.now(),
-      registration,
-    )
-  }
-
-  registration({ service, address }: Mailbox): Uint8Array<ArrayBuffer> | undefined {
-    return this.#database.blob(
-      `SELECT registration FROM mailboxes WHERE ${IN_MAILBOX}`,
-      service,
-      address,
-    )
+    super(database, 'mailboxes')
   }
 
   /** A mail keeps the manifest that it was scored under, so it opens after the filter is replaced. */
   add(
-    { service, address }: Mailbox,
+    { service, address }: Place,
     id: string,
     manifest: { id: string; bytes: Uint8Array },
     bytes: Uint8Array,
   ): void {
-    const database = this.#database
-    const [[count]] = database.rows<[number]>(
-      `SELECT count(*) FROM mails WHERE ${IN_MAILBOX}`,
-      service,
-      address,
-    )
-    if (count >= MOST_MAILS)
+    const { database } = this
+    if (this.count('mails', { service, address }) >= MOST_MAILS)
       throw new CipherloomError('LIMIT_EXCEEDED', `The mailbox is full, with ${MOST_MAILS} mails.`)
     database.checkRoom(bytes, 'under way')
 
@@ -60,30 +28,30 @@ export class MailStore {
   }
 
   /** Oldest first. */
-  list({ service, address }: Mailbox): { id: string; manifest: string }[] {
-    return this.#database
+  list({ service, address }: Place): { id: string; manifest: string }[] {
+    return this.database
       .rows<[string, string]>(
-        `SELECT id, manifest FROM mails WHERE ${IN_MAILBOX} ORDER BY number`,
+        `SELECT id, manifest FROM mails WHERE ${AT_PLACE} ORDER BY number`,
         service,
         address,
       )
       .map(([id, manifest]) => ({ id, manifest }))
   }
 
-  mail({ service, address }: Mailbox, id: string): Uint8Array | undefined {
-    return this.#database.blob(
-      `SELECT bytes FROM mails WHERE ${IN_MAILBOX} AND id = ?`,
+  mail({ service, address }: Place, id: string): Uint8Array | undefined {
+    return this.database.blob(
+      `SELECT bytes FROM mails WHERE ${AT_PLACE} AND id = ?`,
       service,
       address,
       id,
     )
   }
 
-  remove({ service, address }: Mailbox, id: string): void {
-    this.#database.change(`DELETE FROM mails WHERE ${IN_MAILBOX} AND id = ?`, service, address, id)
+  remove({ service, address }: Place, id: string): void {
+    this.database.change(`DELETE FROM mails WHERE ${AT_PLACE} AND id = ?`, service, address, id)
   }
 
   manifest(id: string): Uint8Array | undefined {
-    return this.#database.blob('SELECT bytes FROM manifests WHERE id = ?', id)
+    return this.database.blob('SELECT bytes FROM manifests WHERE id = ?', id)
   }
 }

@@ -8,7 +8,7 @@ import type { Service } from '../runtime/service.js'
 export interface ServerOptions {
   /** Each is served at `/name`: a compiled service, or the bytes of a `.loom` file. */
   readonly services?: Readonly<Record<string, Service | Uint8Array>> | undefined
-  /** A folder to keep studies and mail in. Without it, they are lost when the server stops. */
+  /** A folder to keep studies, mail and documents in. Without it, they are lost when the server stops. */
   readonly data?: string | undefined
   /** Threads that compute. By default one a core, but at most 2, to bound memory. */
   readonly workers?: number | undefined
@@ -32,7 +32,7 @@ export interface ServerLimits {
   readonly largeRequestBytes: number
   /** How many uploads may wait their turn. More are refused with status 503. */
   readonly queueLength: number
-  /** Room for all studies and mail. */
+  /** Room for all studies, mail and documents. */
   readonly dataBytes: number
   /** An upload that sends nothing for this long is dropped. */
   readonly uploadStallMs: number

@@ -3,12 +3,14 @@ import { Hono } from 'hono'
 import { cors } from 'hono/cors'
 import { CipherloomError } from '../runtime/errors.js'
 import { HTTP_STATUS, isServerCode } from '../runtime/http-status.js'
+import { collectionRoutes } from './collection-routes.js'
+import { CollectionStore } from './collection-store.js'
 import type { Database } from './database.js'
 import type { Dispatcher } from './dispatcher.js'
 import { mailRoutes } from './mail-routes.js'
 import { MailStore } from './mail-store.js'
 import type { Settings } from './options.js'
-import { sendBytes, sendError } from './replies.js'
+import { sendBytes, sendError, timingHeader } from './replies.js'
 import { allowStudyPages, studyRoutes } from './study-routes.js'
 import { StudyStore } from './study-store.js'
 
@@ -48,8 +50,7 @@ export function createApp(dispatcher: Dispatcher, database: Database, settings: 
   })
   app.post('/:service/sessions/:id/requests', async (c) => {
     const { reply, computeMs } = await dispatcher.respond(c.req.param(), c.req.raw)
-    c.header('server-timing', `compute;dur=${computeMs.toFixed(3)}`)
-    return sendBytes(c, reply)
+    return sendBytes(c, reply, timingHeader(computeMs))
   })
   app.delete('/:service/sessions/:id', (c) => {
     dispatcher.closeSession(c.req.param())
@@ -57,6 +58,7 @@ export function createApp(dispatcher: Dispatcher, database: Database, settings: 
   })
 
   app.route('/:service', mailRoutes(new MailStore(database), dispatcher))
+  app.route('/:service', collectionRoutes(new CollectionStore(database), dispatcher))
 
   app.notFound((c) => {
     return sendError(c, 'NOT_FOUND', `There is no ${c.req.method} route at this path.`)

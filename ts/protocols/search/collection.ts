@@ -1,0 +1,148 @@
+import { checkChoice, checkOptions, invalidArgument } from '../../runtime/arguments.js'
+import { CipherloomError } from '../../runtime/errors.js'
+import { loadCore } from '../../runtime/load-core.js'
+import { post } from '../../runtime/transport.js'
+import { unseal } from '../../runtime/wire.js'
+import { type Cost, findWords } from './find.js'
+import { readKeywords } from './keywords.js'
+import { OVERHEAD_BYTES } from './messages.js'
+import { Owner } from './owner.js'
+import { type ConnectOptions, isId, openRemote } from './remote.js'
+import { type Plan, readSetting } from './setting.js'
+import { Shelf } from './shelf.js'
+
+export interface SearchOptions {
+  /** Whether a document must hold 'all' keywords, the default, or 'any'. The server isn't told. */
+  readonly match?: 'all' | 'any'
+  /** True by default. False is faster, and shows the server which words are asked again. */
+  readonly encrypted?: boolean
+}
+
+export interface SearchResult {
+  /** Of the matching documents, oldest first. */
+  readonly ids: string[]
+  readonly cost: Readonly<Cost>
+}
+
+export interface ReadOptions {
+  /** Downloads only the wanted documents, which tells the server which they are. */
+  readonly reveal?: boolean
+}
+
+/** Another protocol's manifest is read whole, so that the error can name it. */
+const MOST_MANIFEST_BYTES = 16 * 2 ** 20
+
+/** Makes keys, and registers an empty collection with the service. */
+export async function createCollection(
+  url: string | URL,
+  options: ConnectOptions = {},
+): Promise<Collection> {
+  const send = openRemote(url, options, 'search.createCollection')
+  const [core, { body }] = [await loadCore(), await send('manifest', {}, MOST_MANIFEST_BYTES)]
+  const setting = readSetting(core, unseal(core, body, 'search manifest'))
+  const { owner, registration } = await Owner.generate(setting)
+  await send('collections', post(registration), OVERHEAD_BYTES)
+  return new Collection(new Shelf(send, owner), owner)
+}
+
+/** Goes on with what `collection.toBytes()` gave. It throws if the server lacks the collection. */
+export async function loadCollection(
+  url: string | URL,
+  saved: Uint8Array | ArrayBuffer,
+  options: ConnectOptions = {},
+): Promise<Collection> {
+  const send = openRemote(url, options, 'search.loadCollection')
+  const owner = Owner.read(await loadCore(), saved)
+  const shelf = new Shelf(send, owner)
+  await shelf.list()
+  return new Collection(shelf, owner)
+}
+
+export class Collection {
+  readonly plan: Plan
+  readonly #shelf: Shelf
+  readonly #owner: Owner
+
+  /** @internal */
+  constructor(shelf: Shelf, owner: Owner) {
+    this.plan = owner.setting.plan
+    this.#shelf = shelf
+    this.#owner = owner
+  }
+
+  /** Gives the new document's id, once the server has stored it. */
+  async add(text: string): Promise<string> {
+    return this.#shelf.add(await this.#owner.encryptDocument(text))
+  }
+
+  /** Deletes a document and its index. One that is gone already is no error. */
+  async remove(id: string): Promise<void> {
+    if (!isId(id)) throw invalidArgument('remove takes an id that add, list or search gave.')
+    await this.#shelf.remove(id)
+  }
+
+  /** The ids of all documents, oldest first. */
+  async list(): Promise<string[]> {
+    return (await this.#shelf.list()).map(({ id }) => id)
+  }
+
+  /** A document holds a keyword of several words if it has them all, in any order. */
+  async search(
+    keywords: string | readonly string[],
+    options: SearchOptions = {},
+  ): Promise<SearchResult> {
+    checkOptions(options, ['match', 'encrypted'], 'search')
+    const match = checkChoice(options.match ?? 'all', 'match', ['all', 'any'])
+    const isEncrypted = checkChoice(options.encrypted ?? true, 'encrypted', [true, false])
+    const asked = readKeywords(keywords)
+    const { held, cost } = await findWords(this.#shelf, this.#owner, asked.words, isEncrypted)
+    const ids = [...held].flatMap(([id, words]) => {
+      const found = asked.keywords.map((keyword) => keyword.every((word) => words.has(word)))
+      return (match === 'all' ? found.every(Boolean) : found.some(Boolean)) ? [id] : []
+    })
+    return { ids, cost }
+  }
+
+  /** These documents, or all. Without `reveal`, it downloads every body and keeps the wanted ones. */
+  async read(
+    ids?: readonly string[],
+    options: ReadOptions = {},
+  ): Promise<{ id: string; text: string }[]> {
+    checkOptions(options, ['reveal'], 'read')
+    const reveals = checkChoice(options.reveal ?? false, 'reveal', [true, false])
+    if (ids !== undefined && !(Array.isArray(ids) && Array.from(ids).every(isId)))
+      throw invalidArgument('read takes an array of ids that add, list or search gave.')
+    const listed = await this.#shelf.list()
+    const wanted = new Set(ids ?? listed.map(({ id }) => id))
+    const fetched = reveals ? listed.filter(({ id }) => wanted.has(id)) : listed
+    const bodies = new Map<string, Uint8Array>()
+    for await (const [id, body] of this.#shelf.bodies(fetched)) {
+      // All are copied, so that the pace of the requests doesn't depend on which are wanted.
+      const copy = body.slice()
+      if (wanted.has(id)) bodies.set(id, copy)
+    }
+    const documents = []
+    for (const [at, id] of (ids ?? [...bodies.keys()]).entries()) {
+      const body = bodies.get(id)
+      if (!body)
+        throw new CipherloomError('NOT_FOUND', `The collection has no document for id ${at}.`)
+      documents.push({ id, text: await this.#owner.openBody(body) })
+    }
+    return documents
+  }
+
+  /** Deletes the collection and all its documents from the server. */
+  destroy(): Promise<void> {
+    return this.#shelf.destroy()
+  }
+
+  /** All its keys, for `loadCollection`. Whoever has them can read and change the documents. */
+  toBytes(): Uint8Array {
+    return this.#owner.toBytes()
+  }
+
+  /** Overwrites the keys in memory. Any later use throws. */
+  wipe(): void {
+    this.#owner.wipe()
+  }
+}
