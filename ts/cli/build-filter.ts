@@ -1,7 +1,9 @@
+import { resolve } from 'node:path'
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import type { LabelReport } from '../protocols/spam/filter/held-out.js'
 import type { CompileOptions, Plan } from '../protocols/spam/index.js'
 import { checkInteger, invalidArgument } from '../runtime/arguments.js'
+import { utf8 } from '../runtime/bytes.js'
 import { collect, parseWholeNumber } from './arguments.js'
 import { checkNotAnInput, checkWritable, writeUserFile } from './files.js'
 import type { Skipped, Source } from './mail-corpus.js'
@@ -16,11 +18,14 @@ import {
 } from './output.js'
 import { type Report, withProgress } from './progress.js'
 
-interface Options extends OutputOptions, Pick<CompileOptions, 'method' | 'keyBits'> {
+interface Options
+  extends OutputOptions,
+    Pick<CompileOptions, 'method' | 'keyBits' | 'encryptFilter' | 'hashBits'> {
   readonly ham?: string[]
   readonly spam?: string[]
   readonly label?: Source[]
   readonly words?: number
+  readonly saveFilter?: string
   readonly output: string
 }
 
@@ -39,14 +44,26 @@ export function addBuildFilter(build: Command): void {
     )
     .option('--spam <path>', 'unwanted mail, likewise', collect)
     .option('--label <name=path>', 'mail with any other label, likewise', collectSource)
-    .option('--words <count>', 'the most words to keep (default: 10000)', parseWholeNumber)
+    .option(
+      '--words <count>',
+      'the most words to keep (default: 10000; far fewer with gsw)',
+      parseWholeNumber,
+    )
     .addOption(
       new Option('--method <name>', 'how the server scores (default: lattice)').choices([
         'lattice',
         'paillier',
+        'gsw',
       ]),
     )
     .option('--key-bits <bits>', "of Paillier's modulus: 2048 or 3072", parseWholeNumber)
+    .option(
+      '--hash-bits <bits>',
+      "of a word's hash with gsw: 24 to 40 (default: 32)",
+      parseWholeNumber,
+    )
+    .option('--encrypt-filter', 'with gsw: leave the filter out, for recipients to bring encrypted')
+    .option('--save-filter <file>', 'also write the filter as JSON, for mail address --filter')
     .option('-o, --output <file>', 'where to write', 'inbox.loom')
     .addOption(jsonOption())
     .addHelpText(
@@ -69,20 +86,24 @@ async function buildFilter(options: Options): Promise<void> {
   noteDoubts(skipped, labels)
   printResult(options, { file, ...result, skipped }, () => [
     `Wrote ${file} (${formatBytes(bytes)}): ${count(words, 'word')}`,
+    ...(options.saveFilter === undefined
+      ? []
+      : [`Wrote ${options.saveFilter}: the filter, in the clear`]),
     ...table([...labels.map(describeRecall), ...describePlan(plan)]),
   ])
 }
 
 async function trainAndWrite(options: Options, report: Report) {
-  const { ham = [], spam = [], label = [], method, keyBits, output } = options
+  const { ham = [], spam = [], label = [], output, saveFilter } = options
+  const { method, keyBits, encryptFilter, hashBits } = options
+  const settings = { method, keyBits, encryptFilter, hashBits }
   const { listCorpus, readCorpus } = await import('./mail-corpus.js')
-  const { MOST_WORDS } = await import('../protocols/spam/filter/filter.js')
   const { HeldOutTraining } = await import('../protocols/spam/filter/held-out.js')
   const { checkLabel } = await import('../protocols/spam/filter/labels.js')
-  const { DEFAULT_WORDS, train } = await import('../protocols/spam/filter/train.js')
+  const { train } = await import('../protocols/spam/filter/train.js')
   const { compile } = await import('../protocols/spam/index.js')
 
-  const size = checkInteger(options.words ?? DEFAULT_WORDS, '--words', 1, MOST_WORDS)
+  const size = await sizeOf(options)
   const sources = [
     ...ham.map((path) => ({ label: 'ham', path })),
     ...spam.map((path) => ({ label: 'spam', path })),
@@ -93,13 +114,12 @@ async function trainAndWrite(options: Options, report: Report) {
     throw invalidArgument('Give mail of two labels or more, as in --ham PATH --spam PATH.')
   }
   // A filter of one word shows whether the method takes these options, before the long read.
-  await compile(train([...names].map((label) => ({ text: 'word', label }))), { method, keyBits })
-  await checkWritable(output)
+  await compile(train([...names].map((label) => ({ text: 'word', label }))), settings)
+  const outputs = outputsOf(options)
+  for (const path of outputs) await checkWritable(path)
   const files = await listCorpus(sources)
-  checkNotAnInput(
-    output,
-    files.flatMap(({ path, realPath }) => [path, realPath]),
-  )
+  const inputs = files.flatMap(({ path, realPath }) => [path, realPath])
+  for (const path of outputs) checkNotAnInput(path, inputs)
 
   const training = new HeldOutTraining()
   let shown = -1
@@ -113,10 +133,36 @@ async function trainAndWrite(options: Options, report: Report) {
   report('Training', 0.8)
   const { filter, labels } = training.finish(size)
   report('Writing the service', 0.95)
-  const service = await compile(filter, { method, keyBits })
+  const service = await compile(filter, settings)
   const bytes = service.toBytes()
+  if (saveFilter !== undefined)
+    await writeUserFile(saveFilter, utf8(JSON.stringify(filter)), { isSecret: true })
   await writeUserFile(output, bytes)
   return { bytes: bytes.length, words: filter.words.length, labels, plan: service.plan, skipped }
+}
+
+async function sizeOf({ words, method, encryptFilter }: Options): Promise<number> {
+  if (method === 'gsw') {
+    const limits = await import('../protocols/spam/methods/gsw/limits.js')
+    const kind = encryptFilter ? 'encrypted' : 'clear'
+    const [usual, most] = [limits.USUAL_FILTER_WORDS[kind], limits.MOST_FILTER_WORDS[kind]]
+    return checkInteger(words ?? usual, `--words, for a gsw filter that is ${kind},`, 1, most)
+  }
+  const { MOST_WORDS } = await import('../protocols/spam/filter/filter.js')
+  const { DEFAULT_WORDS } = await import('../protocols/spam/filter/train.js')
+  return checkInteger(words ?? DEFAULT_WORDS, '--words', 1, MOST_WORDS)
+}
+
+function outputsOf({ output, saveFilter, encryptFilter }: Options): string[] {
+  if (saveFilter === undefined) {
+    if (!encryptFilter) return [output]
+    throw invalidArgument(
+      'With --encrypt-filter the service holds no filter, so add --save-filter FILE for the recipient.',
+    )
+  }
+  if (resolve(saveFilter) === resolve(output))
+    throw invalidArgument('--save-filter and --output must name different files.')
+  return [output, saveFilter]
 }
 
 function noteDoubts(skipped: readonly Skipped[], labels: readonly LabelReport[]): void {
@@ -136,11 +182,20 @@ function describeRecall({ label, mails, heldOut, recall }: LabelReport): [string
   return [`${label} recall`, `${measured}, of ${count(mails, 'mail')}`]
 }
 
+function describeHashing({ mailWords, falseMatchRate }: Plan): [string, string][] {
+  if (mailWords === undefined || falseMatchRate === undefined) return []
+  return [
+    ['Longest mail', count(mailWords, 'distinct word')],
+    ['False matches', `${falseMatchRate.toExponential(1)} for each word outside the filter`],
+  ]
+}
+
 function describePlan(plan: Plan): [string, string][] {
   const [up, down] = [plan.uploadBytes, plan.downloadBytes].map(formatBytes)
   return [
     ['Method', `${plan.method}, ${plan.securityBits}-bit security`],
     ['Shortest mail', `${up} up and ${down} down, besides its text`],
+    ...describeHashing(plan),
     ['Sender learns', plan.senderLearns],
     ['Server learns', plan.serverLearns],
     ['Recipient learns', plan.recipientLearns],

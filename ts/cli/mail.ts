@@ -20,6 +20,7 @@ import { defaultStatePath, openStateFile } from './state-file.js'
 
 interface Options extends OutputOptions {
   readonly keys?: string
+  readonly filter?: string
   readonly insecure?: boolean
   readonly output?: string
   readonly delete?: boolean
@@ -45,6 +46,10 @@ export function addMail(program: Command): void {
 
   add('address', 'print your address, and make and register it if you have none')
     .option(...keysOption)
+    .option(
+      '--filter <file>',
+      'for a service built with --encrypt-filter: what --save-filter wrote',
+    )
     .action(printAddress)
   add('send', 'encrypt a mail and send it')
     .argument('<address>', "the recipient's address")
@@ -57,16 +62,34 @@ export function addMail(program: Command): void {
     .action(receiveMail)
 }
 
-async function openRecipient(url: string, { keys, insecure }: Options, mayCreate: boolean) {
+async function readFilter(file: string) {
+  const { bytes } = await readUserFile(file)
+  let json: unknown
+  try {
+    json = JSON.parse(new TextDecoder().decode(bytes))
+  } catch {
+    throw invalidArgument(
+      `${file} is not a filter. Write one with: build filter --save-filter FILE`,
+    )
+  }
+  return (await loadSpam()).Filter.fromJSON(json)
+}
+
+async function openRecipient(url: string, { keys, insecure, filter }: Options, mayCreate: boolean) {
   const name = createHash('sha256').update(url.replace(/\/+$/, '')).digest('hex').slice(0, 16)
   const path = keys ?? defaultStatePath(`mail-${name}.keys`)
   const [spam, store] = [await loadSpam(), await openStateFile(path)]
   const saved = await store.load()
   if (!saved && !mayCreate)
     throw invalidArgument(`There are no keys in ${path}. Make them with: cipherloom mail address`)
+  if (saved && filter !== undefined)
+    throw invalidArgument(
+      `${path} already holds an address, whose filter can't change. Leave --filter out to print it, or give a new file with --keys.`,
+    )
+  const own = filter === undefined ? undefined : await readFilter(filter)
   const recipient: Recipient = await (saved
     ? spam.loadRecipient(url, saved, { insecure })
-    : spam.createRecipient(url, { insecure }))
+    : spam.createRecipient(url, { insecure, filter: own }))
   const save = async () => {
     const bytes = recipient.toBytes()
     if (!saved || !equalArrays(saved, bytes)) await store.save(bytes)

@@ -32,27 +32,36 @@ export interface MailService extends Service {
 const SERVICE_ID_BYTES = 16
 
 export async function compile(filter: Filter, options: CompileOptions = {}): Promise<MailService> {
-  checkOptions(options, ['method', 'keyBits', 'insecure'], 'spam.compile')
+  checkOptions(
+    options,
+    ['method', 'keyBits', 'insecure', 'encryptFilter', 'hashBits'],
+    'spam.compile',
+  )
   if (!(filter instanceof Filter))
     throw invalidArgument(`spam.compile takes what spam.train gave, not ${describeType(filter)}.`)
   const methodName = checkMethodName(options.method ?? 'lattice')
   const insecure = checkChoice(options.insecure ?? false, 'insecure', [true, false])
-  const description = METHODS[methodName].describe(filter.weights, {
-    keyBits: options.keyBits,
-    insecure,
-  })
+  const { keyBits, encryptFilter, hashBits } = options
+  if (methodName !== 'gsw' && ((encryptFilter ?? false) !== false || hashBits !== undefined))
+    throw invalidArgument("encryptFilter and hashBits are for method: 'gsw'.")
   const [core, serviceId] = [await loadCore(), randomBytes(SERVICE_ID_BYTES)]
+  const description = METHODS[methodName].describe(
+    filter.weights,
+    { keyBits, insecure, encryptFilter, hashBits },
+    { core, labels: filter.labels },
+  )
   const manifest = writeManifest(core, {
     serviceId,
     methodName,
     labels: filter.labels,
     description,
   })
+  const { plan, method } = readManifest(core, manifest, insecure)
   return {
-    plan: readManifest(core, manifest, insecure).plan,
+    plan,
     toBytes: () =>
       seal(core, 'mail service', serviceId, (body) =>
-        body.block(manifest).block(utf8(JSON.stringify(filter))),
+        body.block(manifest).block(utf8(method.encryptedScorer ? '' : JSON.stringify(filter))),
       ),
   }
 }

@@ -11,6 +11,7 @@ import {
   digestOfToken,
   MOST_REGISTRATION_BYTES,
   mostMailBytes,
+  publishRegistration,
   readRegistration,
   readSentMail,
   writeScoredMail,
@@ -22,6 +23,7 @@ export function mailRules(core: Core): MailRules {
   return {
     admits: (registration, token) =>
       equalArrays(readRegistration(core, registration).tokenDigest, digestOfToken(core, token)),
+    publish: (registration) => publishRegistration(core, registration),
   }
 }
 
@@ -37,12 +39,17 @@ export class MailHost implements ServiceHost {
     this.#core = core
     this.manifest = body.block().slice()
     this.#terms = readManifest(core, this.manifest, true)
-    const { methodName, description, plan } = this.#terms
-    const { weights } = Filter.fromJSON(parse(textOf(body.block())))
+    const { methodName, description, method, plan } = this.#terms
+    const json = textOf(body.block())
     body.end()
-    this.#score = METHODS[methodName].scorer(core, description, weights)
+    this.#score =
+      method.encryptedScorer ??
+      METHODS[methodName].scorer(core, description, Filter.fromJSON(parse(json)).weights)
     this.plan = plan
-    this.limits = { keyBytes: MOST_REGISTRATION_BYTES, requestBytes: mostMailBytes(this.#terms) }
+    this.limits = {
+      keyBytes: MOST_REGISTRATION_BYTES + (method.limits.serverKeyBytes ?? 0),
+      requestBytes: mostMailBytes(this.#terms),
+    }
   }
 
   /** The keys are a mailbox's registration, and a request is a mail to it. */
@@ -50,6 +57,7 @@ export class MailHost implements ServiceHost {
     const [core, terms] = [this.#core, this.#terms]
     const registration = readRegistration(core, keys)
     checkRegistration(terms, registration)
+    terms.method.checkServerKeys?.(registration.scoringKey)
     return {
       respond: (request) => {
         const { query, sealed } = readSentMail(core, terms, request)

@@ -6,5 +6,10 @@ export { type LabelledMail, type TrainOptions, train } from './filter/train.js'
 export type { ConnectOptions } from './line.js'
 export type { Plan } from './manifest.js'
 export type { ReceivedMail } from './open-mail.js'
-export { createRecipient, loadRecipient, type Recipient } from './recipient.js'
+export {
+  createRecipient,
+  loadRecipient,
+  type Recipient,
+  type RecipientOptions,
+} from './recipient.js'
 export { type Receipt, send } from './send.js'

@@ -32,8 +32,13 @@ export class Line {
     private readonly options: ConnectOptions,
   ) {}
 
-  static async open(url: string | URL, options: ConnectOptions, owner: string): Promise<Line> {
-    checkOptions(options, ['fetch', 'insecure'], owner)
+  static async open(
+    url: string | URL,
+    options: ConnectOptions,
+    owner: string,
+    ownOptions: readonly string[] = [],
+  ): Promise<Line> {
+    checkOptions(options, ['fetch', 'insecure', ...ownOptions], owner)
     checkOptionalFunction(options.fetch, 'fetch')
     checkChoice(options.insecure ?? false, 'insecure', [true, false])
     return new Line(await loadCore(), parseServiceUrl(url), options)

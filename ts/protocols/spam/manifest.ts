@@ -5,14 +5,16 @@ import type { Core } from '../../runtime/core.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { seal, unseal } from '../../runtime/wire.js'
 import { isLabel, MOST_LABELS } from './filter/labels.js'
+import { gswMethod } from './methods/gsw/method.js'
 import { latticeMethod } from './methods/lattice.js'
 import type { Method, MethodKind, MethodPlan } from './methods/method.js'
 import { paillierMethod } from './methods/paillier.js'
 
-export const METHODS = { lattice: latticeMethod, paillier: paillierMethod } satisfies Record<
-  string,
-  MethodKind
->
+export const METHODS = {
+  lattice: latticeMethod,
+  paillier: paillierMethod,
+  gsw: gswMethod,
+} satisfies Record<string, MethodKind>
 export type MethodName = keyof typeof METHODS
 
 export const MOST_MAIL_BYTES = 16 * 2 ** 20

@@ -4,14 +4,15 @@ import type { Core } from '../../runtime/core.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { HASH_BYTES, hashOf } from '../../runtime/hash.js'
 import { seal, unseal } from '../../runtime/wire.js'
-import { type Manifest, MOST_MAIL_BYTES } from './manifest.js'
+import { type Manifest, METHODS, type MethodName, MOST_MAIL_BYTES } from './manifest.js'
 
 export const SEALING_KEM = 'FrodoKEM-640-SHAKE'
+/** As it is published. */
 export const MOST_REGISTRATION_BYTES = 2 ** 20
 /** Covers the encapsulation, the seed and the envelopes. */
 const OVERHEAD_BYTES = 2 ** 14
 
-/** An address is the hash of these. */
+/** An address is the hash of these, as they are published. */
 export interface Registration {
   readonly methodName: string
   readonly scoringKey: Uint8Array
@@ -48,6 +49,16 @@ export function readRegistration(core: Core, bytes: Uint8Array): Registration {
   }
   body.end()
   return registration
+}
+
+/** What senders get: it leaves out keys that only the server needs. */
+export function publishRegistration(core: Core, bytes: Uint8Array): Uint8Array {
+  const registration = readRegistration(core, bytes)
+  const { methodName, scoringKey } = registration
+  const publish = Object.hasOwn(METHODS, methodName) && METHODS[methodName as MethodName].publish
+  return publish
+    ? writeRegistration(core, { ...registration, scoringKey: publish(core, scoringKey) })
+    : bytes
 }
 
 export function checkRegistration(

@@ -1,11 +1,14 @@
 // A recipient's secrets. They are the only way into its mailbox.
+import { describeType, invalidArgument } from '../../runtime/arguments.js'
 import { base64Url } from '../../runtime/base64.js'
 import type { Core } from '../../runtime/core.js'
 import { randomBytes, SEED_BYTES } from '../../runtime/random.js'
 import { seal, unseal } from '../../runtime/wire.js'
 import { load } from '../../schemes/kem/load.js'
+import { Filter } from './filter/filter.js'
 import type { Manifest } from './manifest.js'
 import { digestOfToken, SEALING_KEM, writeRegistration } from './messages.js'
+import type { Weights } from './methods/method.js'
 
 export interface RecipientKeys {
   readonly registration: Uint8Array
@@ -20,10 +23,12 @@ const KIND = "recipient's secret key"
 
 export async function generateRecipientKeys(
   core: Core,
-  { method, methodName }: Manifest,
+  manifest: Manifest,
+  filter: unknown,
 ): Promise<RecipientKeys> {
+  const { method, methodName } = manifest
   const [scoring, sealing, token] = [
-    await method.generateKeys(),
+    await method.generateKeys(weightsToEncrypt(manifest, filter)),
     (await load(SEALING_KEM)).keygen(),
     randomBytes(SEED_BYTES),
   ]
@@ -40,6 +45,25 @@ export async function generateRecipientKeys(
     token,
     isRetired: false,
   }
+}
+
+function weightsToEncrypt({ method, labels }: Manifest, filter: unknown): Weights | undefined {
+  if (!method.encryptedScorer) {
+    if (filter === undefined) return undefined
+    throw invalidArgument(
+      'This service has its own filter. To bring yours, use one that was compiled with encryptFilter.',
+    )
+  }
+  if (filter === undefined)
+    throw invalidArgument(
+      'This service holds no filter. Give yours, as in createRecipient(url, { filter }) or mail address --filter FILE.',
+    )
+  if (!(filter instanceof Filter))
+    throw invalidArgument(`filter must be what spam.train gave, not ${describeType(filter)}.`)
+  const [own, wanted] = [filter.labels, labels].map((names) => JSON.stringify(names))
+  if (own !== wanted)
+    throw invalidArgument(`The service takes a filter with the labels ${wanted}, not ${own}.`)
+  return filter.weights
 }
 
 export function writeRecipientKeys(core: Core, keys: RecipientKeys): Uint8Array {

@@ -4,9 +4,10 @@ import { damaged, textOf } from '../../runtime/bytes.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { post } from '../../runtime/transport.js'
 import { idOf } from '../../runtime/web-crypto.js'
+import type { Filter } from './filter/filter.js'
 import { type ConnectOptions, isId, Line, MOST_RECEIPT_BYTES } from './line.js'
 import type { Manifest } from './manifest.js'
-import { mostScoredBytes } from './messages.js'
+import { MOST_REGISTRATION_BYTES, mostScoredBytes, publishRegistration } from './messages.js'
 import { openMail, type ReceivedMail } from './open-mail.js'
 import {
   generateRecipientKeys,
@@ -19,15 +20,20 @@ const MOST_LISTING_BYTES = 2 * 2 ** 20
 /** `receive` stops fetching once it holds this much. */
 const BATCH_BYTES = 128 * 2 ** 20
 
+export interface RecipientOptions extends ConnectOptions {
+  /** For a service compiled with `encryptFilter`. The server gets it only encrypted. */
+  readonly filter?: Filter
+}
+
 /** Makes keys, and registers their mailbox with the service. */
 export async function createRecipient(
   url: string | URL,
-  options: ConnectOptions = {},
+  options: RecipientOptions = {},
 ): Promise<Recipient> {
-  const line = await Line.open(url, options, 'spam.createRecipient')
-  const keys = await generateRecipientKeys(line.core, await line.manifest())
+  const line = await Line.open(url, options, 'spam.createRecipient', ['filter'])
+  const keys = await generateRecipientKeys(line.core, await line.manifest(), options.filter)
   await register(line, keys)
-  return new Recipient(line, keys, await idOf(keys.registration))
+  return new Recipient(line, keys, await addressOf(line, keys))
 }
 
 /** Goes on with what `recipient.toBytes()` gave. A server that lacks the mailbox gets it again. */
@@ -38,13 +44,16 @@ export async function loadRecipient(
 ): Promise<Recipient> {
   const line = await Line.open(url, options, 'spam.loadRecipient')
   const keys = readRecipientKeys(line.core, saved)
-  const address = await idOf(keys.registration)
-  await line.request(`mailboxes/${address}`, keys.registration.length).catch((error) => {
+  const address = await addressOf(line, keys)
+  await line.request(`mailboxes/${address}`, MOST_REGISTRATION_BYTES).catch((error) => {
     if (error?.code !== 'NOT_FOUND') throw error
     return register(line, keys)
   })
   return new Recipient(line, keys, address)
 }
+
+const addressOf = (line: Line, keys: RecipientKeys) =>
+  idOf(publishRegistration(line.core, keys.registration))
 
 const register = (line: Line, keys: RecipientKeys) =>
   line.request('mailboxes', MOST_RECEIPT_BYTES, post(keys.registration))
