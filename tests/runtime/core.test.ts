@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { readdirSync, readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { balancedShape, chooseRing } from '../../ts/analysis/ring-parameters.js'
 import { Core, type Resident } from '../../ts/runtime/core.js'
@@ -24,14 +24,21 @@ const memoryOf = (core: Core) => core.call((frame) => Buffer.from(frame.wasm.mem
 
 test('the shipped core is the SIMD build, with the widening products that make it fast', () => {
   expect(binary.equals(readFileSync('build/core.wasm'))).toBe(true)
-  const count = (opcode: number[]) =>
-    binary.toString('latin1').split(String.fromCharCode(...opcode)).length - 1
+  const count = (opcode: number[], code = binary) =>
+    code.toString('latin1').split(String.fromCharCode(...opcode)).length - 1
   const [extmulLowUnsigned, wideMultiply] = [
     [0xfd, 0xde, 0x01],
     [0xfd, 0xd5, 0x01],
   ]
   expect(count(extmulLowUnsigned)).toBeGreaterThan(50)
-  expect(count(wideMultiply)).toBeLessThan(10)
+  // Only loops over 64-bit words may use the slow product: no kernel, and none that linking adds.
+  const objects = readdirSync('build/objects/simd/cpp', { recursive: true })
+    .filter((name) => name.endsWith('.o'))
+    .map((name) => [name, count(wideMultiply, readFileSync(`build/objects/simd/cpp/${name}`))])
+  const kernels = objects.filter(([name]) => name.endsWith('_simd.o'))
+  expect(kernels.length).toBeGreaterThan(5)
+  expect(kernels.filter(([, slow]) => slow > 0)).toEqual([])
+  expect(count(wideMultiply)).toBeLessThanOrEqual(objects.reduce((sum, [, slow]) => sum + slow, 0))
 })
 
 test('memory stays bounded however many keys pass through the cache', () => {

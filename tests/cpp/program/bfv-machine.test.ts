@@ -36,6 +36,7 @@ describe.each([
       seedOf(seed),
       bfv.space,
       bfv.auxiliary,
+      0,
     )
     return ran ? split(outputs, 2) : []
   }

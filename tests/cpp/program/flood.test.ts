@@ -24,7 +24,7 @@ function flood(bits: number, seed: Uint8Array): Uint32Array[] {
     const outputs = new Uint32Array(2 * 2 * level * degree)
     const loaded = core.call('program_create', program.code(), 0)
     const operands = [loaded, ring, null, 0, publicKey, input, seed, space, auxiliary]
-    expect(core.call('bfv_run_program', outputs, ...operands)).toBe(1)
+    expect(core.call('bfv_run_program', outputs, ...operands, 0)).toBe(1)
     return split(outputs, 2)
   })
 }
