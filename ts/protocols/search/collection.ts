@@ -14,7 +14,7 @@ import { Shelf } from './shelf.js'
 export interface SearchOptions {
   /** Whether a document must hold 'all' keywords, the default, or 'any'. The server isn't told. */
   readonly match?: 'all' | 'any'
-  /** True by default. False is faster, and shows the server which words are asked again. */
+  /** True by default. False makes requests smaller, and shows the server which words are asked again. */
   readonly encrypted?: boolean
 }
 
