@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
+import { logFactorial } from '../../ts/analysis/log-factorial.js'
 import {
   coefficientMoments,
   envelopeMoments,
-  logFactorial,
   logTruncatedMoment,
 } from '../../ts/analysis/noise-moments.js'
 import { Random } from '../support/random.js'
@@ -10,9 +10,9 @@ import { integrate, sampleCoefficients, sampleRoot, shapeOf } from './support.js
 
 test('log factorials match products and the value at one half', () => {
   for (let [k, factorial] = [0, 1]; k < 100; factorial *= ++k) {
-    expect(logFactorial(k)).toBeCloseTo(Math.log(factorial), 6)
+    expect(logFactorial(k)).toBeCloseTo(Math.log(factorial), 11)
   }
-  expect(logFactorial(0.5)).toBeCloseTo(Math.log(Math.sqrt(Math.PI) / 2), 6)
+  expect(logFactorial(0.5)).toBeCloseTo(Math.log(Math.sqrt(Math.PI) / 2), 11)
 })
 
 test.each([0, 1, 2.5, 9, 40, 200])(

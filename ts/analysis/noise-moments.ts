@@ -1,4 +1,5 @@
 // The moments of a noise term, at one root and in one coefficient. docs/noise.md derives them.
+import { logFactorial } from './log-factorial.js'
 import { secretPeak } from './secret-bound.js'
 
 /**
@@ -12,14 +13,6 @@ export interface NoiseShape {
   readonly factors: number
   /** The power of one more factor: the mask of an operand that products may use again and again. */
   readonly repeats: number
-}
-
-/** ln(x!) for real x >= 0, by Stirling's series, with an error below 10^-6. */
-export function logFactorial(x: number): number {
-  if (x < 8) return logFactorial(x + 1) - Math.log(x + 1)
-  return (
-    (x + 0.5) * Math.log(x) - x + 0.5 * Math.log(2 * Math.PI) + 1 / (12 * x) - 1 / (360 * x ** 3)
-  )
 }
 
 /** ln E[S^power], for an exponential S that is known to be at most `peak`. */

@@ -1,4 +1,5 @@
 import { checkInteger, checkOptions } from '../../runtime/arguments.js'
+import { logFactorial } from '../log-factorial.js'
 import { checkReal } from './checks.js'
 import { bisect } from './numerics.js'
 
@@ -62,11 +63,4 @@ function atLeast(count: number, trials: number, odds: number): number {
     term *= (odds * (trials - value)) / (value + 1)
   }
   return total
-}
-
-/** Stirling's series, which is good to 1e-12 from 20 on. */
-function logFactorial(n: number): number {
-  if (n < 20) return n < 2 ? 0 : Math.log(n) + logFactorial(n - 1)
-  const correction = 1 / (12 * n) - 1 / (360 * n ** 3) + 1 / (1260 * n ** 5)
-  return n * (Math.log(n) - 1) + Math.log(2 * Math.PI * n) / 2 + correction
 }

@@ -1,11 +1,11 @@
 // Users' values: their checks, and their way into and out of plaintexts.
 import { MOST_VALUES, OLE_DEGREE } from '../../analysis/ole-parameters.js'
+import { LIMB_BITS } from '../../analysis/primes.js'
 import { checkArray, describeType, invalidArgument } from '../../runtime/arguments.js'
 import type { Frame, Resident } from '../../runtime/core.js'
 import type { Pointer } from '../../runtime/core-exports.js'
 import { CipherloomError } from '../../runtime/errors.js'
 
-export const LIMB_BITS = 30
 export const ROW_BYTES = 4 * OLE_DEGREE
 
 /** One value, as opposed to an array of them. */

@@ -1,4 +1,5 @@
 import type { Estimate, Stage } from '../../analysis/ckks-error.js'
+import { LIMB_BITS } from '../../analysis/primes.js'
 import type { Frame, Resident } from '../../runtime/core.js'
 import type { Pointer } from '../../runtime/core-exports.js'
 import { randomBytes, SEED_BYTES } from '../../runtime/random.js'
@@ -11,7 +12,6 @@ export interface Reals {
   readonly magnitude: number
 }
 
-const LIMB_BITS = 30
 /** Part of an estimate is empirical, so only an error this many times as large retires a key. */
 const FORGERY_MARGIN = 4
 
