@@ -1,4 +1,5 @@
 // A CSV or xlsx file as the rows of a lookup table. Cells stay text: 007 and +44 are not numbers.
+import { MAX_INPUT_FILE_BYTES, MAX_VALUES } from '../formats/input-limits.js'
 import { findHeader, HEADER_SEARCH_ROWS, namedTable } from '../formats/sheets/header.js'
 import { SHORTENED } from '../formats/sheets/number-reader.js'
 import { readSheet } from '../formats/sheets/read.js'
@@ -30,6 +31,7 @@ export async function readTable(
   key: string,
   worksheet: string | undefined,
 ): Promise<TableFile> {
+  checkSeparators(bytes)
   const sheet = await readSheet(bytes, [key], worksheet, MOST_FILE_BYTES)
   const notes: string[] = []
   const start = headerIndex(sheet, key)
@@ -46,6 +48,21 @@ export async function readTable(
   const columns = columnsOf(table, notes)
   if (table.rows.length === 0) notes.push('The sheet has no rows of data.')
   return { key: table.header[keyPosition], rows: objectsOf(table.rows, columns), notes }
+}
+
+/**
+ * The reader counts cells only after it has split a whole row, which its usual limit on files
+ * makes safe. A larger file may have no more separators than such a file could.
+ */
+function checkSeparators(bytes: Uint8Array): void {
+  if (bytes.length <= MAX_INPUT_FILE_BYTES) return
+  const isSeparator = new Uint8Array(256)
+  for (const character of ',;\t|"\r\n') isSeparator[character.charCodeAt(0)] = 1
+  let separators = 0
+  for (let at = 0; at < bytes.length; at++) separators += isSeparator[bytes[at]]
+  if (separators <= MAX_INPUT_FILE_BYTES) return
+  const message = `The file has too many separators for a table of ${MAX_VALUES} cells. Split it.`
+  throw new CipherloomError('LIMIT_EXCEEDED', message)
 }
 
 /** Only one name is known, and a title above the header or a cell below it may equal that too. */

@@ -17,14 +17,14 @@ export interface Layout extends Shape {
 
 /**
  * Costs, in units of weighing one polynomial. Larger buckets fill more evenly, so they need less
- * padding, but each part must travel: it is charged as on a line of about 50 Mbit/s.
+ * padding, but each part must travel: it is charged as on a line of about 30 Mbit/s.
  */
-const COST = { choice: 7, bit: 40, selection: 9, part: 150 }
+const COST = { choice: 7, bit: 40, selection: 9, part: 250 }
 
 /** Of the number of buckets, from one try to the next. */
 const GROWTH = 1.03
 /** Each try places about this many keys: a small table can afford many salts, and gains most. */
-const PLACEMENTS = 2 ** 19
+const PLACEMENTS = 2 ** 17
 const MOST_SALTS = 64
 
 /** `keySizes` gives the bytes that each fingerprint brings to its bucket. */
@@ -49,7 +49,7 @@ export function chooseLayout(keySizes: ReadonlyMap<number, number>): Layout {
   if (best) return best
   throw new CipherloomError(
     'LIMIT_EXCEEDED',
-    `So many keys have so many rows that their buckets would pass ${MOST_TABLE_BYTES / 2 ** 20} MiB. ` +
+    `Some keys have so many rows that the buckets would pass ${MOST_TABLE_BYTES / 2 ** 20} MiB. ` +
       'Choose a key that repeats less, add a date or a page number to it, or split the table.',
   )
 }
