@@ -7,7 +7,11 @@ import { readRecord } from '../../../ts/protocols/statistics/board/record.js'
 import { generateKeyPair } from '../../../ts/protocols/statistics/board/web-crypto.js'
 import { readInvitation } from '../../../ts/protocols/statistics/invitation.js'
 import { Channel } from '../../../ts/protocols/statistics/party/channel.js'
+import { decrypt } from '../../../ts/protocols/statistics/party/decryption.js'
+import { aggregate } from '../../../ts/protocols/statistics/party/inputs.js'
+import { enrol, makeKey } from '../../../ts/protocols/statistics/party/keys.js'
 import { Seat } from '../../../ts/protocols/statistics/party/seat.js'
+import { ByteReader } from '../../../ts/runtime/bytes.js'
 import { loadCore } from '../../../ts/runtime/load-core.js'
 import { failure } from '../../support/errors.js'
 import { resealed } from '../../support/tamper.js'
@@ -52,6 +56,16 @@ function privateBoard(shared: string[]) {
     return own.has(slot) ? new Response(own.get(slot)) : fetch(address, init)
   }
   return { own, fetch: fetcher }
+}
+
+/** One of three parties, without the checks of the public API. */
+async function seatOf(link: string, store, terms = {}) {
+  const [core, invitation] = [await loadCore(), readInvitation(link)]
+  const study = statistics.checkStudy({ ...LOSSES, parties: 3, ...terms })
+  const board = new BoardClient(invitation.address)
+  const { invitationKeys } = readRecord(core, await board.record())
+  const channel = new Channel(core, board, invitation, invitationKeys)
+  return Seat.take({ core, invitation, study, channel, store })
 }
 
 describe('a study of all its parties', () => {
@@ -177,21 +191,8 @@ describe('a study of all its parties', () => {
     const opened = async (terms: object) => {
       const { invitations, stores, submit } = await startStudy(url, { parties: 3, ...terms })
       await submit([0, 1])
-      const [core, study] = [
-        await loadCore(),
-        statistics.checkStudy({ ...LOSSES, parties: 3, ...terms }),
-      ]
       const seats = await Promise.all(
-        invitations.map(readInvitation).map(async (invitation, index) => {
-          const board = new BoardClient(invitation.address)
-          const channel = new Channel(
-            core,
-            board,
-            invitation,
-            readRecord(core, await board.record()).invitationKeys,
-          )
-          return Seat.take({ core, invitation, study, channel, store: stores[index] })
-        }),
+        invitations.map((invitation, index) => seatOf(invitation, stores[index], terms)),
       )
       const input = await seats[0].read('input', 1)
       const cells = seats[0].sums.combine(
@@ -203,6 +204,31 @@ describe('a study of all its parties', () => {
     }
     expect(await opened({ minParties: 2 })).toBe(true)
     expect(await opened({}).catch((error) => error.code)).toBeOneOf([false, 'DECRYPTION_FAILED'])
+  })
+
+  test("a party that copies another's key and cancels its input doesn't open the third's", async () => {
+    const { invitations, stores, visit, advance } = await startStudy(url, { parties: 3 })
+    for (const index of [1, 2]) await (await visit(index)).submit([{ loss: 1234 * index }])
+    await advance([1, 2])
+    const cheat = await seatOf(invitations[0], stores[0])
+    await cheat.channel.refresh()
+    cheat.state.agreementKey.publicKey = (await cheat.channel.readEnrolment(2)).agreementKey
+    await enrol(cheat)
+    await makeKey(cheat)
+    await advance([1, 2, 1])
+    await cheat.channel.refresh()
+    await makeKey(cheat)
+    const { ring } = cheat.sums.committee
+    const theirs = ring.unpack(
+      new ByteReader(await cheat.read('input', 2), 'input'),
+      ring.topLevel,
+      false,
+    )
+    await cheat.send('input', 0, () => ring.pack(ring.scale(theirs, -1)))
+    await cheat.channel.refresh()
+    await aggregate(cheat)
+    await decrypt(cheat, cheat.state.aggregate, 10_000)
+    await expect(advance([1, 2])).rejects.toMatchObject({ code: 'DECRYPTION_FAILED' })
   })
 
   test('sends nothing that it could not save', async () => {

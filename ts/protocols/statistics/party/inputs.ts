@@ -55,8 +55,10 @@ function padsOf(seat: Seat): Promise<Pad[]> {
   return forAll(others, async (other) => {
     const shared = await agree(state.agreementKey, roster.agreementKeys[other])
     if (!shared) throw violation(`${study.names[other]} enrolled with an invalid key.`)
+    // Without the pair's numbers, a party that copies another's key makes two pads cancel.
+    const pair = [Math.min(index, other), Math.max(index, other)]
     return {
-      seed: sums.committee.hash('input pad', shared, roster.digest),
+      seed: sums.committee.hash('input pad', shared, roster.digest, ...pair),
       subtracts: other < index,
     }
   })
