@@ -1,6 +1,6 @@
-// Builds what `npm start` serves: the pages, and a service for each model in web/models.
+// Builds what `npm start` serves: the pages, and the services that they call.
 import { readFileSync } from 'node:fs'
-import { basename, join } from 'node:path'
+import { join } from 'node:path'
 import { runTool } from './lib/commands.mjs'
 import { listFiles, root, syncFolder, writeIfChanged } from './lib/files.mjs'
 import { withLock } from './lib/lock.mjs'
@@ -12,6 +12,17 @@ const CALIBRATION_DIGITS = 200
 const GALLERY_DIGITS = 200
 
 /**
+ * Each is served under its name, which no page's folder may have. It is compiled from the bytes of
+ * its source, and again when they change.
+ * @type {Record<string, { source: string, compile: (source: Buffer) => Promise<{ toBytes(): Uint8Array }> }>}
+ */
+const SERVICES = {
+  'lola-small': { source: 'web/models/lola-small.onnx', compile: compileModel },
+  lola: { source: 'web/models/lola.onnx', compile: compileModel },
+  inbox: { source: 'web/models/spam-filter.json', compile: compileFilter },
+}
+
+/**
  * Needs dist/ to be up to date.
  * @returns {Promise<{ services: Record<string, Uint8Array>, pages: string }>}
  */
@@ -20,10 +31,13 @@ export function buildDemo() {
     const common = [...listFiles('dist'), 'package-lock.json', 'scripts/build-demo.mjs']
     /** @type {Record<string, Uint8Array>} */
     const services = {}
-    for (const model of listFiles('web/models').filter((file) => file.endsWith('.onnx'))) {
-      const name = basename(model, '.onnx')
+    for (const [name, { source, compile }] of Object.entries(SERVICES)) {
       const file = `build/services/${name}.loom`
-      await makeIfStale(file, { inputs: [...common, model] }, () => compileModel(model, file))
+      await makeIfStale(file, { inputs: [...common, source] }, async () => {
+        console.error(`Compiling ${source}`)
+        const service = await compile(readFileSync(join(root, source)))
+        writeIfChanged(file, service.toBytes())
+      })
       services[name] = readFileSync(join(root, file))
     }
     await makeIfStale(PAGES, { inputs: [...common, ...listFiles('web')] }, buildPages)
@@ -31,16 +45,17 @@ export function buildDemo() {
   })
 }
 
-/**
- * @param {string} model
- * @param {string} file
- */
-async function compileModel(model, file) {
-  console.error(`Compiling ${model}`)
+/** @param {Buffer} onnx */
+async function compileModel(onnx) {
   const { compile } = await import('cipherloom/inference')
   const samples = readMnist('train', CALIBRATION_DIGITS).map(({ input }) => input)
-  const service = await compile(readFileSync(join(root, model)), { range: [0, 1], samples })
-  writeIfChanged(file, service.toBytes())
+  return compile(onnx, { range: [0, 1], samples })
+}
+
+/** @param {Buffer} json */
+async function compileFilter(json) {
+  const { compile, Filter } = await import('cipherloom/spam')
+  return compile(Filter.fromJSON(JSON.parse(json.toString())))
 }
 
 async function buildPages() {

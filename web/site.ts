@@ -4,6 +4,7 @@ import type { Plugin } from 'vite'
 const PAGES = [
   { folder: '', name: 'Digits' },
   { folder: 'playground/', name: 'Playground' },
+  { folder: 'mail/', name: 'Mail' },
   { folder: 'study/', name: 'Studies' },
   { folder: 'lab/', name: 'Error lab' },
   { folder: 'hardware/', name: 'Hardware' },
