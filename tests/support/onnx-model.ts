@@ -36,6 +36,7 @@ export type Attribute =
   | readonly number[]
   | { float: number }
   | { floats: readonly number[] }
+  | { strings: readonly string[] }
   | TensorSpec
 
 export interface NodeSpec {
@@ -56,6 +57,8 @@ export interface ModelSpec {
   outputs?: readonly string[]
   /** 17 unless given. */
   opset?: number
+  /** The version of ai.onnx.ml, if the model uses it. */
+  mlOpset?: number
   /** float32 unless given. */
   inputType?: TensorType
 }
@@ -99,7 +102,9 @@ export function writeModel(model: ModelSpec): Uint8Array {
     }),
     ...outputs.map((name) => nested(12, text(1, name))),
   )
-  return join(integer(1, 8), nested(7, graph), nested(8, integer(2, model.opset ?? 17)))
+  const opsets = [nested(8, integer(2, model.opset ?? 17))]
+  if (model.mlOpset) opsets.push(nested(8, text(1, 'ai.onnx.ml'), integer(2, model.mlOpset)))
+  return join(integer(1, 8), nested(7, graph), ...opsets)
 }
 
 function encodeNode(spec: NodeSpec): Uint8Array {
@@ -122,6 +127,7 @@ function encodeAttribute(value: Attribute): Uint8Array {
   if (typeof value === 'string') return typed(3, text(4, value))
   if ('float' in value) return typed(1, float(2, value.float))
   if ('floats' in value) return typed(6, ...value.floats.map((item) => float(7, item)))
+  if ('strings' in value) return typed(8, ...value.strings.map((item) => text(9, item)))
   if ('shape' in value) return typed(4, nested(5, encodeTensor(value)))
   return typed(7, ...value.map((item) => integer(8, item)))
 }

@@ -12,8 +12,9 @@ export async function runFloat(
   const outputs: number[][] = []
   for (const input of inputs) {
     const feeds = { [session.inputNames[0]]: new Tensor(Float32Array.from(input), shape) }
-    const { data } = (await session.run(feeds))[session.outputNames[0]]
-    outputs.push(Array.from(data as Float32Array))
+    const [first] = session.outputNames
+    const { data } = (await session.run(feeds, [first]))[first]
+    outputs.push(Array.from(data as Float32Array, Number))
   }
   await session.release()
   return outputs

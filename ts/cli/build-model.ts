@@ -1,5 +1,6 @@
 import { parse } from 'node:path'
 import { type Command, Option } from 'commander'
+import type { Range } from '../protocols/inference/types.js'
 import { collect, parsePositive, parseRange } from './arguments.js'
 import { checkNotAnInput, readUserFile, readUserFiles, writeUserFile } from './files.js'
 import { formatBytes, jsonOption, type OutputOptions, printNote, printResult } from './output.js'
@@ -7,7 +8,7 @@ import { describeModel } from './plan-text.js'
 import { withProgress } from './progress.js'
 
 interface Options extends OutputOptions {
-  readonly range: [number, number]
+  readonly range: Range[]
   readonly output?: string
   readonly samples?: string[]
   readonly tolerance?: number
@@ -19,9 +20,13 @@ interface Options extends OutputOptions {
 export function addBuildModel(build: Command): void {
   build
     .command('model')
-    .description('compile an ONNX network for encrypted inference, and print its plan')
+    .description('compile an ONNX network or forest for encrypted inference, and print its plan')
     .argument('<model>', 'an ONNX file')
-    .requiredOption('--range <min,max>', 'the least and greatest input value', parseRange)
+    .requiredOption(
+      '--range <min,max>',
+      'the least and greatest input value; for trees, may be repeated once for each feature',
+      (text: string, earlier: Range[] = []) => [...earlier, parseRange(text)],
+    )
     .option('-o, --output <file>', "where to write (default: the model's name with .loom, here)")
     .option('--samples <file>', 'typical inputs, to tune precision; may be repeated', collect)
     .option('--tolerance <error>', 'the largest absolute error of an output', parsePositive)
@@ -36,14 +41,13 @@ export function addBuildModel(build: Command): void {
     .addOption(jsonOption())
     .addHelpText(
       'after',
-      '\nExample:\n  cipherloom build model net.onnx --range 0,1 -o digits.loom',
+      '\nExamples:\n  cipherloom build model net.onnx --range 0,1 -o digits.loom\n  cipherloom build model forest.onnx --range 18,100 --range 0,1e6',
     )
     .action(buildModel)
 }
 
 async function buildModel(modelPath: string, options: Options): Promise<void> {
   const {
-    range,
     tolerance,
     exact,
     hideModel,
@@ -52,7 +56,9 @@ async function buildModel(modelPath: string, options: Options): Promise<void> {
   } = options
   checkNotAnInput(file, [modelPath, ...(options.samples ?? [])])
   const model = await readUserFile(modelPath)
-  const samples = options.samples && (await readSamples(options.samples, model.bytes, range))
+  const range = options.range.length === 1 ? options.range[0] : options.range
+  const samples =
+    options.samples && (await readSamples(options.samples, model.bytes, options.range))
   const { plan, precision, bytes } = await withProgress(async (report) => {
     const onProgress = (share: number): void => report('Planning', 0.9 * share)
     onProgress(0)
@@ -71,7 +77,7 @@ async function buildModel(modelPath: string, options: Options): Promise<void> {
     await writeUserFile(file, bytes)
     return { plan: service.plan, precision: service.precision, bytes: bytes.length }
   })
-  if (precision.measuredOn !== 'samples') {
+  if (precision.measuredOn === 'generated inputs') {
     printNote(
       'The error was measured on generated inputs, and real ones may fare worse. Pass --samples to measure on yours, and --tolerance to set a limit.',
     )
@@ -82,7 +88,11 @@ async function buildModel(modelPath: string, options: Options): Promise<void> {
   ])
 }
 
-async function readSamples(paths: string[], model: Uint8Array, range: Options['range']) {
+async function readSamples(paths: string[], model: Uint8Array, ranges: readonly Range[]) {
+  const { readForest } = await import('../formats/onnx/trees/index.js')
+  // The compiler refuses both, and says why.
+  if (ranges.length > 1 || readForest(model)) return []
+  const [range] = ranges
   const { readModel } = await import('../formats/onnx/index.js')
   const { decodeInputs } = await import('./model-inputs.js')
   const { inputShape } = await readModel(model)

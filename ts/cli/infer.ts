@@ -20,9 +20,10 @@ interface Options extends OutputOptions {
 interface Result {
   readonly file: string
   readonly index: number
-  /** The position of the largest output; null for a model with one output. */
-  readonly class: number | null
+  /** A tree classifier's label, or the position of a network's largest output, if it has several. */
+  readonly class: number | string | null
   readonly output: readonly number[]
+  readonly probabilities?: readonly number[]
 }
 
 export function addInfer(program: Command): void {
@@ -47,10 +48,11 @@ async function infer(url: string, paths: string[], options: Options): Promise<vo
   })
   try {
     const inputs = await decodeInputs(files, client.plan.input, { invert: options.invert })
-    const { outputs, cost } = await runAll(client, inputs)
+    const { outputs, labels, probabilities, cost } = await runAll(client, inputs)
     const results = inputs.map(({ file, index }, at): Result => {
       const output = outputs[at]
-      return { file, index, class: classOf(output), output }
+      const winner = client.plan.scheme === 'gsw' ? (labels?.[at] ?? null) : classOf(output)
+      return { file, index, class: winner, output, probabilities: probabilities?.[at] }
     })
     const { setupCost } = client
     printResult(options, { results, cost, setupCost }, () => [
@@ -68,11 +70,9 @@ function runAll(client: Client, inputs: readonly ModelInput[]) {
     const values = inputs.map((input) => input.values)
     const step = `Running ${values.length} encrypted input${values.length === 1 ? '' : 's'}`
     report(step, 0)
-    if (values.length > 1) {
-      return client.runBatch(values, { onProgress: (share) => report(step, share) })
-    }
-    const { output, cost } = await client.run(values[0])
-    return { outputs: [output], cost }
+    // One input always runs packed, even where a batch of one would be allowed.
+    const layout = values.length === 1 ? 'packed' : undefined
+    return client.runBatch(values, { layout, onProgress: (share) => report(step, share) })
   })
 }
 
@@ -83,10 +83,11 @@ function classOf(output: readonly number[]): number | null {
 
 function describeResults(results: readonly Result[]): string[] {
   const holdingSeveral = new Set(results.filter(({ index }) => index > 0).map(({ file }) => file))
-  return results.flatMap(({ file, index, class: winner, output }) => {
+  return results.flatMap(({ file, index, class: winner, output, probabilities }) => {
     const name = holdingSeveral.has(file) ? `${file}[${index}]` : file
-    if (winner === null) return [`${name}: ${formatNumber(output[0], 6)}`]
-    const scores = output.map((score) => formatNumber(score, 4)).join('  ')
+    if (winner === null)
+      return [`${name}: ${output.map((value) => formatNumber(value, 6)).join('  ')}`]
+    const scores = (probabilities ?? output).map((score) => formatNumber(score, 4)).join('  ')
     return [`${name}: class ${winner}`, `  scores  ${scores}`]
   })
 }

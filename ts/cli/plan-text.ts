@@ -1,5 +1,5 @@
 // Plans, for people.
-import type { EvaluationPlan, RunPlan } from '../protocols/evaluation/types.js'
+import type { RunPlan } from '../protocols/evaluation/types.js'
 import type { Plan as ModelPlan, Precision } from '../protocols/inference/types.js'
 import type { InputPlan, OutputPlan, Plan as ProgramPlan } from '../protocols/program/types.js'
 import { count, formatBytes, formatNumber, table } from './output.js'
@@ -10,11 +10,17 @@ const ACTIVATIONS: Record<ModelPlan['output']['activation'], string> = {
   none: '',
   softmax: ', through Softmax on the client',
   logSoftmax: ', through LogSoftmax on the client',
+  softmaxZero: ', through SoftmaxZero on the client',
+  logistic: ', through the logistic function on the client',
+  probit: ', through the probit function on the client',
 }
+
+const MOST_ITEMS_SHOWN = 8
 
 export function describeModel(plan: ModelPlan, precision: Precision): string[] {
   const { input, output, batch } = plan
-  const { plainBits } = precision
+  const { plainBits, variationError } = precision
+  if (variationError === null) return describeForest(plan, precision)
   return table([
     ['Input', `${input.shape.join('×')}, each from ${input.range[0]} to ${input.range[1]}`],
     ['Output', `${output.shape.join('×')}${ACTIVATIONS[output.activation]}`],
@@ -27,7 +33,7 @@ export function describeModel(plan: ModelPlan, precision: Precision): string[] {
     [
       'Logit error',
       `typically ${percent(precision.relativeError)} of the largest logit; ` +
-        `${percent(precision.variationError)} of their variation; worst seen ${formatNumber(precision.maxError)}, ` +
+        `${percent(variationError)} of their variation; worst seen ${formatNumber(precision.maxError)}, ` +
         `on ${precision.measuredOn}`,
     ],
     ...parameterRows(plan),
@@ -40,6 +46,33 @@ export function describeModel(plan: ModelPlan, precision: Precision): string[] {
     ],
     ...privacyRows(plan),
   ])
+}
+
+function describeForest(plan: ModelPlan, { maxError }: Precision): string[] {
+  const { ranges = [], bits = [] } = plan.input
+  const { labels, shape, activation } = plan.output
+  const features = ranges.map(([low, high], at) =>
+    bits[at] > 0 ? `${low} to ${high} in ${count(bits[at], 'bit')}` : 'unused',
+  )
+  const outputs = labels
+    ? `one of ${abridge(labels.map((label) => JSON.stringify(label)))}, and a score for each`
+    : count(shape[1], 'number')
+  return table([
+    ['Input', `${count(ranges.length, 'feature')}: ${abridge(features)}`],
+    ['Output', `${outputs}${ACTIVATIONS[activation]}`],
+    [
+      'Precision',
+      `exact comparisons; sums within ${formatNumber(maxError, 2)} before they are rounded to floats`,
+    ],
+    ...parameterRows(plan),
+    ['One input', describeRun({ ...plan.single, plainModuli: [] })],
+    ...privacyRows(plan),
+  ])
+}
+
+function abridge(items: readonly string[]): string {
+  const rest = items.length - MOST_ITEMS_SHOWN
+  return items.slice(0, MOST_ITEMS_SHOWN).join(', ') + (rest > 0 ? ` and ${rest} more` : '')
 }
 
 export function describeProgram(plan: ProgramPlan): string[] {
@@ -61,7 +94,7 @@ export function describeProgram(plan: ProgramPlan): string[] {
   ])
 }
 
-function parameterRows(plan: EvaluationPlan): Row[] {
+function parameterRows(plan: ModelPlan | ProgramPlan): Row[] {
   return [
     [
       'Parameters',
@@ -73,7 +106,7 @@ function parameterRows(plan: EvaluationPlan): Row[] {
   ]
 }
 
-function privacyRows(plan: EvaluationPlan): Row[] {
+function privacyRows(plan: ModelPlan | ProgramPlan): Row[] {
   return [
     ['Server learns', plan.serverLearns],
     ['Client learns', plan.clientLearns],

@@ -6,6 +6,7 @@ import { type Envelope, unseal } from '../runtime/wire.js'
 import type { Contract } from './evaluation/contract.js'
 import { EvaluationHost } from './evaluation/host.js'
 import { readPrograms } from './evaluation/service-file.js'
+import { ForestHost } from './inference/forest/host.js'
 import { readManifest as readModelManifest } from './inference/manifest.js'
 import { planOf as modelPlanOf } from './inference/plan.js'
 import { LookupHost } from './lookup/host.js'
@@ -34,6 +35,8 @@ export async function loadHost(serviceFile: Uint8Array): Promise<ServiceHost> {
   const core = await loadCore()
   const envelope = unseal(core, serviceFile, undefined, 'service')
   switch (envelope.kind) {
+    case 'forest service':
+      return new ForestHost(core, envelope)
     case 'inference service':
       return evaluationHost(core, envelope, readModelManifest, modelPlanOf)
     case 'lookup service':

@@ -12,6 +12,11 @@ export const MAX_LIST_LENGTH = 10_000
 /** Values and matrix entries read or made by all nodes together, which bounds the loading time. */
 export const MAX_TOTAL_VALUES = 2 ** 28
 
+/** Branches and leaves of all trees. One that several branches lead to counts once for each way. */
+export const MAX_TREE_NODES = 200_000
+export const MAX_LEAF_WEIGHTS = 2_000_000
+export const MAX_TREE_DEPTH = 256
+
 export const MAX_EXPONENT = 1024
 
 export const OLDEST_OPSET = 8

@@ -19,6 +19,8 @@ export interface ModelInput {
   readonly name: string
   readonly shape: number[]
   readonly integer: boolean
+  /** A TensorProto.DataType. */
+  readonly dataType: number
 }
 
 /** The part of an ONNX file that its first output needs. */
@@ -88,8 +90,8 @@ function decodeInput(info: Message): ModelInput {
         'only the batch size may be symbolic.',
     )
   })
-  const { kind } = elementType(type.number(TENSOR_TYPE.elemType) ?? 0, owner)
-  return { name, shape, integer: kind !== 'float' }
+  const dataType = type.number(TENSOR_TYPE.elemType) ?? 0
+  return { name, shape, integer: elementType(dataType, owner).kind !== 'float', dataType }
 }
 
 /** ONNX requires each value to be defined once, before its uses; that also rules out cycles. */

@@ -4,7 +4,16 @@ import type { Message } from './protobuf.js'
 
 /** Field numbers of NodeProto and AttributeProto in onnx.proto. */
 const NODE = { input: 1, output: 2, name: 3, opType: 4, attribute: 5, domain: 7 }
-const ATTRIBUTE = { name: 1, float: 2, int: 3, string: 4, tensor: 5, floats: 7, ints: 8 }
+const ATTRIBUTE = {
+  name: 1,
+  float: 2,
+  int: 3,
+  string: 4,
+  tensor: 5,
+  floats: 7,
+  ints: 8,
+  strings: 9,
+}
 
 export function isStandardDomain(domain: string): boolean {
   return domain === '' || domain === 'ai.onnx'
@@ -48,12 +57,16 @@ export class OnnxNode {
     return attribute && (attribute.number(ATTRIBUTE.float, 'float') ?? 0)
   }
 
-  ints(name: string): number[] | undefined {
-    return this.attributes.get(name)?.numbers(ATTRIBUTE.ints)
+  ints(name: string, limit?: number): number[] | undefined {
+    return this.attributes.get(name)?.numbers(ATTRIBUTE.ints, 'int64', limit)
   }
 
-  floats(name: string): number[] | undefined {
-    return this.attributes.get(name)?.numbers(ATTRIBUTE.floats, 'float')
+  floats(name: string, limit?: number): number[] | undefined {
+    return this.attributes.get(name)?.numbers(ATTRIBUTE.floats, 'float', limit)
+  }
+
+  strings(name: string, limit?: number): string[] | undefined {
+    return this.attributes.get(name)?.strings(ATTRIBUTE.strings, limit)
   }
 
   string(name: string): string | undefined {

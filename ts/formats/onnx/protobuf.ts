@@ -29,8 +29,8 @@ export class Message {
     return this.strings(field).at(-1) ?? ''
   }
 
-  strings(field: number): string[] {
-    return this.chunks(field).map((chunk) => utf8.decode(chunk))
+  strings(field: number, limit = MAX_LIST_LENGTH): string[] {
+    return this.chunks(field, limit).map((chunk) => utf8.decode(chunk))
   }
 
   message(field: number): Message | undefined {
@@ -45,9 +45,9 @@ export class Message {
     return this.numbers(field, kind).at(-1)
   }
 
-  numbers(field: number, kind: ScalarKind = 'int64'): number[] {
+  numbers(field: number, kind: ScalarKind = 'int64', limit = MAX_LIST_LENGTH): number[] {
     const values: number[] = []
-    this.forEachNumber(field, kind, (value) => append(values, value))
+    this.forEachNumber(field, kind, (value) => append(values, value, limit))
     return values
   }
 
@@ -62,11 +62,11 @@ export class Message {
     })
   }
 
-  private chunks(field: number): Uint8Array[] {
+  private chunks(field: number, limit = MAX_LIST_LENGTH): Uint8Array[] {
     const chunks: Uint8Array[] = []
     this.scan(field, (reader, wireType) => {
       if (wireType !== WireType.LengthDelimited) throw damagedFile()
-      append(chunks, reader.bytes())
+      append(chunks, reader.bytes(), limit)
     })
     return chunks
   }
@@ -85,10 +85,10 @@ export class Message {
   }
 }
 
-function append<Item>(list: Item[], item: Item): void {
-  if (list.push(item) > MAX_LIST_LENGTH) {
+function append<Item>(list: Item[], item: Item, limit: number): void {
+  if (list.push(item) > limit) {
     throw tooLarge(
-      `The model has more than ${MAX_LIST_LENGTH} nodes, initializers or items in one list. ` +
+      `The model has more than ${limit} nodes, initializers or items in one list. ` +
         'Use a smaller model.',
     )
   }

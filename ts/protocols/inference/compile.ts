@@ -1,5 +1,6 @@
 // From an ONNX file to a service. Clients never load this file.
 import { readModel } from '../../formats/onnx/index.js'
+import { readForest } from '../../formats/onnx/trees/index.js'
 import {
   checkArray,
   checkChoice,
@@ -12,11 +13,13 @@ import { loadCore } from '../../runtime/load-core.js'
 import { checkGoals, checkTolerance, Planner, SECURITY_OPTIONS } from '../evaluation/planning.js'
 import { writeServiceFile } from '../evaluation/service-file.js'
 import { withBatch } from './batch.js'
-import { type Manifest, writeManifest } from './manifest.js'
+import { compileForest } from './forest/compile.js'
+import { type Manifest, type MeasuredPrecision, writeManifest } from './manifest.js'
 import { cheapestMethod, exactMethod } from './methods.js'
 import { checkInput, decodeOutput, encodeInput } from './numbers.js'
 import { planOf } from './plan.js'
-import type { CompileOptions, InferenceService, Precision } from './types.js'
+import { checkRange, featureRanges, networkRange } from './ranges.js'
+import type { CompileOptions, InferenceService, NetworkOptions } from './types.js'
 
 const OPTIONS = [
   'range',
@@ -34,8 +37,19 @@ export async function compileModel(
 ): Promise<InferenceService> {
   checkOptions(options ?? {}, OPTIONS, 'inference.compile')
   const range = checkRange(options?.range)
-  const { onProgress } = options
-  checkOptionalFunction(onProgress, 'onProgress')
+  checkOptionalFunction(options.onProgress, 'onProgress')
+  const bytes = toBytes(onnx, 'The ONNX model')
+  const forest = readForest(bytes)
+  return forest
+    ? compileForest(forest, featureRanges(range, forest.features), options)
+    : compileNetwork(bytes, { ...options, range: networkRange(range) })
+}
+
+async function compileNetwork(
+  onnx: Uint8Array,
+  options: NetworkOptions,
+): Promise<InferenceService> {
+  const { range, onProgress } = options
   const tolerance = checkTolerance(options.tolerance)
   const goals = checkGoals(options)
   const exact = checkChoice(options.exact ?? goals.hidesModel, 'exact', [true, false])
@@ -44,7 +58,7 @@ export async function compileModel(
   }
   const packing = checkChoice(options.packing ?? 'planned', 'packing', ['planned', 'dense'])
 
-  const imported = readModel(toBytes(onnx, 'The ONNX model'))
+  const imported = readModel(onnx)
   const input = { shape: imported.inputShape, range }
   const samples = Array.from(checkArray(options.samples ?? [], 'samples'), (sample, i) =>
     checkInput(sample, input, `sample ${i}`),
@@ -61,7 +75,7 @@ export async function compileModel(
   onProgress?.(1)
 
   const { maxError, relativeError, variationError } = method.precision
-  const precision: Precision = {
+  const precision: MeasuredPrecision = {
     plainBits: typeof need === 'bigint' ? (2n * need).toString(2).length : null,
     maxError,
     relativeError,
@@ -94,22 +108,4 @@ export async function compileModel(
     runInClear: (values) =>
       decodeOutput(evaluate(encodeInput(values, manifest, 'input')), manifest.output),
   }
-}
-
-function checkRange(range: unknown): [number, number] {
-  const ends =
-    Array.isArray(range) || ArrayBuffer.isView(range) ? Array.from(checkArray(range, 'range')) : []
-  const [low, high] = ends
-  if (
-    ends.length === 2 &&
-    typeof low === 'number' &&
-    typeof high === 'number' &&
-    low < high &&
-    Number.isFinite(high - low)
-  ) {
-    return [low, high]
-  }
-  throw invalidArgument(
-    'inference.compile needs range: [least, greatest], two finite numbers that bound every input value, such as [0, 1].',
-  )
 }

@@ -1,11 +1,7 @@
-import {
-  checkChoice,
-  checkOptionalFunction,
-  checkOptions,
-  describeType,
-  invalidArgument,
-} from '../../runtime/arguments.js'
+import { checkChoice } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
+import { loadCore } from '../../runtime/load-core.js'
+import { unseal } from '../../runtime/wire.js'
 import type { Decrypted } from '../evaluation/client-half.js'
 import {
   Connection,
@@ -17,14 +13,19 @@ import {
 import type { Value } from '../evaluation/lanes.js'
 import { laneCount, type Mode, slotCount } from '../evaluation/mode.js'
 import type { ConnectOptions, Cost, SetupCost } from '../evaluation/types.js'
+import { connectForest } from './forest/client.js'
 import { type Manifest, readManifest } from './manifest.js'
-import { decodeOutput, encodeInput } from './numbers.js'
+import { checkBatch, decodeOutput, encodeInput } from './numbers.js'
 import { planOf } from './plan.js'
 import type { BatchOptions, Client, Input, Plan } from './types.js'
 
 /** Checks the service's security, makes keys and uploads the public ones, once. */
 export async function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client> {
-  return new ModelClient(await Connection.open(await reachService(url, options), readManifest))
+  const channel = await reachService(url, options)
+  const core = await loadCore()
+  const { kind } = unseal(core, channel.manifest, undefined, 'inference manifest')
+  if (kind === 'forest manifest') return connectForest(core, channel)
+  return new ModelClient(await Connection.open(channel, readManifest))
 }
 
 class ModelClient implements Client {
@@ -49,11 +50,7 @@ class ModelClient implements Client {
     inputs: readonly Input[],
     options: BatchOptions = {},
   ): Promise<{ outputs: number[][]; cost: Cost }> {
-    checkOptions(options, ['layout', 'onProgress'], 'runBatch')
-    checkOptionalFunction(options.onProgress, 'onProgress')
-    if (!Array.isArray(inputs)) {
-      throw invalidArgument(`runBatch takes an array of inputs, not ${describeType(inputs)}.`)
-    }
+    checkBatch(inputs, options)
     const { manifest } = this.#connection
     const { ring, batch } = manifest
     const minimum = this.#smallestBatch(options.layout)

@@ -1,4 +1,4 @@
-// cipherloom/inference: run an ONNX network on a server that never sees the input.
+// cipherloom/inference: run an ONNX network or forest on a server that never sees the input.
 import type { CompileOptions, InferenceService } from './types.js'
 
 export type { ConnectOptions, Cost, RunPlan, SetupCost } from '../evaluation/types.js'

@@ -9,19 +9,27 @@ import {
   unsealManifest,
   writeContract,
 } from '../evaluation/contract.js'
-import type { Plan } from './types.js'
+import type { Plan, Precision } from './types.js'
 
 const ACTIVATIONS = ['none', 'softmax', 'logSoftmax'] as const
 /** The first stands for a hidden model, whose errors would tell about its weights. */
 const MEASURED_ON = [undefined, 'generated inputs', 'samples'] as const
 const MAX_RANK = 16
 
+export interface MeasuredPrecision extends Precision {
+  readonly variationError: number
+  readonly measuredOn: NonNullable<(typeof MEASURED_ON)[number]>
+}
+
 export interface Manifest extends Contract {
   /** The client encrypts (x - offset) * scale, rounded in BFV. */
   readonly input: Plan['input'] & { readonly offset: number; readonly scale: number }
   /** An output is its decrypted value divided by the scale. */
-  readonly output: Plan['output'] & { readonly scale: number }
-  readonly precision: Plan['precision']
+  readonly output: Plan['output'] & {
+    readonly activation: (typeof ACTIVATIONS)[number]
+    readonly scale: number
+  }
+  readonly precision: MeasuredPrecision | null
 }
 
 export function writeManifest(core: Core, manifest: Manifest): Uint8Array {

@@ -23,7 +23,7 @@ import {
   unlessTooLarge,
 } from '../evaluation/planning.js'
 import { cheapQuantizations, quantizeModel } from './precision.js'
-import type { CompileOptions } from './types.js'
+import type { NetworkOptions } from './types.js'
 
 /** Without a tolerance, the typical error as a share of the outputs. */
 const ENOUGH = 2 ** -9
@@ -34,7 +34,7 @@ const MARGIN = 3
 /** The most inputs that tune CKKS's precision: each round of the search simulates them all. */
 const MOST_TUNING_SAMPLES = 48
 
-export type Target = Pick<CompileOptions, 'range' | 'samples' | 'tolerance'>
+export type Target = Pick<NetworkOptions, 'range' | 'samples' | 'tolerance'>
 
 export interface Method {
   readonly planned: Planned

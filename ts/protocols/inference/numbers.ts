@@ -1,15 +1,21 @@
 // Between a user's real numbers and the values that the encrypted model works on.
-import { checkArray, describeType, invalidArgument } from '../../runtime/arguments.js'
+import {
+  checkArray,
+  checkOptionalFunction,
+  checkOptions,
+  describeType,
+  invalidArgument,
+} from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { sizeOf } from '../../runtime/shape.js'
 import type { Value } from '../evaluation/lanes.js'
 import type { Manifest } from './manifest.js'
-import type { Plan } from './types.js'
+import type { BatchOptions, Plan } from './types.js'
 
 /** A checked copy of an input. `name` says which one it is, in errors. */
 export function checkInput(
   input: unknown,
-  { shape, range: [low, high] }: Plan['input'],
+  { shape, range, ranges }: Plan['input'],
   name: string,
 ): Float64Array {
   const given = checkArray(input, `The ${name}`)
@@ -28,6 +34,7 @@ export function checkInput(
         `The value at index ${i} of the ${name} must be a finite number, not ${describeType(value)}.`,
       )
     }
+    const [low, high] = ranges?.[i] ?? range
     // A Float32Array may hold an end of the range rounded outwards.
     if (
       (value < low && value !== Math.fround(low)) ||
@@ -41,6 +48,14 @@ export function checkInput(
     values[i] = Math.min(Math.max(value, low), high)
   }
   return values
+}
+
+export function checkBatch(inputs: unknown, options: BatchOptions): void {
+  checkOptions(options, ['layout', 'onProgress'], 'runBatch')
+  checkOptionalFunction(options.onProgress, 'onProgress')
+  if (!Array.isArray(inputs)) {
+    throw invalidArgument(`runBatch takes an array of inputs, not ${describeType(inputs)}.`)
+  }
 }
 
 export function encodeInput(

@@ -13,7 +13,7 @@ import {
 } from '../../compiler/quantize/index.js'
 import type { ImportedModel } from '../../formats/onnx/index.js'
 import { CipherloomError } from '../../runtime/errors.js'
-import type { CompileOptions } from './types.js'
+import type { NetworkOptions } from './types.js'
 
 /** Bits come in steps of one more of this degree's slot primes: 16, 33, 50, 67, 86 and so on. */
 const LADDER_DEGREE = 8192
@@ -32,7 +32,7 @@ function magnitudeAt(step: number): bigint {
 /** Those with so few primes that they may cost less than CKKS. A second product rules that out. */
 export function cheapQuantizations(
   { graph, inputShape }: ImportedModel,
-  { range, samples }: CompileOptions,
+  { range, samples }: NetworkOptions,
 ): Quantized[] {
   if (graph.nodes.filter(({ kind }) => kind === 'product').length > 1) return []
   const quantizer = new Quantizer(graph, { range, samples, inputShape })
@@ -42,7 +42,7 @@ export function cheapQuantizations(
 /** The quantizations to try, each with fewer bits than the one before it; at least one. */
 export function quantizeModel(
   model: ImportedModel,
-  { range, samples, tolerance }: CompileOptions,
+  { range, samples, tolerance }: NetworkOptions,
   onAttempt?: () => void,
 ): Quantized[] {
   const quantizer = new Quantizer(model.graph, { range, samples, inputShape: model.inputShape })

@@ -10,9 +10,15 @@ import type {
 /** Numbers in the model's own order, flat: a plain or a typed array. */
 export type Input = ArrayLike<number>
 
+export type Label = number | string
+
+/** The least and the greatest value. */
+export type Range = readonly [number, number]
+
+/** `samples`, `tolerance`, `exact`, `packing` and `hideModel` are for networks only. */
 export interface CompileOptions extends SecurityOptions {
-  /** The least and greatest value of any input element. Clients refuse inputs outside it. */
-  readonly range: readonly [number, number]
+  /** Of any input element, or for trees of each feature. Clients refuse inputs outside it. */
+  readonly range: Range | readonly Range[]
   /** Typical inputs. They tune and measure precision; bounds never rely on them. */
   readonly samples?: readonly Input[]
   /** The largest absolute error of an output (before a final Softmax) on the samples. */
@@ -25,28 +31,47 @@ export interface CompileOptions extends SecurityOptions {
   readonly onProgress?: (share: number) => void
 }
 
-/** Against the float model's outputs, before the activation. CKKS's errors are simulated. */
+export type NetworkOptions = CompileOptions & { readonly range: Range }
+
+/**
+ * Against the float model's outputs, before the activation. CKKS's errors are simulated. Those of
+ * trees are bounds, against the exact sum of the leaves and before rounding it to a float.
+ */
 export interface Precision {
-  /** Bits that cover the proved range of BFV's integer outputs. Null in CKKS. */
+  /** Bits that cover the proved range of BFV's integer outputs, or a tree's leaf. Null in CKKS. */
   readonly plainBits: number | null
   /** The worst absolute error seen. */
   readonly maxError: number
-  /** The median over inputs of the worst error, as a share of that input's largest output. */
+  /**
+   * The median over inputs of the worst error, as a share of that input's largest output.
+   * For trees, a share of the largest leaf or base value.
+   */
   readonly relativeError: number
-  /** The errors' root mean square, as a share of how much the outputs vary between inputs. */
-  readonly variationError: number
-  /** Whether the errors were measured on the user's samples or on generated inputs. */
-  readonly measuredOn: 'samples' | 'generated inputs'
+  /** The errors' root mean square, as a share of how much the outputs vary. Null for trees. */
+  readonly variationError: number | null
+  /** Whether the errors were measured on the user's samples or on generated inputs, or proved. */
+  readonly measuredOn: 'samples' | 'generated inputs' | 'all inputs'
 }
 
-export interface Plan extends EvaluationPlan {
+export interface Plan extends Omit<EvaluationPlan, 'scheme'> {
   readonly protocol: 'inference'
-  /** Shapes include the model's batch dimension, as 1. */
-  readonly input: { readonly shape: readonly number[]; readonly range: readonly [number, number] }
+  /** Networks run in BFV, which is exact, or in CKKS. Trees run in ring-GSW. */
+  readonly scheme: EvaluationPlan['scheme'] | 'gsw'
+  readonly input: {
+    /** Shapes include the model's batch dimension, as 1. */
+    readonly shape: readonly number[]
+    /** Covers all values. */
+    readonly range: Range
+    /** For trees: each feature's own range, and the length of its code. */
+    readonly ranges?: readonly Range[]
+    readonly bits?: readonly number[]
+  }
   readonly output: {
     readonly shape: readonly number[]
-    /** Applied by the client, after decryption. */
-    readonly activation: 'none' | 'softmax' | 'logSoftmax'
+    /** Applied to the scores by the client, after decryption. */
+    readonly activation: 'none' | 'softmax' | 'logSoftmax' | 'softmaxZero' | 'logistic' | 'probit'
+    /** The classes of a tree classifier, in the order of its probabilities. */
+    readonly labels?: readonly Label[]
   }
   /** Null with `hideModel`, since clients see the plan and errors tell about weights. */
   readonly precision: Precision | null
@@ -58,7 +83,7 @@ export interface InferenceService extends Service {
   readonly plan: Plan
   /** For the model's owner, also where the plan leaves it out. */
   readonly precision: Precision
-  /** The model without encryption. In BFV it is quantized, and exactly what `run` returns. */
+  /** The model without encryption. Except in CKKS, it is exactly the `output` of `run`. */
   runInClear(input: Input): number[]
 }
 
@@ -69,14 +94,23 @@ export interface BatchOptions {
   readonly onProgress?: (share: number) => void
 }
 
+export interface Answer {
+  /** The model's first output, flat. A label that is a string appears as its index in the plan. */
+  output: number[]
+  /** Only from a tree classifier. */
+  label?: Label
+  /** A tree classifier's score for each class, after its transform. */
+  probabilities?: number[]
+}
+
 export interface Client {
   readonly plan: Plan
   readonly setupCost: SetupCost
-  run(input: Input): Promise<{ output: number[]; cost: Cost }>
+  run(input: Input): Promise<Answer & { cost: Cost }>
   runBatch(
     inputs: readonly Input[],
     options?: BatchOptions,
-  ): Promise<{ outputs: number[][]; cost: Cost }>
+  ): Promise<{ outputs: number[][]; labels?: Label[]; probabilities?: number[][]; cost: Cost }>
   /** Wipes the secret key and asks the server to drop the evaluation keys. */
   close(): Promise<void>
 }

@@ -1,0 +1,134 @@
+import { type Attribute, type ModelSpec, type NodeSpec, writeModel } from './onnx-model.js'
+import type { Random } from './random.js'
+
+export const MODES = ['LEQ', 'LT', 'GTE', 'GT', 'EQ', 'NEQ'] as const
+
+/** A leaf maps classes or targets to weights. */
+export type TreeSpec =
+  | { leaf: Record<number, number> }
+  | { feature: number; mode: string; threshold: number; yes: TreeSpec; no: TreeSpec }
+
+export interface ForestSpec extends Pick<ModelSpec, 'inputType' | 'outputs'> {
+  features: number
+  trees: readonly TreeSpec[]
+  /** Without them, the model is a regressor. */
+  labels?: readonly number[] | readonly string[]
+  targets?: number
+  base?: readonly number[]
+  /** These replace the ones that the trees give. */
+  attributes?: Record<string, Attribute | undefined>
+  /** Each reads the one before it. */
+  before?: readonly Pick<NodeSpec, 'op' | 'attributes'>[]
+  after?: readonly NodeSpec[]
+}
+
+export const leaf = (...weights: number[]): TreeSpec => ({ leaf: { ...weights } })
+
+export function branch(
+  feature: number,
+  mode: string,
+  threshold: number,
+  yes: TreeSpec,
+  no: TreeSpec,
+) {
+  return { feature, mode, threshold, yes, no }
+}
+
+export function randomTree(
+  random: Random,
+  depth: number,
+  test: () => readonly [feature: number, mode: string, threshold: number],
+  makeLeaf: () => TreeSpec,
+): TreeSpec {
+  if (depth === 0) return makeLeaf()
+  const child = () => randomTree(random, random.int(depth >> 1, depth - 1), test, makeLeaf)
+  return branch(...test(), child(), child())
+}
+
+/** The outputs are `label` and `scores`, or `scores` alone. */
+export function writeForest(spec: ForestSpec): Uint8Array {
+  const { labels, before = [] } = spec
+  const rows = []
+  const weights = []
+  for (const [tree, root] of spec.trees.entries()) {
+    const first = rows.length
+    const add = (node: TreeSpec): number => {
+      const row = {
+        tree,
+        id: rows.length - first,
+        mode: 'LEAF',
+        feature: 0,
+        threshold: 0,
+        yes: 0,
+        no: 0,
+      }
+      rows.push(row)
+      if ('leaf' in node) {
+        for (const [sum, value] of Object.entries(node.leaf))
+          weights.push({ ...row, sum: Number(sum), value })
+      } else {
+        Object.assign(row, node, {
+          mode: `BRANCH_${node.mode}`,
+          yes: add(node.yes),
+          no: add(node.no),
+        })
+      }
+      return row.id
+    }
+    add(root)
+  }
+  const column = (list, name) => list.map((row) => row[name])
+  const prefix = labels ? 'class' : 'target'
+  const areStrings = typeof labels?.[0] === 'string'
+  const outputs = labels ? ['label', 'scores'] : ['scores']
+  const ensemble = {
+    op: labels ? 'TreeEnsembleClassifier' : 'TreeEnsembleRegressor',
+    domain: 'ai.onnx.ml',
+    inputs: [`x${before.length}`],
+    outputs,
+    attributes: {
+      nodes_treeids: column(rows, 'tree'),
+      nodes_nodeids: column(rows, 'id'),
+      nodes_featureids: column(rows, 'feature'),
+      nodes_modes: { strings: column(rows, 'mode') },
+      nodes_values: { floats: column(rows, 'threshold') },
+      nodes_truenodeids: column(rows, 'yes'),
+      nodes_falsenodeids: column(rows, 'no'),
+      [`${prefix}_treeids`]: column(weights, 'tree'),
+      [`${prefix}_nodeids`]: column(weights, 'id'),
+      [`${prefix}_ids`]: column(weights, 'sum'),
+      [`${prefix}_weights`]: { floats: column(weights, 'value') },
+      base_values: spec.base?.length ? { floats: spec.base } : undefined,
+      n_targets: labels ? undefined : (spec.targets ?? 1),
+      classlabels_strings: areStrings ? { strings: labels } : undefined,
+      classlabels_int64s: areStrings ? undefined : labels,
+      ...spec.attributes,
+    },
+  }
+  const steps = before.map((step, at) => ({
+    ...step,
+    domain: step.op === 'Scaler' ? 'ai.onnx.ml' : '',
+    inputs: [`x${at}`],
+    outputs: [`x${at + 1}`],
+  }))
+  return writeModel({
+    inputs: { x0: ['rows', spec.features] },
+    inputType: spec.inputType,
+    nodes: [...steps, ensemble, ...(spec.after ?? [])],
+    outputs: spec.outputs ?? outputs,
+    mlOpset: 3,
+  })
+}
+
+/** x, and the floats within `steps` of it. */
+export function neighbours(x: number, steps = 1, Floats = Float32Array): number[] {
+  const floats = Floats.of(Math.abs(x))
+  const words = new (Floats === Float32Array ? Int32Array : BigInt64Array)(floats.buffer)
+  const toWord = Floats === Float32Array ? Number : BigInt
+  const own = words[0]
+  return Array.from({ length: 2 * steps + 1 }, (_, at) => {
+    const word = own + toWord(at - steps)
+    words[0] = word < 0 ? -word : word
+    return word < 0 !== x < 0 ? -floats[0] : floats[0]
+  })
+}

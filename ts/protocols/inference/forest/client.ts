@@ -1,0 +1,135 @@
+import { checkChoice, invalidArgument } from '../../../runtime/arguments.js'
+import { type ByteReader, equalArrays } from '../../../runtime/bytes.js'
+import type { Core } from '../../../runtime/core.js'
+import { CipherloomError } from '../../../runtime/errors.js'
+import { randomBytes } from '../../../runtime/random.js'
+import type { Channel } from '../../../runtime/transport.js'
+import { keyElementsOf, SelectorScheme } from '../../../schemes/gsw/selector-scheme.js'
+import { Secret } from '../../../schemes/rlwe/secret.js'
+import { SwitchingKeys } from '../../../schemes/rlwe/switching-keys.js'
+import { emptyTally, type Tally, timed } from '../../evaluation/connection.js'
+import { ID_BYTES } from '../../evaluation/messages.js'
+import type { SetupCost } from '../../evaluation/types.js'
+import { checkBatch, checkInput } from '../numbers.js'
+import type { Answer, BatchOptions, Client, Input, Plan } from '../types.js'
+import { answerOf } from './answer.js'
+import { bitsOf } from './codes.js'
+import { type ForestManifest, readForestManifest } from './manifest.js'
+import { messageSizes, openMessage, sealKeys, sealParts } from './messages.js'
+import { forestPlanOf, inputOf } from './plan.js'
+
+export async function connectForest(core: Core, channel: Channel): Promise<Client> {
+  const manifest = readForestManifest(core, channel.manifest)
+  const scheme = new SelectorScheme(core, manifest.selectors)
+  const secret = Secret.generate(scheme.ring)
+  try {
+    const started = performance.now()
+    const switching = SwitchingKeys.generate(secret, keyElementsOf(manifest.selectors))
+    const keys = sealKeys(core, manifest, switching.toBytes())
+    const generated = performance.now()
+    await channel.uploadKeys(keys)
+    return new ForestClient(channel, manifest, scheme, secret, {
+      keyBytes: keys.length,
+      generateMs: generated - started,
+      uploadMs: performance.now() - generated,
+    })
+  } catch (error) {
+    secret.wipe()
+    throw error
+  }
+}
+
+class ForestClient implements Client {
+  readonly plan: Plan
+  readonly #channel: Channel
+  readonly #manifest: ForestManifest
+  readonly #input: Plan['input']
+  readonly #scheme: SelectorScheme
+  readonly #secret: Secret
+  #closed = false
+
+  constructor(
+    channel: Channel,
+    manifest: ForestManifest,
+    scheme: SelectorScheme,
+    secret: Secret,
+    readonly setupCost: SetupCost,
+  ) {
+    this.plan = forestPlanOf(manifest)
+    this.#channel = channel
+    this.#manifest = manifest
+    this.#input = inputOf(manifest)
+    this.#scheme = scheme
+    this.#secret = secret
+  }
+
+  async run(input: Input) {
+    const cost = emptyTally()
+    const open = await this.#ask(checkInput(input, this.#input, 'input'), cost)
+    return { ...open(), cost }
+  }
+
+  async runBatch(inputs: readonly Input[], options: BatchOptions = {}) {
+    checkBatch(inputs, options)
+    if (checkChoice(options.layout ?? 'packed', 'layout', ['packed', 'slots']) === 'slots') {
+      throw invalidArgument("Trees have no layout: 'slots'. Leave the option out.")
+    }
+    // Every input is checked before any is sent.
+    const checked = Array.from(inputs, (input, i) => checkInput(input, this.#input, `input ${i}`))
+    const cost = emptyTally()
+    const replies: (() => Answer)[] = []
+    for (const input of checked) {
+      replies.push(await this.#ask(input, cost))
+      options.onProgress?.(replies.length / checked.length)
+    }
+    // Only now, or the requests that stop coming would tell the server which reply failed.
+    const answers = replies.map((open) => open())
+    const classes = this.#manifest.classes && {
+      labels: answers.flatMap(({ label }) => label ?? []),
+      probabilities: answers.map(({ probabilities = [] }) => probabilities),
+    }
+    return { outputs: answers.map(({ output }) => output), ...classes, cost }
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true
+    this.#secret.wipe()
+    await this.#channel.close()
+  }
+
+  /** Gives a function that decrypts the reply. */
+  async #ask(input: Float64Array, cost: Tally): Promise<() => Answer> {
+    this.#checkOpen()
+    const requestId = randomBytes(ID_BYTES)
+    const request = timed(cost, 'encryptMs', () => this.#encrypt(input, requestId))
+    const { replyBytes } = messageSizes(this.#manifest)
+    const sent = performance.now()
+    const { reply, serverMs } = await this.#channel.exchange(request, replyBytes)
+    cost.uploadBytes += request.length
+    cost.downloadBytes += reply.length
+    cost.serverMs += serverMs
+    cost.networkMs += Math.max(0, performance.now() - sent - serverMs)
+    return () => timed(cost, 'decryptMs', () => this.#decrypt(reply, requestId))
+  }
+
+  #encrypt(input: Float64Array, requestId: Uint8Array): Uint8Array {
+    const bits = bitsOf(this.#manifest.codings, input)
+    const parts = [this.#secret.id, requestId, this.#scheme.encryptBits(bits, this.#secret)]
+    bits.fill(0)
+    return sealParts(this.#scheme.ring.core, this.#manifest, 'request', parts)
+  }
+
+  #decrypt(reply: Uint8Array, requestId: Uint8Array): Answer {
+    this.#checkOpen()
+    // The whole reply is checked before the secret key touches any of it.
+    const body: ByteReader = openMessage(this.#scheme.ring.core, this.#manifest, 'reply', reply)
+    body.expect(equalArrays(body.view(ID_BYTES), requestId), 'it answers another request')
+    const pair = this.#scheme.readReply(body)
+    body.end()
+    return answerOf(this.#manifest, this.#scheme.bfv.decrypt(pair, this.#secret))
+  }
+
+  #checkOpen(): void {
+    if (this.#closed) throw new CipherloomError('CLOSED', 'This client is closed. Connect again.')
+  }
+}
