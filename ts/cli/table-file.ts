@@ -52,15 +52,15 @@ export async function readTable(
 
 /**
  * The reader counts cells only after it has split a whole row, which its usual limit on files
- * makes safe. A larger file may have no more separators than such a file could.
+ * bounds. A larger file may have twice as many separators as it may have cells; two quotes are one.
  */
 function checkSeparators(bytes: Uint8Array): void {
   if (bytes.length <= MAX_INPUT_FILE_BYTES) return
-  const isSeparator = new Uint8Array(256)
-  for (const character of ',;\t|"\r\n') isSeparator[character.charCodeAt(0)] = 1
+  const weights = new Float64Array(256)
+  for (const mark of ',;\t|\r\n"') weights[mark.charCodeAt(0)] = mark === '"' ? 0.5 : 1
   let separators = 0
-  for (let at = 0; at < bytes.length; at++) separators += isSeparator[bytes[at]]
-  if (separators <= MAX_INPUT_FILE_BYTES) return
+  for (let at = 0; at < bytes.length; at++) separators += weights[bytes[at]]
+  if (separators <= 2 * MAX_VALUES) return
   const message = `The file has too many separators for a table of ${MAX_VALUES} cells. Split it.`
   throw new CipherloomError('LIMIT_EXCEEDED', message)
 }
