@@ -422,6 +422,36 @@ export interface CoreExports {
     count: number,
   ): Flag
 
+  ring_gsw_secret_create(ring: Handle, noise: Pointer, seed: Pointer): Handle
+  ring_gsw_encrypt_secret(
+    out: Pointer,
+    ring: Handle,
+    gadget: Pointer,
+    rows: number,
+    message: Pointer,
+    noise: Pointer,
+    secret: Handle,
+    maskSeeds: Pointer,
+    noiseSeed: Pointer,
+  ): void
+  ring_gsw_encrypt_public(
+    out: Pointer,
+    ring: Handle,
+    gadget: Pointer,
+    rows: number,
+    message: Pointer,
+    noise: Pointer,
+    publicKey: Pointer,
+    seed: Pointer,
+  ): void
+  ring_gsw_add_message(
+    x: Pointer,
+    ring: Handle,
+    gadget: Pointer,
+    rows: number,
+    message: Pointer,
+  ): void
+  ring_gsw_decrypt(out: Pointer, ring: Handle, gadget: Pointer, x: Pointer, secret: Handle): void
   ring_gsw_external_product(
     out: Pointer,
     ring: Handle,

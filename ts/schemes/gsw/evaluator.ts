@@ -1,0 +1,156 @@
+import { checkArray, checkChoice, checkOptions, invalidArgument } from '../../runtime/arguments.js'
+import { checkSameKey } from '../keys/key-id.js'
+import { isScalar, type Values } from '../rlwe/operands.js'
+import { Arithmetic, isVector } from './arithmetic.js'
+import { Ciphertext, type State } from './ciphertext.js'
+import { type Form, isBit, type Joined } from './extent.js'
+import { matrixFormOf, operandMessage } from './message.js'
+import type { Setting } from './setting.js'
+
+/** A ciphertext, or a value in the clear. */
+export type Operand = Ciphertext | number | bigint | Values
+type FormOf<Given, OfArray> =
+  Given extends Ciphertext<infer Kind> ? Kind : Given extends number | bigint ? 'integer' : OfArray
+type Result<X extends Form, Y> = Ciphertext<Joined<X, FormOf<Y, 'polynomial'>>>
+type Selected<X, Y> = [X, Y] extends [Values, Values]
+  ? Ciphertext<'vector'>
+  : Ciphertext<Joined<FormOf<X, 'polynomial'>, FormOf<Y, 'polynomial'>>>
+type Bit = Ciphertext<'integer'>
+
+export interface MultiplyOptions {
+  /** Decomposes the first operand, even where the other order would give less noise. */
+  readonly keepOrder?: boolean
+}
+
+/** Computes on ring-GSW ciphertexts, with no key. */
+export class Evaluator {
+  readonly #setting: Setting
+  readonly #arithmetic: Arithmetic
+
+  /** @internal */
+  constructor(setting: Setting) {
+    this.#setting = setting
+    this.#arithmetic = new Arithmetic(setting)
+  }
+
+  add<X extends Form, Y extends Operand>(x: Ciphertext<X>, y: Y): Result<X, Y> {
+    const first = this.#open(x)
+    return this.#wrap(this.#arithmetic.add(first, this.#beside(first, y), false))
+  }
+
+  subtract<X extends Form, Y extends Operand>(x: Ciphertext<X>, y: Y): Result<X, Y> {
+    const first = this.#open(x)
+    return this.#wrap(this.#arithmetic.add(first, this.#beside(first, y), true))
+  }
+
+  /** Arrays multiply as polynomials, modulo X^degree + 1. With a vector, it is an external product. */
+  multiply<X extends Form, Y extends Operand>(
+    x: Ciphertext<X>,
+    y: Y,
+    options: MultiplyOptions = {},
+  ): Result<X, Y> {
+    checkOptions(options, ['keepOrder'], 'multiply')
+    const keepsOrder = checkChoice(options.keepOrder ?? false, 'keepOrder', [true, false])
+    const [arithmetic, first] = [this.#arithmetic, this.#open(x)]
+    if (isClear(y)) {
+      return this.#wrap(arithmetic.scale(first, operandMessage(this.#setting, y, matrixFormOf(y))))
+    }
+    const second = this.#open(y, first)
+    const [decomposed, whole] = keepsOrder ? [first, second] : arithmetic.order(first, second)
+    return this.#wrap(arithmetic.multiply(decomposed, whole))
+  }
+
+  /** Multiplies one factor at a time into an accumulator, so that the noise of bits only adds up. */
+  product<Kind extends Form>(factors: readonly Ciphertext<Kind>[]): Ciphertext<Kind> {
+    const given = Array.from(checkArray(factors, 'The factors'))
+    if (given.length === 0) throw invalidArgument('product needs at least one ciphertext.')
+    const first = this.#open(given[0])
+    // Only the factor that starts the accumulator escapes having its noise multiplied by digits.
+    const rank = (x: State): number => (isVector(x) ? -Number.MAX_VALUE : this.#setting.budget(x))
+    const states = given.map((each) => this.#open(each, first)).sort((x, y) => rank(x) - rank(y))
+    const arithmetic = this.#arithmetic
+    return this.#wrap(states.reduce((x, y) => arithmetic.multiply(...arithmetic.order(x, y))))
+  }
+
+  /** bit ? ifOne : ifZero. Two clear arrays give a vector. */
+  select<X extends Operand, Y extends Operand>(
+    bit: Ciphertext,
+    ifOne: X,
+    ifZero: Y,
+  ): Selected<X, Y> {
+    const chooser = this.#openBit(bit)
+    const encrypted = [ifOne, ifZero].find((each) => !isClear(each))
+    const model = encrypted === undefined ? chooser : this.#open(encrypted, chooser)
+    const asVectors = [ifOne, ifZero].every((each) => matrixFormOf(each) === 'polynomial')
+    const [one, zero] = [ifOne, ifZero].map((each) => this.#beside(model, each, asVectors))
+    const selected = this.#arithmetic.select(chooser, one, zero, 'This selection')
+    return this.#wrap(selected) as Selected<X, Y>
+  }
+
+  not(x: Ciphertext): Bit {
+    return this.#wrap(this.#arithmetic.not(this.#openBit(x)))
+  }
+
+  and(x: Ciphertext, y: Ciphertext): Bit {
+    return this.#wrap(this.#arithmetic.multiply(...this.#gateInputs(x, y)))
+  }
+
+  or(x: Ciphertext, y: Ciphertext): Bit {
+    const [noisy, quiet] = this.#gateInputs(x, y)
+    const one = this.#arithmetic.one(noisy.keyId)
+    return this.#wrap(this.#arithmetic.select(quiet, one, noisy, 'This gate'))
+  }
+
+  xor(x: Ciphertext, y: Ciphertext): Bit {
+    const [noisy, quiet] = this.#gateInputs(x, y)
+    const flipped = this.#arithmetic.not(noisy)
+    return this.#wrap(this.#arithmetic.select(quiet, flipped, noisy, 'This gate'))
+  }
+
+  nand(x: Ciphertext, y: Ciphertext): Bit {
+    return this.not(this.and(x, y))
+  }
+
+  nor(x: Ciphertext, y: Ciphertext): Bit {
+    return this.not(this.or(x, y))
+  }
+
+  xnor(x: Ciphertext, y: Ciphertext): Bit {
+    return this.not(this.xor(x, y))
+  }
+
+  #gateInputs(x: Ciphertext, y: Ciphertext): [State, State] {
+    const first = this.#openBit(x)
+    return this.#arithmetic.order(first, this.#openBit(y, first))
+  }
+
+  #open(given: unknown, other?: State): State {
+    const state = Ciphertext.open(given, this.#setting)
+    if (other) checkSameKey('the two ciphertexts', other.keyId, state.keyId)
+    return state
+  }
+
+  #openBit(given: unknown, other?: State): State {
+    const state = this.#open(given, other)
+    if (isBit(state.extent)) return state
+    const { form, least, most } = state.extent
+    throw invalidArgument(
+      `Expected an encrypted bit, not the ${form} with the range ${least} to ${most}. Use the result of a gate, or of encrypt(0) or encrypt(1).`,
+    )
+  }
+
+  /** An operand to add to the model, or to select against it. A number fills a vector. */
+  #beside(model: State, given: unknown, asVector = false): State {
+    if (!isClear(given)) return this.#open(given, model)
+    const form = asVector || isVector(model) ? 'vector' : matrixFormOf(given)
+    const fills = form === 'vector' && isScalar(given)
+    const values = fills ? new Array(model.extent.length).fill(given) : given
+    return this.#arithmetic.clear(operandMessage(this.#setting, values, form), model.keyId)
+  }
+
+  #wrap<Kind extends Form>(state: State): Ciphertext<Kind> {
+    return new Ciphertext(this.#setting, state)
+  }
+}
+
+const isClear = (given: unknown): boolean => isScalar(given) || matrixFormOf(given) === 'polynomial'
