@@ -7,9 +7,11 @@
 #include "wasm/bfv_exports.cpp"
 #include "wasm/ckks_exports.cpp"
 #include "wasm/exchange_exports.cpp"
+#include "wasm/gsw_exports.cpp"
 #include "wasm/memory_exports.cpp"
 #include "wasm/ole_exports.cpp"
 #include "wasm/program_exports.cpp"
 #include "wasm/rlwe_exports.cpp"
+#include "wasm/selector_exports.cpp"
 #include "wasm/threshold_exports.cpp"
 // NOLINTEND(bugprone-suspicious-include)

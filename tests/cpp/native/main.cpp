@@ -9,6 +9,7 @@
 #include "ole.h"
 #include "operations.h"
 #include "programs.h"
+#include "ring_gsw.h"
 #include "scheme.h"
 
 int main() {
@@ -43,5 +44,7 @@ int main() {
   check_trials(0x1p16, 14);
   for (const unsigned dropped : {0U, 9U, 50U}) check_trials(0x1p52, dropped);
   check_exchanges();
+  for (const unsigned base_bits : {1U, 4U, 13U}) check_ring_gsw(base_bits);
+  for (const size_t bits : {1U, 2U, 5U}) check_query_expansion(bits);
   std::puts("All results are right.");
 }
