@@ -1,6 +1,6 @@
 import { expect, type Page, test } from '@playwright/test'
 import { chromiumPath, NO_CHROMIUM } from './chromium.js'
-import { serveDemo } from './demo.js'
+import { expectAccessible, serveDemo } from './demo.js'
 import { alerts, bars, button, cells, downloaded, expectDone, type } from './lab.js'
 
 test.skip(!chromiumPath, NO_CHROMIUM)
@@ -67,4 +67,24 @@ test('6.5 fills with runs near the computed rate', async ({ page }) => {
   await expect(page.locator('#chart .rule line')).toHaveCount(1)
   const { mean, computedRate } = JSON.parse(await downloaded(page, 'JSON')).results
   expect(Math.abs(mean - Math.log2(computedRate))).toBeLessThan(15)
+})
+
+test('a zero bit wipes out the noise of a ring-GSW chain', async ({ page }) => {
+  const noise = async (row: string) => Number(await cells(page, row).first().textContent())
+  await page.goto(`${demo.url}/lab/#view=zero-error`)
+  await expectDone(page)
+  const once = await noise('Product 1, by 1')
+  expect((await noise('Product 7, by 1')) / once / Math.sqrt(7)).toBeCloseTo(1, 1)
+  await expect(cells(page, 'Product 2, by 1').last()).toHaveText(/×10⁵$/)
+  await expect(cells(page, 'Product 3, by 1').last()).toHaveText('refused')
+  await expect(page.getByRole('combobox', { name: 'Scheme' })).toBeHidden()
+  await expectAccessible(page)
+
+  // The second click cancels the work of the first.
+  await button(page, /^Bit 16$/).click()
+  await button(page, /^Bit 7$/).click()
+  await expect(cells(page, 'Product 7, by 0').first()).toHaveText(/\d/)
+  await expectDone(page)
+  expect((await noise('Product 7, by 0')) / once).toBeCloseTo(1, 1)
+  await expect(page).toHaveURL(/bits=1111110011101110/)
 })

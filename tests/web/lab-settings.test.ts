@@ -32,6 +32,9 @@ it('reads back the address of any settings that the controls can reach', () => {
     fc.property(fc.constantFrom(...VIEWS), fc.array(move, { maxLength: 20 }), (view, moves) => {
       const settings = moves.reduce((before, [name, pick]) => {
         const field = FIELDS[name]
+        if ('bitCount' in field) {
+          return change(before, name, pick.toString(2).padStart(32, '0').slice(-field.bitCount))
+        }
         const values = 'choices' in field ? Object.keys(field.choices) : field.stops(before)
         return change(before, name, values[pick % values.length])
       }, view.preset)
@@ -50,6 +53,8 @@ it.each([
   ['sigma=NaN', /^sigma must be a number from 0.5 to 20$/],
   ['scheme=constructor', /^scheme must be one of LP, GSW/],
   ['view=__proto__', /^view must be one of explore/],
+  ['bits=0101', /^bits must be 16 digits, each 0 or 1$/],
+  ['bits=0101010101010102', /^bits must/],
   ['toString=1', /^the only settings are/],
 ])('leaves %s out, and says why', (fragment, reason) => {
   const { view, settings, problems } = readAddress(`#${fragment}&axis=log`, VIEWS)

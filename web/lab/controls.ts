@@ -1,9 +1,11 @@
-// The form: a menu for each choice, and a slider with a number input for each number.
+// The form: a menu for each choice, a slider with a number input for each number, and bit toggles.
 import { element } from '../shared/dom.js'
 import type { Place } from './address.js'
 import {
+  type BitsField,
   type ChoiceField,
   FIELDS,
+  type Field,
   type NumberField,
   parseValue,
   ruleOf,
@@ -22,16 +24,43 @@ interface Control {
 export function createControls(parent: HTMLElement, set: Setter): (place: Place) => void {
   const controls = SETTING_NAMES.map((name) => {
     const field = FIELDS[name]
-    const control = 'choices' in field ? menu(name, field, set) : slider(name, field, set)
-    return { name, onlyFor: 'onlyFor' in field ? field.onlyFor : undefined, ...control }
+    const onlyFor = 'onlyFor' in field ? field.onlyFor : undefined
+    return { name, onlyFor, onlyIn: field.onlyIn, ...controlOf(name, field, set) }
   })
   parent.append(...controls.map(({ row }) => row))
   return ({ view, settings }) => {
     const kind = kindOf(settings)
-    for (const { name, onlyFor = kind, row, show } of controls) {
-      row.hidden = view.ignores.includes(name) || onlyFor !== kind
+    for (const { name, onlyFor = kind, onlyIn = view.id, row, show } of controls) {
+      row.hidden = view.ignores.includes(name) || onlyFor !== kind || onlyIn !== view.id
       show(settings)
     }
+  }
+}
+
+function controlOf(name: SettingName, field: Field, set: Setter): Control {
+  if ('choices' in field) return menu(name, field, set)
+  return 'bitCount' in field ? toggles(name, field, set) : slider(name, field, set)
+}
+
+function toggles(name: SettingName, { label, bitCount }: BitsField, set: Setter): Control {
+  let bits: string[] = []
+  const buttons = Array.from({ length: bitCount }, (_, at) => {
+    const button = element('button', { type: 'button', ariaLabel: `Bit ${at + 1}` })
+    button.addEventListener('click', () => {
+      set(name, bits.with(at, bits[at] === '1' ? '0' : '1').join(''))
+    })
+    return button
+  })
+  const group = element('div', { className: 'bits' }, ...buttons)
+  return {
+    row: element('fieldset', { className: 'control' }, element('legend', {}, label), group),
+    show(settings) {
+      bits = [...String(settings[name])]
+      buttons.forEach((button, at) => {
+        button.textContent = bits[at]
+        button.ariaPressed = String(bits[at] === '1')
+      })
+    },
   }
 }
 

@@ -19,8 +19,11 @@ export function download(format: Format, place: Place, report: Report, chart: Ch
     json: () => toJson(place, report),
   }
   const file = new Blob([writers[format]()], { type: MEDIA_TYPES[format] })
-  saveFile(`${place.view.id}-${place.settings.scheme}.${format}`, file)
+  const { view, settings } = place
+  saveFile(`${view.id}-${hasScheme(place) ? settings.scheme : settings.set}.${format}`, file)
 }
+
+const hasScheme = ({ view }: Place) => !view.ignores.includes('scheme')
 
 /** Outside the page there is no style sheet, so the theme's colours are written out. */
 function toSvg(chart: Chart, title: string): string {
@@ -39,7 +42,8 @@ function toSvg(chart: Chart, title: string): string {
     .replace(/var\((--[\w-]+)\)/g, (_, colour) => theme.getPropertyValue(colour).trim())
 }
 
-function toJson({ view, settings }: Place, { results, chart }: Report): string {
-  const data = { view: view.id, settings, scheme: schemeOf(settings), results, chart }
+function toJson(place: Place, { results, chart }: Report): string {
+  const scheme = hasScheme(place) ? schemeOf(place.settings) : undefined
+  const data = { view: place.view.id, settings: place.settings, scheme, results, chart }
   return JSON.stringify(data, (_, value) => (value instanceof Float64Array ? [...value] : value), 2)
 }

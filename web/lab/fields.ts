@@ -1,7 +1,7 @@
 // One description of each setting serves its control and the checks on typed or linked values.
 import { parameterSetNames, type Scheme } from 'cipherloom/analysis'
 import { formatCount } from '../shared/format.js'
-import { droppableBits, kindOf, type SettingName, type Settings } from './settings.js'
+import { DEFAULTS, droppableBits, kindOf, type SettingName, type Settings } from './settings.js'
 
 export interface ChoiceField {
   readonly label: string
@@ -20,7 +20,15 @@ export interface NumberField {
   readonly onlyFor?: Scheme['kind']
 }
 
-export type Field = ChoiceField | NumberField
+export interface BitsField {
+  readonly label: string
+  readonly bitCount: number
+}
+
+export type Field = (ChoiceField | NumberField | BitsField) & {
+  /** The id of the one view that has this setting. */
+  readonly onlyIn?: string
+}
 
 const span = (first: number, last: number) =>
   Array.from({ length: last - first + 1 }, (_, at) => first + at)
@@ -93,6 +101,17 @@ export const FIELDS: Readonly<Record<SettingName, Field>> = {
     ...whole(100, 1e10),
     stops: () => span(3, 8).flatMap((digits) => [1, 2, 5].map((lead) => lead * 10 ** digits)),
   },
+  set: {
+    label: 'Parameters',
+    choices: { SHIELD: "SHIELD's", default: 'Secure default' },
+    onlyIn: 'zero-error',
+  },
+  key: {
+    label: 'Encrypted with',
+    choices: { secret: 'The secret key', public: 'The public key' },
+    onlyIn: 'zero-error',
+  },
+  bits: { label: 'Bits to multiply by', bitCount: DEFAULTS.bits.length, onlyIn: 'zero-error' },
   axis: { label: 'Vertical scale', choices: { linear: 'Linear', log: 'Logarithmic' } },
 }
 
@@ -101,6 +120,9 @@ export const SETTING_NAMES = Object.keys(FIELDS) as SettingName[]
 /** The value that the text stands for, if the field allows it. */
 export function parseValue(field: Field, text: string): string | number | undefined {
   if ('choices' in field) return Object.hasOwn(field.choices, text) ? text : undefined
+  if ('bitCount' in field) {
+    return text.length === field.bitCount && /^[01]+$/.test(text) ? text : undefined
+  }
   // Number() reads a blank as 0.
   const value = text.trim() === '' ? Number.NaN : Number(text)
   const isAllowed = field.step !== 1 || Number.isInteger(value)
@@ -110,6 +132,7 @@ export function parseValue(field: Field, text: string): string | number | undefi
 /** Finishes the sentence "It must be …". */
 export function ruleOf(field: Field): string {
   if ('choices' in field) return `one of ${Object.keys(field.choices).join(', ')}`
+  if ('bitCount' in field) return `${field.bitCount} digits, each 0 or 1`
   const kind = field.step === 1 ? 'a whole number' : 'a number'
   return `${kind} from ${field.least} to ${formatCount(field.most)}`
 }

@@ -21,6 +21,11 @@ export interface Settings {
   readonly droppedBits: number
   readonly mode: 'real' | 'fast'
   readonly trials: number
+  /** This and the next two are ring-GSW's. */
+  readonly set: 'SHIELD' | 'default'
+  readonly key: 'secret' | 'public'
+  /** The factors of a chain, as 0s and 1s. */
+  readonly bits: string
   readonly axis: 'linear' | 'log'
 }
 
@@ -32,6 +37,9 @@ export const DEFAULTS: Settings = {
   droppedBits: 0,
   mode: 'real',
   trials: 1_000_000,
+  set: 'SHIELD',
+  key: 'secret',
+  bits: '1111111011101111',
   axis: 'linear',
 }
 

@@ -4,6 +4,7 @@ import { explore } from './explore.js'
 import { scaledRuns } from './scaled-runs.js'
 import { failureSweep, normSweep } from './sweeps.js'
 import type { View } from './view.js'
+import { zeroError } from './zero-error.js'
 
 /** In the order of their buttons. The page opens with the first. */
 export const VIEWS: readonly View[] = [
@@ -15,4 +16,5 @@ export const VIEWS: readonly View[] = [
   failureSweep,
   normSweep,
   scaledRuns,
+  zeroError,
 ]

@@ -31,9 +31,13 @@ export class Job {
   }
 
   compute<T>(request: Request<T>, keep: (value: T) => void): void {
+    this.run((signal) => this.#crew.theorist.run(request, signal).then(keep))
+  }
+
+  /** For work that can't be paused. It calls `onChange` when it has more to show. */
+  run(work: (signal: AbortSignal, onChange: () => void) => Promise<void>): void {
     this.#theories++
-    const work = this.#crew.theorist.run(request, this.#cancelled.signal).then(keep)
-    this.#watch(work, () => this.#theories--)
+    this.#watch(work(this.#cancelled.signal, this.#onChange), () => this.#theories--)
   }
 
   /** Runs the loop once for each sampling worker. While the job is paused, `ask` waits. */
