@@ -47,7 +47,9 @@ async function applyLoad(urls, report) {
 await runAsScript(import.meta.url, async () => {
   await setUp()
   const { services } = await buildDemo()
-  const files = Object.keys(services).map((name) => `build/services/${name}.loom`)
+  const files = Object.keys(services)
+    .filter((name) => name.startsWith('lola'))
+    .map((name) => `build/services/${name}.loom`)
   const args = ['serve', ...files, '--port', '0', '--json', ...process.argv.slice(2)]
   const server = spawn(process.execPath, ['dist/cli/main.js', ...args], {
     cwd: root,

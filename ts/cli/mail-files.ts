@@ -72,7 +72,8 @@ export async function* readMailFile(path: string): AsyncGenerator<RawMail> {
   }
 }
 
-async function takeOneMail(chunks: AsyncIterable<Buffer>): Promise<Uint8Array> {
+/** Stops just past the limit, so that the mail's reader refuses it. */
+export async function takeOneMail(chunks: AsyncIterable<Buffer>): Promise<Uint8Array> {
   const taken: Buffer[] = []
   let length = 0
   for await (const chunk of chunks) {

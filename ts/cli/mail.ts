@@ -1,16 +1,17 @@
 import { createHash } from 'node:crypto'
+import { createReadStream } from 'node:fs'
 import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
-import { buffer } from 'node:stream/consumers'
 import type { Command } from 'commander'
 import type { ReceivedMail, Recipient } from '../protocols/spam/index.js'
 import { invalidArgument } from '../runtime/arguments.js'
 import { equalArrays } from '../runtime/bytes.js'
 import { fileError, readUserFile, writeUserFile } from './files.js'
+import { takeOneMail } from './mail-files.js'
 import {
-  count,
   formatBytes,
   jsonOption,
+  listPrinter,
   type OutputOptions,
   printNote,
   printResult,
@@ -25,6 +26,8 @@ interface Options extends OutputOptions {
   readonly output?: string
   readonly delete?: boolean
 }
+
+const PREVIEW_LENGTH = 200
 
 const loadSpam = () => import('../protocols/spam/index.js')
 
@@ -110,10 +113,12 @@ async function sendMail(
   file: string | undefined,
   options: Options,
 ): Promise<void> {
-  const bytes =
-    file === undefined || file === '-'
-      ? await buffer(process.stdin)
-      : (await readUserFile(file)).bytes
+  const isPiped = file === undefined || file === '-'
+  const bytes = await takeOneMail(isPiped ? process.stdin : createReadStream(file)).catch(
+    (cause) => {
+      throw fileError('read', file ?? 'standard input', cause)
+    },
+  )
   const receipt = await withProgress(async (report) => {
     report('Encrypting and sending', 0)
     return (await loadSpam()).send(url, address, bytes, { insecure: options.insecure })
@@ -126,22 +131,21 @@ async function sendMail(
 async function receiveMail(url: string, options: Options): Promise<void> {
   const { output } = options
   const { recipient, save } = await openRecipient(url, options, false)
-  const mails: ReceivedMail[] = []
-  await withProgress(async (report) => {
-    report('Receiving', 0)
-    for (let more = await recipient.receive(); more.length > 0; more = await recipient.receive()) {
-      mails.push(...more)
-      // A forged score retires the key, which the file must remember.
-      await save()
-    }
-  })
-  if (output !== undefined) await saveMails(output, mails)
-  const shown = mails.map(({ file: _, ...mail }) => mail)
-  printResult(options, shown, () => [
-    count(mails.length, 'mail'),
-    ...mails.flatMap((mail) => describe(mail, output === undefined)),
-  ])
-  if (output !== undefined || options.delete) await recipient.acknowledge()
+  const printer = listPrinter(options, 'mail')
+  // Batch by batch, so that no mailbox is too large to empty.
+  for (;;) {
+    const mails = await withProgress((report) => {
+      report('Receiving', 0)
+      return recipient.receive()
+    })
+    if (mails.length === 0) return printer.end()
+    // A forged score retires the key, which the file must remember.
+    await save()
+    if (output !== undefined) await saveMails(output, mails)
+    for (const { file: _, ...mail } of mails)
+      await printer.add(mail, () => describe(mail, output === undefined))
+    if (output !== undefined || options.delete) await recipient.acknowledge()
+  }
 }
 
 async function saveMails(folder: string, mails: readonly ReceivedMail[]): Promise<void> {
@@ -160,10 +164,10 @@ async function saveMails(folder: string, mails: readonly ReceivedMail[]): Promis
 
 /** The text is indented, so that a mail can't pass a line of its own off as a verdict. */
 function describe({ label, score, problem, text }: ReceivedMail, isWhole: boolean): string[] {
-  const lines = text.replaceAll('\t', '  ').split(/\r?\n/, isWhole ? undefined : 1)
+  const shown = isWhole ? text : text.slice(0, PREVIEW_LENGTH)
+  const lines = shown.split(/\r?\n/, isWhole ? undefined : 1)
   return [
-    '',
     problem ? `No verdict: ${problem}` : `${label}, score ${score}`,
-    ...lines.map((line) => `  ${line}`),
+    ...lines.map((line) => `  ${line.split('\t').join('  ')}`),
   ]
 }

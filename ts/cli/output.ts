@@ -14,6 +14,24 @@ export function printResult(options: OutputOptions, value: unknown, lines: () =>
   process.stdout.write(`${text}\n`)
 }
 
+/** Prints a long result item by item. Each is out of the process when `add` resolves. */
+export function listPrinter(options: OutputOptions, noun: string) {
+  let items = 0
+  const write = (text: string) =>
+    new Promise<void>((resolve, reject) =>
+      process.stdout.write(text, (error) => (error ? reject(error) : resolve())),
+    )
+  return {
+    add(value: unknown, lines: () => string[]): Promise<void> {
+      const opening = items++ === 0 ? '[' : ','
+      return write(
+        options.json ? opening + JSON.stringify(value) : `${lines().map(printable).join('\n')}\n\n`,
+      )
+    },
+    end: () => write(options.json ? `${items === 0 ? '[' : ''}]\n` : `${count(items, noun)}\n`),
+  }
+}
+
 export function printNote(note: string): void {
   process.stderr.write(`note: ${oneLine(note)}\n`)
 }

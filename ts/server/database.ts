@@ -62,11 +62,11 @@ type Field = string | number | Uint8Array
 
 export class Database {
   readonly #sqlite: Sqlite.Database
-  readonly #mostBytes: number
+  readonly mostBytes: number
 
   /** Without a folder, it is in memory. */
   constructor(folder: string | undefined, mostBytes: number) {
-    this.#mostBytes = mostBytes
+    this.mostBytes = mostBytes
     try {
       if (folder) mkdirSync(folder, { recursive: true, mode: 0o700 })
       this.#sqlite = new Sqlite(folder ? join(folder, 'cipherloom.db') : ':memory:')
@@ -122,7 +122,7 @@ export class Database {
     const [[used]] = this.rows<[number]>(
       'SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size',
     )
-    if (used + length <= this.#mostBytes / (use === 'new' ? 2 : 1)) return
+    if (used + length <= this.mostBytes / (use === 'new' ? 2 : 1)) return
     throw new CipherloomError(
       'LIMIT_EXCEEDED',
       "The server's storage is full. Its operator can raise limits.dataBytes.",

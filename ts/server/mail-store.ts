@@ -3,6 +3,8 @@ import type { Database } from './database.js'
 import { AT_PLACE, type Place, Registry } from './registry.js'
 
 const MOST_MAILS = 10_000
+/** Of the database's room. An empty mailbox takes any one mail. */
+const MAILBOX_SHARE = 1 / 8
 
 export class MailStore extends Registry {
   constructor(database: Database) {
@@ -17,8 +19,19 @@ export class MailStore extends Registry {
     bytes: Uint8Array,
   ): void {
     const { database } = this
-    if (this.count('mails', { service, address }) >= MOST_MAILS)
-      throw new CipherloomError('LIMIT_EXCEEDED', `The mailbox is full, with ${MOST_MAILS} mails.`)
+    const [[mails, held]] = database.rows<[number, number]>(
+      `SELECT count(*), total(length(bytes)) FROM mails WHERE ${AT_PLACE}`,
+      service,
+      address,
+    )
+    if (
+      mails >= MOST_MAILS ||
+      (mails > 0 && held + bytes.length > MAILBOX_SHARE * database.mostBytes)
+    )
+      throw new CipherloomError(
+        'LIMIT_EXCEEDED',
+        'The mailbox is full. Send again once its recipient has fetched the mail.',
+      )
     database.checkRoom(bytes, 'under way')
 
     database.change('INSERT OR IGNORE INTO manifests VALUES (?, ?)', manifest.id, manifest.bytes)
@@ -28,14 +41,14 @@ export class MailStore extends Registry {
   }
 
   /** Oldest first. */
-  list({ service, address }: Place): { id: string; manifest: string }[] {
+  list({ service, address }: Place): { id: string; manifest: string; bytes: number }[] {
     return this.database
-      .rows<[string, string]>(
-        `SELECT id, manifest FROM mails WHERE ${AT_PLACE} ORDER BY number`,
+      .rows<[string, string, number]>(
+        `SELECT id, manifest, length(bytes) FROM mails WHERE ${AT_PLACE} ORDER BY number`,
         service,
         address,
       )
-      .map(([id, manifest]) => ({ id, manifest }))
+      .map(([id, manifest, bytes]) => ({ id, manifest, bytes }))
   }
 
   mail({ service, address }: Place, id: string): Uint8Array | undefined {

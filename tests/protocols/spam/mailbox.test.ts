@@ -121,6 +121,30 @@ test('mail stays until it is acknowledged, and only its recipient can read or de
   await expect(recipient.receive()).rejects.toThrow(failure('KEY_RETIRED', /wiped/))
 })
 
+test('mail can be listed, and then opened or deleted by choice', async () => {
+  const recipient = await spam.createRecipient(url)
+  for (const text of ['long '.repeat(2e4), 'short']) await spam.send(url, recipient.address, text)
+  const [long, short] = await recipient.list()
+  expect(long.bytes - short.bytes).toBe(1e5 - 5)
+  expect(await recipient.receive([short])).toMatchObject([{ text: 'short' }])
+  await recipient.acknowledge([long])
+  expect(await recipient.list()).toEqual([short])
+})
+
+test("a full mailbox leaves room for others' mail", async () => {
+  const services = { inbox: await spam.compile(filter) }
+  const own = await createServer({ services, workers: 1, limits: { dataBytes: 4e6 } })
+  const address = `${await own.listen(0)}/inbox`
+  const [full, other] = [await spam.createRecipient(address), await spam.createRecipient(address)]
+  await spam.send(address, full.address, 'x'.repeat(6e5))
+  await expect(spam.send(address, full.address, 'more')).rejects.toThrow(
+    failure('LIMIT_EXCEEDED', /mailbox is full/),
+  )
+  await spam.send(address, other.address, 'hello')
+  expect(await other.receive()).toMatchObject([{ text: 'hello' }])
+  await own.close()
+})
+
 test('a mail that is posted twice is kept once', async () => {
   const recipient = await spam.createRecipient(url)
   const twice: typeof fetch = (address, init) =>

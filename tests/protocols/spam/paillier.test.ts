@@ -54,15 +54,19 @@ test.each([
 test('every weight is read from a match, and from no other count of equal bits', () => {
   for (let weight = -127; weight <= 127; weight++) {
     const batch = new Batch([0n], slotBitsFor(weight), 1)
-    const read = Array.from({ length: 62 }, (_, count) =>
-      batch.weightIn(BigInt(count * codeOf(weight))),
+    const read = Array.from(
+      { length: 62 },
+      (_, count) => batch.matchIn(BigInt(count * codeOf(weight)))?.weight,
     )
     expect(read).toEqual([...new Array(61).fill(0), weight])
   }
 })
 
 test('empty slots never match, even a hash of 0', () => {
-  expect(new Batch([1n], 10, 3).weightIn(packSlots([60n * 9n, 61n * 9n, 61n * 9n], 10))).toBe(0)
+  expect(new Batch([1n], 10, 3).matchIn(packSlots([60n * 9n, 61n * 9n, 61n * 9n], 10))).toEqual({
+    place: -1,
+    weight: 0,
+  })
 })
 
 test('the seed and the set of words fix the query', () => {
@@ -145,4 +149,16 @@ test('a reply that is damaged, or is for other words, fails to decrypt', () => {
   for (const words of [wordsFrom(50, 5), wordsFrom(1, 100)]) {
     expect(() => small.method.decrypt(secretKey, reply, words)).toThrow(failed)
   }
+})
+
+test('a reply that matches one word twice is refused', () => {
+  const { method, score } = serve(filterOf([3, 3]))
+  const words = wordsFrom(0, 2)
+  const honest = score(publicKey, method.encrypt(publicKey, words, seed))
+  const first = bodyOffset(honest) + 19
+  const repeated = resealed(honest, (copy) => copy.copyWithin(first + 256, first, first + 256))
+  expect(method.decrypt(secretKey, honest, words)).toHaveLength(1)
+  expect(() => method.decrypt(secretKey, repeated, words)).toThrow(
+    failure('DECRYPTION_FAILED', /score/),
+  )
 })

@@ -17,6 +17,9 @@ import {
 } from './recipient-keys.js'
 
 const MOST_LISTING_BYTES = 2 * 2 ** 20
+
+type Mails = readonly Pick<ReceivedMail, 'id'>[]
+
 /** `receive` stops fetching once it holds this much. */
 const BATCH_BYTES = 128 * 2 ** 20
 
@@ -74,19 +77,25 @@ export class Recipient {
     this.#liveKeys = keys
   }
 
-  /** The mail that this object hasn't given yet, oldest first. It stays until it is acknowledged. */
-  async receive(): Promise<ReceivedMail[]> {
+  /** What waits on the server, oldest first. It opens nothing, so a costly mail can be left out. */
+  async list(): Promise<{ id: string; bytes: number }[]> {
+    return (await this.#list()).map(({ id, bytes }) => ({ id, bytes }))
+  }
+
+  /** The mail, or those of these, that this object hasn't given yet. It stays until it is acknowledged. */
+  async receive(only?: Mails): Promise<ReceivedMail[]> {
+    const wanted = only === undefined ? undefined : new Set(idsOf(only))
     const fetched: { id: string; manifest: Manifest; stored: Uint8Array }[] = []
     let bytes = 0
     for (const { id, manifest: manifestId } of await this.#list()) {
-      if (this.#received.has(id) || bytes > BATCH_BYTES) continue
+      if (this.#received.has(id) || wanted?.has(id) === false || bytes > BATCH_BYTES) continue
       const manifest = this.#manifests.get(manifestId) ?? (await this.#line.manifest(manifestId))
       this.#manifests.set(manifestId, manifest)
       const stored = await this.#request(`/${id}`, mostScoredBytes(manifest)).catch(unlessGone)
       if (stored) fetched.push({ id, manifest, stored })
       bytes += (stored?.length ?? 0) + manifest.description.length
     }
-    // Nothing is opened before the last request, so the server can't time a decryption.
+    // Nothing is opened before the last request, so the server can't time a single decryption.
     const mails: ReceivedMail[] = []
     for (const { id, manifest, stored } of fetched)
       mails.push(await openMail(this.#line.core, this.#keys, manifest, id, stored))
@@ -94,13 +103,8 @@ export class Recipient {
   }
 
   /** Deletes these mails from the server; by default, all that `receive` has given. */
-  async acknowledge(mails?: readonly Pick<ReceivedMail, 'id'>[]): Promise<void> {
-    const ids =
-      mails === undefined
-        ? [...this.#received]
-        : Array.from(checkArray(mails, 'The mails'), (mail) => (mail as ReceivedMail)?.id)
-    if (!ids.every(isId)) throw invalidArgument('acknowledge takes mails that receive gave.')
-    for (const id of ids) {
+  async acknowledge(mails?: Mails): Promise<void> {
+    for (const id of mails === undefined ? [...this.#received] : idsOf(mails)) {
       await this.#request(`/${id}`, MOST_RECEIPT_BYTES, 'DELETE')
       this.#received.delete(id)
     }
@@ -131,15 +135,22 @@ export class Recipient {
     })
   }
 
-  async #list(): Promise<{ id: string; manifest: string }[]> {
+  async #list(): Promise<{ id: string; manifest: string; bytes: number }[]> {
     const text = textOf(await this.#request('', MOST_LISTING_BYTES))
     try {
       const { mails } = JSON.parse(text)
-      if (mails.every(({ id, manifest }: Record<string, unknown>) => isId(id) && isId(manifest)))
-        return mails
+      const isEntry = ({ id, manifest, bytes }: Record<string, unknown>) =>
+        isId(id) && isId(manifest) && Number.isSafeInteger(bytes)
+      if (mails.every(isEntry)) return mails
     } catch {}
     throw damaged("mailbox's list", 'it is not a list of mails')
   }
+}
+
+function idsOf(mails: Mails): string[] {
+  const ids = Array.from(checkArray(mails, 'The mails'), (mail) => (mail as ReceivedMail)?.id)
+  if (ids.every(isId)) return ids
+  throw invalidArgument('Pass mails that list or receive gave.')
 }
 
 /** Another device may have acknowledged the mail since it was listed. */

@@ -36,23 +36,28 @@ export class Batch {
   }
 
   /**
-   * The weight in one entry of a reply: 0 if its word is not in the batch, and undefined if no
-   * filter gives this plaintext.
+   * The word that one entry of a reply matches, at place -1 if none does, and undefined if no filter
+   * gives this plaintext. A match takes no more steps, or the time would tell a server of a word.
    */
-  weightIn(plaintext: bigint): number | undefined {
+  matchIn(plaintext: bigint): { place: number; weight: number } | undefined {
     const slots = this.#slots(magnitude(plaintext))
     if (!slots || !this.#areCounts(slots)) return undefined
     // Only the slots that hold words count. A slot of 0 has no equal bit.
-    const match = this.hashes.findIndex((_, at) => slots[at] > 0 && slots[at] % HASH_BITS === 0)
-    if (match < 0) return 0
-    const code = slots[match] / HASH_BITS
+    const place = this.hashes.reduce(
+      (found: number, _, at) => (slots[at] > 0 && slots[at] % HASH_BITS === 0 ? at : found),
+      -1,
+    )
+    const compared = Math.max(0, place)
+    const code = slots[compared] / HASH_BITS
     const weight = code - Math.floor(code / HASH_BITS)
     // A match names the filter's hash, which fixes every slot. An empty one holds a hash of 0.
-    const isConsistent = slots.every(
-      (slot, at) => slot === code * equalBits(this.hashes[match], this.hashes[at] ?? 0n),
+    const expected = slots.map((_, at) =>
+      equalBits(this.hashes[compared] ?? 0n, this.hashes[at] ?? 0n),
     )
-    if (!isConsistent || weight > MOST_WEIGHT || codeOf(weight) !== code) return undefined
-    return plaintext < 0n ? -weight : weight
+    const wrong = slots.reduce((count, slot, at) => count + Number(slot !== code * expected[at]), 0)
+    if (place < 0) return { place, weight: 0 }
+    if (wrong > 0 || weight > MOST_WEIGHT || codeOf(weight) !== code) return undefined
+    return { place, weight: plaintext < 0n ? -weight : weight }
   }
 
   /** Whether they are one code times counts of up to 61, the same in every empty slot. */

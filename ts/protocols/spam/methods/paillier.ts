@@ -98,11 +98,15 @@ function readScore(factors: Factors, reply: Uint8Array, words: readonly string[]
   let score = body.u16() - MOST_BIAS
   // Every entry is decrypted, so that the time doesn't show which one was wrong.
   for (const batch of isValid ? batches : []) {
+    const matched = new Uint8Array(batch.capacity + 1)
     for (let entry = 0; entry < shape.entries; entry++) {
       const plaintext = factors.decrypt(body.view(group.ciphertextBytes))
-      const weight = plaintext === undefined ? undefined : batch.weightIn(plaintext)
-      if (weight === undefined) isValid = false
-      score += weight ?? 0
+      const match = plaintext === undefined ? undefined : batch.matchIn(plaintext)
+      const { place, weight } = match ?? { place: -1, weight: 0 }
+      // A filter has each word once.
+      if (!match || (place >= 0 && matched[place + 1] === 1)) isValid = false
+      matched[place + 1] = 1
+      score += weight
     }
   }
   if (!isValid) throw damaged('reply', "it doesn't fit the mail's words")
