@@ -21,7 +21,7 @@ export function showAddress(address: string | undefined): void {
 export function showMail(mail: OpenedMail, onAcknowledge: () => void): void {
   // A restarted worker gives the waiting mail again.
   if (shown.has(mail.id)) return
-  const acknowledge = { className: 'acknowledge', onclick: onAcknowledge }
+  const acknowledge = { className: 'secondary', onclick: onAcknowledge }
   const save = { className: 'link', onclick: () => saveMail(mail) }
   const article = element(
     'article',

@@ -1,8 +1,9 @@
 import type { Receipt } from 'cipherloom/spam'
-import { byId, contextOf, element, numbersTable, setText, tableRow } from '../shared/dom.js'
+import { drawBytes, hexOf } from '../shared/bytes-view.js'
+import { byId, element, numbersTable, setText, tableRow } from '../shared/dom.js'
 import { formatCount } from '../shared/format.js'
 import { formatBytes } from '../shared/units.js'
-import type { Exchange } from './wire.js'
+import type { Exchange } from '../shared/wire.js'
 
 const HEX_BYTES = 64
 const MOST_ROWS = 10
@@ -27,16 +28,16 @@ export function restartTraffic(): void {
 }
 
 export function showExchange(exchange: Exchange): void {
-  const { method, path, status, requestBytes, responseBytes } = exchange
+  const { method, path, status, request, response } = exchange
   const route = `${method} ${path.replace(ID, '…')}`
   const purpose = `${PURPOSES[route] ?? 'A request'}${status < 400 ? '' : ` (error ${status})`}`
   const heading = element('div', {}, purpose, element('small', {}, route))
-  rows = [...rows, tableRow(heading, formatCount(requestBytes), formatCount(responseBytes))]
+  rows = [...rows, tableRow(heading, formatCount(request.length), formatCount(response.length))]
   rows = rows.slice(-MOST_ROWS)
   byId('traffic').replaceChildren(
     numbersTable('The latest requests', ['Latest requests', 'Bytes in', 'Out'], rows),
   )
-  if (route === SENDING) showBytes(exchange)
+  if (route === SENDING) showBytes(request)
 }
 
 export function showLearned(address: string, { wordBytes, sealedBytes }: Receipt): void {
@@ -48,20 +49,13 @@ export function showLearned(address: string, { wordBytes, sealedBytes }: Receipt
   )
 }
 
-function showBytes({ requestStart, requestBytes }: Exchange): void {
-  const canvas = byId<HTMLCanvasElement>('noise')
-  const image = new ImageData(canvas.width, canvas.height)
-  const pixels = Math.min(canvas.width * canvas.height, Math.floor(requestStart.length / 3))
-  for (let pixel = 0; pixel < pixels; pixel++) {
-    image.data.set([...requestStart.subarray(3 * pixel, 3 * pixel + 3), 255], 4 * pixel)
-  }
-  contextOf(canvas).putImageData(image, 0, 0)
+function showBytes(request: Uint8Array): void {
+  const drawn = drawBytes(byId<HTMLCanvasElement>('noise'), request)
   byId('noise-hint').hidden = true
   setText(
     'noise-note',
-    `The first ${formatBytes(3 * pixels)} of the ${formatBytes(requestBytes)} that arrived, three ` +
+    `The first ${formatBytes(drawn)} of the ${formatBytes(request.length)} that arrived, three ` +
       'bytes to a pixel. After a short header it is noise, and new noise each time.',
   )
-  const start = Array.from(requestStart.subarray(0, HEX_BYTES))
-  setText('hex', start.map((byte) => byte.toString(16).padStart(2, '0')).join(' '))
+  setText('hex', hexOf(request.subarray(0, HEX_BYTES)))
 }

@@ -3,25 +3,17 @@
 import * as spam from 'cipherloom/spam'
 import { expose } from 'comlink'
 import savedFilter from '../models/spam-filter.json'
-import { type Exchange, watchedFetch } from './wire.js'
+import { watchedFetch } from '../shared/wire.js'
 
 export interface OpenedMail extends spam.ReceivedMail {
   /** What the same filter gives without encryption. */
   readonly clearScore: number
 }
 
-export interface WorkerMessage {
-  readonly exchange?: Exchange
-}
-
 const filter = spam.Filter.fromJSON(savedFilter)
 let recipient: spam.Recipient | undefined
 
-function optionsFor(url: string): spam.ConnectOptions {
-  return {
-    fetch: watchedFetch(url, (exchange) => postMessage({ exchange } satisfies WorkerMessage)),
-  }
-}
+const optionsFor = (url: string): spam.ConnectOptions => ({ fetch: watchedFetch(url) })
 
 function openedMailbox(): spam.Recipient {
   if (!recipient) throw new Error('The mailbox is not open. Reload the page.')

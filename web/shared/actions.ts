@@ -1,0 +1,40 @@
+// Runs what the visitor asks for. A pane is the prefix of two ids: PANE-status and PANE-error.
+import { byId, setText } from './dom.js'
+
+type Action = () => Promise<void>
+
+let lastAction = Promise.resolve()
+
+/** Ignores further presses until the action has ended. */
+export function onPress(id: string, pane: string, action: Action): void {
+  const button = byId(id)
+  button.addEventListener('click', async () => {
+    // Unlike `disabled`, this attribute leaves the keyboard's focus on the button.
+    if (button.getAttribute('aria-disabled') === 'true') return
+    button.setAttribute('aria-disabled', 'true')
+    await enqueue(pane, action)
+    button.removeAttribute('aria-disabled')
+  })
+}
+
+/** Actions run one at a time, so that two can't each make keys. */
+export function enqueue(pane: string, action: Action): Promise<void> {
+  lastAction = lastAction.then(() => attempt(pane, action))
+  return lastAction
+}
+
+export async function attempt(pane: string, action: Action): Promise<void> {
+  setText(`${pane}-status`, '')
+  setText(`${pane}-error`, '')
+  try {
+    await action()
+  } catch (error) {
+    setText(`${pane}-status`, '')
+    setText(`${pane}-error`, error instanceof Error ? error.message : String(error))
+  }
+}
+
+/** Removing the pressed button leaves the keyboard at the top of the page. */
+export function rescueFocus(id: string): void {
+  if (document.activeElement === document.body) byId(id).focus()
+}
