@@ -4,9 +4,11 @@ import { parseArgs } from 'node:util'
 import { runAsScript } from '../lib/commands.mjs'
 import { benchmarkErrors } from './errors.mjs'
 import { benchmarkFilter } from './filter.mjs'
+import { benchmarkGsw } from './gsw.mjs'
 import { benchmarkSimulator, benchmarkSynthesis } from './hardware.mjs'
 import { benchmarkKem } from './kem.mjs'
 import { benchmarkLab } from './lab.mjs'
+import { benchmarkLookup } from './lookup.mjs'
 import { benchmarkMail } from './mail.mjs'
 import { benchmarkBatch, benchmarkModels } from './models.mjs'
 import { benchmarkNoise } from './noise.mjs'
@@ -16,7 +18,10 @@ import { benchmarkPrimitives } from './primitives.mjs'
 import { benchmarkProducts } from './products.mjs'
 import { benchmarkPrograms, benchmarkRandomPrograms } from './programs.mjs'
 import { benchmarkReals } from './reals.mjs'
+import { benchmarkSearch } from './search.mjs'
+import { benchmarkShieldFilter } from './shield-filter.mjs'
 import { benchmarkStudy } from './study.mjs'
+import { benchmarkTrees } from './trees.mjs'
 
 await runAsScript(import.meta.url, async () => {
   const { values, positionals } = parseArgs({
@@ -42,6 +47,8 @@ await runAsScript(import.meta.url, async () => {
     random: () => benchmarkRandomPrograms(programs),
     models: () => benchmarkModels(images),
     batch: benchmarkBatch,
+    trees: benchmarkTrees,
+    gsw: benchmarkGsw,
     kem: benchmarkKem,
     ole: benchmarkOle,
     paillier: benchmarkPaillier,
@@ -53,6 +60,10 @@ await runAsScript(import.meta.url, async () => {
     synthesis: benchmarkSynthesis,
     study: benchmarkStudy,
     mail: benchmarkMail,
+    search: benchmarkSearch,
+    lookup: benchmarkLookup,
+    shield: benchmarkShieldFilter,
+    'shield-limits': () => benchmarkShieldFilter({ isTimed: false }),
   }
   const names = positionals.length > 0 ? positionals : Object.keys(parts)
   const unknown = names.find((name) => !Object.hasOwn(parts, name))

@@ -87,7 +87,7 @@ async function raceFilters(secretKey, theirs) {
   // The printed algorithm takes weights from 1 to 16.
   const weights = Int32Array.from(words, (_, at) => 1 + (at % 16))
   const filter = { words, weights: [weights], biases: [0] }
-  const description = paillierMethod.describe(filter, { keyBits: BITS })
+  const description = paillierMethod.describe(filter, { keyBits: BITS }, { core, labels: [] })
   const method = paillierMethod.read(core, description, false)
   const score = paillierMethod.scorer(core, description, filter)
   const { publicKey } = secretKey
