@@ -51,6 +51,7 @@ async function measure(name, { onnx, range, rows, expected }) {
   const server = await createServer({ services: { trees: service }, workers: 1 })
   try {
     const client = await inference.connect(`${await server.listen(0)}/trees`)
+    /** @type {Record<'unitMs' | 'totalMs' | 'serverMs', number>[]} */
     const runs = []
     for (const [at, row] of rows.entries()) {
       const unitMs = time(unit)

@@ -1,4 +1,5 @@
-import { type Attribute, type ModelSpec, type NodeSpec, writeModel } from './onnx-model.js'
+// The benchmark loads this file without a compiler, hence the real extension.
+import { type Attribute, type ModelSpec, type NodeSpec, writeModel } from './onnx-model.ts'
 import type { Random } from './random.js'
 
 export const MODES = ['LEQ', 'LT', 'GTE', 'GT', 'EQ', 'NEQ'] as const
@@ -21,6 +22,8 @@ export interface ForestSpec extends Pick<ModelSpec, 'inputType' | 'outputs'> {
   before?: readonly Pick<NodeSpec, 'op' | 'attributes'>[]
   after?: readonly NodeSpec[]
 }
+
+type Row = Record<'tree' | 'id' | 'feature' | 'threshold' | 'yes' | 'no', number> & { mode: string }
 
 export const leaf = (...weights: number[]): TreeSpec => ({ leaf: { ...weights } })
 
@@ -48,8 +51,8 @@ export function randomTree(
 /** The outputs are `label` and `scores`, or `scores` alone. */
 export function writeForest(spec: ForestSpec): Uint8Array {
   const { labels, before = [] } = spec
-  const rows = []
-  const weights = []
+  const rows: Row[] = []
+  const weights: (Row & { sum: number; value: number })[] = []
   for (const [tree, root] of spec.trees.entries()) {
     const first = rows.length
     const add = (node: TreeSpec): number => {
@@ -77,7 +80,8 @@ export function writeForest(spec: ForestSpec): Uint8Array {
     }
     add(root)
   }
-  const column = (list, name) => list.map((row) => row[name])
+  const column = <Item, Name extends keyof Item>(list: Item[], name: Name) =>
+    list.map((row) => row[name])
   const prefix = labels ? 'class' : 'target'
   const areStrings = typeof labels?.[0] === 'string'
   const outputs = labels ? ['label', 'scores'] : ['scores']
@@ -100,8 +104,8 @@ export function writeForest(spec: ForestSpec): Uint8Array {
       [`${prefix}_weights`]: { floats: column(weights, 'value') },
       base_values: spec.base?.length ? { floats: spec.base } : undefined,
       n_targets: labels ? undefined : (spec.targets ?? 1),
-      classlabels_strings: areStrings ? { strings: labels } : undefined,
-      classlabels_int64s: areStrings ? undefined : labels,
+      classlabels_strings: areStrings ? { strings: labels?.map(String) ?? [] } : undefined,
+      classlabels_int64s: areStrings ? undefined : labels?.map(Number),
       ...spec.attributes,
     },
   }
@@ -121,14 +125,15 @@ export function writeForest(spec: ForestSpec): Uint8Array {
 }
 
 /** x, and the floats within `steps` of it. */
-export function neighbours(x: number, steps = 1, Floats = Float32Array): number[] {
-  const floats = Floats.of(Math.abs(x))
-  const words = new (Floats === Float32Array ? Int32Array : BigInt64Array)(floats.buffer)
-  const toWord = Floats === Float32Array ? Number : BigInt
-  const own = words[0]
+export function neighbours(x: number, steps = 1, bits: 32 | 64 = 32): number[] {
+  const view = new DataView(new ArrayBuffer(8))
+  if (bits === 32) view.setFloat32(4, Math.abs(x))
+  else view.setFloat64(0, Math.abs(x))
+  const own = view.getBigInt64(0)
   return Array.from({ length: 2 * steps + 1 }, (_, at) => {
-    const word = own + toWord(at - steps)
-    words[0] = word < 0 ? -word : word
-    return word < 0 !== x < 0 ? -floats[0] : floats[0]
+    const word = own + BigInt(at - steps)
+    view.setBigInt64(0, word < 0 ? -word : word)
+    const magnitude = bits === 32 ? view.getFloat32(4) : view.getFloat64(0)
+    return word < 0 === x < 0 ? magnitude : -magnitude
   })
 }

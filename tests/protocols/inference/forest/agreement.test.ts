@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { compile } from '../../../../ts/protocols/inference/index.js'
 import {
@@ -10,9 +12,11 @@ import {
   writeForest,
 } from '../../../support/forests.js'
 import { node } from '../../../support/onnx-model.js'
+import { runFloat } from '../../../support/onnxruntime.js'
 import { Random } from '../../../support/random.js'
 import { answersInClear, connectLocally, expectAnswer, reference } from './support.js'
 
+const data = process.env.CIPHERLOOM_TEST_DATA
 const TRANSFORMS = ['NONE', 'SOFTMAX', 'SOFTMAX_ZERO', 'LOGISTIC']
 const RANGES = [
   [-8, 8],
@@ -67,12 +71,9 @@ function randomCase(seed: number) {
         : [{ op: 'Identity' }]),
     ],
   }
-  const Floats = inputType === 'float64' ? Float64Array : Float32Array
+  const bits = inputType === 'float64' ? 64 : 32
   const values = points.map((own, at) => {
-    const near = own.flatMap((x) => [
-      ...neighbours(x, isScaled ? 3 : 1),
-      ...neighbours(x, 1, Floats),
-    ])
+    const near = own.flatMap((x) => [...neighbours(x, isScaled ? 3 : 1), ...neighbours(x, 1, bits)])
     return [...range[at], ...near.filter((x) => x >= range[at][0] && x <= range[at][1])]
   })
   const rows = Array.from({ length: 40 }, () => values.map((own) => random.pick(own)))
@@ -108,7 +109,9 @@ describe('against onnxruntime', () => {
   const steps = (leaves) => leaves.reduceRight((no, yes, at) => branch(0, 'LEQ', at, yes, no))
   const ROWS = [[0], [1], [2], [3]]
 
-  test('each form of a two-class model agrees or is refused, and the usual ones agree', async () => {
+  test('each form of a two-class model agrees or is refused, and the usual ones agree', {
+    timeout: 60_000,
+  }, async () => {
     for (const labels of [
       [0, 1],
       [5, 3],
@@ -215,7 +218,7 @@ describe('against onnxruntime', () => {
       base_values_as_tensor: doubles(-1000),
     }
     const trees = [branch(0, 'LT', 0, leaf(0), leaf(0))]
-    const rows = neighbours(0.1, 1, Float64Array).map((x) => [x])
+    const rows = neighbours(0.1, 1, 64).map((x) => [x])
     await compare({ features: 1, trees, attributes, inputType: 'float64' }, rows, '', 1e-10)
   })
 })
@@ -234,3 +237,26 @@ test("output is the model's first output, through Cast, Identity and ZipMap", as
   expect(await outputOf({ outputs: ['scores'] })).toEqual([0.25, 0.5, 0.25])
   expect(await outputOf({ labels: ['a', 'b', 'c'] })).toEqual([1])
 })
+
+test.skipIf(!data)(
+  "skl2onnx's iris forest gives onnxruntime's class",
+  async () => {
+    const onnx = readFileSync(join(data, 'onnx/skl2onnx-rf-iris.onnx'))
+    const range = [
+      [4, 8],
+      [2, 4.5],
+      [1, 7],
+      [0, 2.5],
+    ] as const
+    const random = new Random(1)
+    // Iris is measured in tenths, and thresholds lie on tenths or halfway between them.
+    const rows = Array.from({ length: 100 }, () =>
+      range.map(([low, high]) => random.int(20 * low, 20 * high) / 20),
+    )
+    const expected = await runFloat(onnx, [1, 4], rows)
+    const service = await compile(onnx, { range })
+    expect(rows.map(service.runInClear)).toEqual(expected)
+    expect((await (await connectLocally(service)).run(rows[0])).output).toEqual(expected[0])
+  },
+  60_000,
+)

@@ -1,5 +1,3 @@
-import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
 import * as inference from 'cipherloom/inference'
 import { expect, test } from 'vitest'
 import { planSelectors } from '../../../../ts/analysis/selector-plan.js'
@@ -13,12 +11,10 @@ import { Secret } from '../../../../ts/schemes/rlwe/secret.js'
 import { SwitchingKeys } from '../../../../ts/schemes/rlwe/switching-keys.js'
 import { failure } from '../../../support/errors.js'
 import { branch, leaf, neighbours, writeForest } from '../../../support/forests.js'
-import { runFloat } from '../../../support/onnxruntime.js'
 import { Random } from '../../../support/random.js'
 import { manifestOf, withClient } from '../support.js'
 import { connectLocally, core, partsOf } from './support.js'
 
-const data = process.env.CIPHERLOOM_TEST_DATA
 const compile = (spec, range) => inference.compile(writeForest(spec), { range })
 const stump = (threshold, mode = 'LEQ', yes = 1, no = 2) => ({
   features: 1,
@@ -87,42 +83,19 @@ test('a served classifier gives labels and probabilities, one round each, at the
   await withClient(service, use, { fetch: counting })
 }, 60_000)
 
-test.skipIf(!data)(
-  "skl2onnx's iris forest gives onnxruntime's class",
-  async () => {
-    const onnx = readFileSync(join(data, 'onnx/skl2onnx-rf-iris.onnx'))
-    const range = [
-      [4, 8],
-      [2, 4.5],
-      [1, 7],
-      [0, 2.5],
-    ] as const
-    const random = new Random(1)
-    // Iris is measured in tenths, and thresholds lie on tenths or halfway between them.
-    const rows = Array.from({ length: 100 }, () =>
-      range.map(([low, high]) => random.int(20 * low, 20 * high) / 20),
-    )
-    const expected = await runFloat(onnx, [1, 4], rows)
-    const service = await inference.compile(onnx, { range })
-    expect(rows.map(service.runInClear)).toEqual(expected)
-    expect((await (await connectLocally(service)).run(rows[0])).output).toEqual(expected[0])
-  },
-  60_000,
-)
-
 test.each([
-  ['LEQ', 0.5, [0, 1], 2],
-  ['LT', -2, [-8, 7], 3],
-  ['EQ', 3, [0, 7], 4],
-  ['NEQ', 0.3, [-1, 1], 31],
-  ['GT', 0, [-4, 4], 2],
+  ['LEQ', 0.5, [0, 1], 2, [1, 1, 1, 2, 2]],
+  ['LT', -2, [-8, 7], 3, [1, 1, 2, 2, 2]],
+  ['EQ', 3, [0, 7], 4, [2, 2, 1, 2, 2]],
+  ['NEQ', 0.3, [-1, 1], 31, [1, 1, 2, 1, 1]],
+  ['GT', 0, [-4, 4], 2, [2, 2, 2, 1, 1]],
 ])(
   '%s %d in %j takes %i bits, and is exact when encrypted',
-  async (mode, threshold, range, bits) => {
+  async (mode, threshold, range, bits, answers) => {
     const service = await compile(stump(threshold, mode), range)
     expect(service.plan.input.bits).toEqual([bits])
     const rows = [range[0], ...neighbours(threshold), range[1]].map((x) => [x])
-    const expected = await runFloat(writeForest(stump(threshold, mode)), [1, 1], rows)
+    const expected = answers.map((answer) => [answer])
     expect((await (await connectLocally(service)).runBatch(rows)).outputs).toEqual(expected)
   },
 )
