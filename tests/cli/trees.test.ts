@@ -40,4 +40,4 @@ test('build model and infer take trees, with a range for each feature', async ()
   } finally {
     await server.close()
   }
-}, 60_000)
+})

@@ -124,14 +124,14 @@ export function writeForest(spec: ForestSpec): Uint8Array {
   })
 }
 
-/** x, and the floats within `steps` of it. */
+/** x, and the floats within `steps` of it, rising. */
 export function neighbours(x: number, steps = 1, bits: 32 | 64 = 32): number[] {
   const view = new DataView(new ArrayBuffer(8))
   if (bits === 32) view.setFloat32(4, Math.abs(x))
   else view.setFloat64(0, Math.abs(x))
   const own = view.getBigInt64(0)
   return Array.from({ length: 2 * steps + 1 }, (_, at) => {
-    const word = own + BigInt(at - steps)
+    const word = own + BigInt(x < 0 ? steps - at : at - steps)
     view.setBigInt64(0, word < 0 ? -word : word)
     const magnitude = bits === 32 ? view.getFloat32(4) : view.getFloat64(0)
     return word < 0 === x < 0 ? magnitude : -magnitude

@@ -104,14 +104,12 @@ describe('against onnxruntime', () => {
       const client = await connectLocally(service)
       expect(await client.run(rows[0])).toMatchObject(answers[0])
     }
-  }, 60_000)
+  })
 
   const steps = (leaves) => leaves.reduceRight((no, yes, at) => branch(0, 'LEQ', at, yes, no))
   const ROWS = [[0], [1], [2], [3]]
 
-  test('each form of a two-class model agrees or is refused, and the usual ones agree', {
-    timeout: 60_000,
-  }, async () => {
+  test('each form of a two-class model agrees or is refused, and the usual ones agree', async () => {
     for (const labels of [
       [0, 1],
       [5, 3],
@@ -238,25 +236,21 @@ test("output is the model's first output, through Cast, Identity and ZipMap", as
   expect(await outputOf({ labels: ['a', 'b', 'c'] })).toEqual([1])
 })
 
-test.skipIf(!data)(
-  "skl2onnx's iris forest gives onnxruntime's class",
-  async () => {
-    const onnx = readFileSync(join(data, 'onnx/skl2onnx-rf-iris.onnx'))
-    const range = [
-      [4, 8],
-      [2, 4.5],
-      [1, 7],
-      [0, 2.5],
-    ] as const
-    const random = new Random(1)
-    // Iris is measured in tenths, and thresholds lie on tenths or halfway between them.
-    const rows = Array.from({ length: 100 }, () =>
-      range.map(([low, high]) => random.int(20 * low, 20 * high) / 20),
-    )
-    const expected = await runFloat(onnx, [1, 4], rows)
-    const service = await compile(onnx, { range })
-    expect(rows.map(service.runInClear)).toEqual(expected)
-    expect((await (await connectLocally(service)).run(rows[0])).output).toEqual(expected[0])
-  },
-  60_000,
-)
+test.skipIf(!data)("skl2onnx's iris forest gives onnxruntime's class", async () => {
+  const onnx = readFileSync(join(data, 'onnx/skl2onnx-rf-iris.onnx'))
+  const range = [
+    [4, 8],
+    [2, 4.5],
+    [1, 7],
+    [0, 2.5],
+  ] as const
+  const random = new Random(1)
+  // Iris is measured in tenths, and thresholds lie on tenths or halfway between them.
+  const rows = Array.from({ length: 100 }, () =>
+    range.map(([low, high]) => random.int(20 * low, 20 * high) / 20),
+  )
+  const expected = await runFloat(onnx, [1, 4], rows)
+  const service = await compile(onnx, { range })
+  expect(rows.map(service.runInClear)).toEqual(expected)
+  expect((await (await connectLocally(service)).run(rows[0])).output).toEqual(expected[0])
+})

@@ -11,7 +11,6 @@ import { Secret } from '../../../../ts/schemes/rlwe/secret.js'
 import { SwitchingKeys } from '../../../../ts/schemes/rlwe/switching-keys.js'
 import { failure } from '../../../support/errors.js'
 import { branch, leaf, neighbours, writeForest } from '../../../support/forests.js'
-import { Random } from '../../../support/random.js'
 import { manifestOf, withClient } from '../support.js'
 import { connectLocally, core, partsOf } from './support.js'
 
@@ -81,7 +80,7 @@ test('a served classifier gives labels and probabilities, one round each, at the
     await expect(client.run([20, 0, 5])).rejects.toEqual(failure('CLOSED', /closed/))
   }
   await withClient(service, use, { fetch: counting })
-}, 60_000)
+})
 
 test.each([
   ['LEQ', 0.5, [0, 1], 2, [1, 1, 1, 2, 2]],
