@@ -5,21 +5,26 @@ import { runTool } from './lib/commands.mjs'
 import { listFiles, root, syncFolder, writeIfChanged } from './lib/files.mjs'
 import { withLock } from './lib/lock.mjs'
 import { readMnist } from './lib/mnist.mjs'
+import { generateParcels } from './lib/parcels.mjs'
 import { makeIfStale } from './lib/stamps.mjs'
 
 const PAGES = 'build/web'
 const CALIBRATION_DIGITS = 200
 const GALLERY_DIGITS = 200
+/** The example keys in web/lookup/index.html depend on it. */
+const PARCELS_SEED = 1
 
 /**
- * Each is served under its name, which no page's folder may have. It is compiled from the bytes of
- * its source, and again when they change.
+ * Each is served under its name, which no page's folder may have. It is compiled again when its
+ * source changes. `compile` gets the source's bytes.
  * @type {Record<string, { source: string, compile: (source: Buffer) => Promise<{ toBytes(): Uint8Array }> }>}
  */
 const SERVICES = {
   'lola-small': { source: 'web/models/lola-small.onnx', compile: compileModel },
   lola: { source: 'web/models/lola.onnx', compile: compileModel },
   inbox: { source: 'web/models/spam-filter.json', compile: compileFilter },
+  parcels: { source: 'scripts/lib/parcels.mjs', compile: compileParcels },
+  notes: { source: 'scripts/build-demo.mjs', compile: compileSearch },
 }
 
 /**
@@ -34,7 +39,7 @@ export function buildDemo() {
     for (const [name, { source, compile }] of Object.entries(SERVICES)) {
       const file = `build/services/${name}.loom`
       await makeIfStale(file, { inputs: [...common, source] }, async () => {
-        console.error(`Compiling ${source}`)
+        console.error(`Compiling the service ${name}`)
         const service = await compile(readFileSync(join(root, source)))
         writeIfChanged(file, service.toBytes())
       })
@@ -56,6 +61,16 @@ async function compileModel(onnx) {
 async function compileFilter(json) {
   const { compile, Filter } = await import('cipherloom/spam')
   return compile(Filter.fromJSON(JSON.parse(json.toString())))
+}
+
+async function compileParcels() {
+  const { compile } = await import('cipherloom/lookup')
+  return compile(generateParcels(PARCELS_SEED), { key: 'Parcel' })
+}
+
+async function compileSearch() {
+  const { compile } = await import('cipherloom/search')
+  return compile()
 }
 
 async function buildPages() {

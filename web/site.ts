@@ -5,6 +5,7 @@ const PAGES = [
   { folder: '', name: 'Digits' },
   { folder: 'playground/', name: 'Playground' },
   { folder: 'mail/', name: 'Mail' },
+  { folder: 'lookup/', name: 'Lookup' },
   { folder: 'study/', name: 'Studies' },
   { folder: 'lab/', name: 'Error lab' },
   { folder: 'hardware/', name: 'Hardware' },
