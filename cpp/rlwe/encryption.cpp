@@ -1,5 +1,6 @@
 #include "rlwe/encryption.h"
 
+#include <algorithm>
 #include <array>
 
 #include "random/samplers.h"
@@ -37,13 +38,23 @@ void expand_uniform(Rows out, Base base, const uint8_t* seed, uint32_t number) {
   }
 }
 
+void draw_error(int32_t* out, size_t n, Generator& randomness, const TableSampler* table) {
+  if (table == nullptr) {
+    sample_error(out, n, randomness);
+    return;
+  }
+  SecretVector<int16_t> samples(n);
+  table->sample(samples.data(), n, randomness);
+  std::copy(samples.begin(), samples.end(), out);
+}
+
 void encrypt_body(Rows body, ConstRows mask, ConstRows secret, Base base, ScaledMessage message,
-                  Generator& randomness) {
+                  Generator& randomness, const TableSampler* error_table) {
   const size_t n = body.degree;
   RowBuffer scratch(2, n, Secrecy::kSecret);
   int32_t* error = as_signed(scratch[0]);
   uint32_t* product = scratch[1];
-  sample_error(error, n, randomness);
+  draw_error(error, n, randomness, error_table);
   for (size_t i = 0; i < base.size(); ++i) {
     transform_noisy(body[i], error, message, base, i);
     multiply_rows(product, mask[i], secret[i], nullptr, n, base[i].modulus());
@@ -52,14 +63,16 @@ void encrypt_body(Rows body, ConstRows mask, ConstRows secret, Base base, Scaled
 }
 
 void encrypt_with_secret(Ciphertext out, const Ring& ring, const SecretKey& key,
-                         ScaledMessage message, const uint8_t* mask_seed, Generator& randomness) {
+                         ScaledMessage message, const uint8_t* mask_seed, Generator& randomness,
+                         const TableSampler* error_table) {
   const Base base = ring.primes_at(out.level);
   expand_uniform(out[1], base, mask_seed, 0);
-  encrypt_body(out[0], out[1], key.rows(), base, message, randomness);
+  encrypt_body(out[0], out[1], key.rows(), base, message, randomness, error_table);
 }
 
 void encrypt_with_public(Ciphertext out, const Ring& ring, ConstCiphertext public_key,
-                         ScaledMessage message, Generator& randomness) {
+                         ScaledMessage message, Generator& randomness,
+                         const TableSampler* error_table) {
   const size_t n = ring.degree();
   const Base base = ring.primes_at(out.level);
   RowBuffer scratch(4, n, Secrecy::kSecret);
@@ -67,7 +80,7 @@ void encrypt_with_public(Ciphertext out, const Ring& ring, ConstCiphertext publi
   int32_t* ephemeral = as_signed(scratch[2]);
   uint32_t* transformed = scratch[3];
   sample_ternary(ephemeral, n, randomness);
-  for (int32_t* error : errors) sample_error(error, n, randomness);
+  for (int32_t* error : errors) draw_error(error, n, randomness, error_table);
   for (size_t i = 0; i < base.size(); ++i) {
     prepare_multiplicand({transformed, n}, base.subspan(i, 1), ephemeral);
     for (size_t k = 0; k < 2; ++k) {

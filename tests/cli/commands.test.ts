@@ -191,7 +191,7 @@ it.each([
   ['serve net.loom --port PORT', 'in use'],
   ['infer URL/nothing seven.png', 'net, digits'],
   ['infer URL seven.png', 'name of a service'],
-  ['infer URL/net missing\u001b.png', 'Cannot read missing\ufffd.png'],
+  ['infer URL/net missing\u001b.png', 'Cannot read missing\\u001b.png'],
   ['infer URL/net short.json', 'short.json'],
   ['infer URL/net far.json', '50'],
 ])('fails in one line on %j', async (command, cause) => {

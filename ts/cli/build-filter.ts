@@ -56,7 +56,7 @@ export function addBuildFilter(build: Command): void {
         'gsw',
       ]),
     )
-    .option('--key-bits <bits>', "of Paillier's modulus: 2048 or 3072", parseWholeNumber)
+    .option('--key-bits <bits>', "of Paillier's modulus: 2048 or 3072", parseKeyBits)
     .option(
       '--hash-bits <bits>',
       "of a word's hash with gsw: 24 to 40 (default: 32)",
@@ -200,4 +200,10 @@ function describePlan(plan: Plan): [string, string][] {
     ['Server learns', plan.serverLearns],
     ['Recipient learns', plan.recipientLearns],
   ]
+}
+
+function parseKeyBits(text: string): number {
+  const bits = parseWholeNumber(text)
+  if (bits === 2048 || bits === 3072) return bits
+  throw new InvalidArgumentError('Use 2048 or 3072.')
 }

@@ -3,10 +3,17 @@ import { parse } from 'node:path'
 import type { Command } from 'commander'
 import type { LookupService, Plan } from '../protocols/lookup/index.js'
 import { checkNotAnInput, checkWritable, readUserFile, writeUserFile } from './files.js'
-import { count, formatBytes, jsonOption, type OutputOptions, printNote, table } from './output.js'
+import {
+  count,
+  formatBytes,
+  jsonOption,
+  type OutputOptions,
+  printNote,
+  printResult,
+  table,
+} from './output.js'
 import { type Report, withProgress } from './progress.js'
 import { aboutFile } from './stats-check.js'
-import { printCells } from './table-text.js'
 
 interface Options extends OutputOptions {
   readonly key: string
@@ -39,7 +46,7 @@ async function buildTable(path: string, options: Options): Promise<void> {
     return { plan: service.plan, bytes: bytes.length, notes }
   })
   for (const note of notes) printNote(note)
-  printCells(options, { file, bytes, plan }, () => [
+  printResult(options, { file, bytes, plan }, () => [
     `Wrote ${file} (${formatBytes(bytes)}): ${count(plan.rows, 'row')}`,
     ...describePlan(plan),
   ])

@@ -1,8 +1,15 @@
 import type { Command } from 'commander'
 import type { Row } from '../protocols/lookup/index.js'
-import { count, formatBytes, formatMs, jsonOption, type OutputOptions, table } from './output.js'
+import {
+  count,
+  formatBytes,
+  formatMs,
+  jsonOption,
+  type OutputOptions,
+  printResult,
+  table,
+} from './output.js'
 import { withProgress } from './progress.js'
-import { printCells } from './table-text.js'
 
 export function addLookup(program: Command): void {
   program
@@ -30,7 +37,7 @@ async function lookUp(url: string, key: string, options: OutputOptions): Promise
     }
   })
   const { rows, cost, setupCost } = result
-  printCells(options, result, () => [
+  printResult(options, result, () => [
     count(rows.length, 'row'),
     ...rows.flatMap(describeRow),
     '',

@@ -10,7 +10,7 @@ export function jsonOption(): Option {
 
 /** Standard output gets the result and nothing else. */
 export function printResult(options: OutputOptions, value: unknown, lines: () => string[]): void {
-  const text = options.json ? JSON.stringify(value) : lines().map(printable).join('\n')
+  const text = (options.json ? [JSON.stringify(value)] : lines()).map(printable).join('\n')
   process.stdout.write(`${text}\n`)
 }
 
@@ -25,7 +25,9 @@ export function listPrinter(options: OutputOptions, noun: string) {
     add(value: unknown, lines: () => string[]): Promise<void> {
       const opening = items++ === 0 ? '[' : ','
       return write(
-        options.json ? opening + JSON.stringify(value) : `${lines().map(printable).join('\n')}\n\n`,
+        options.json
+          ? opening + printable(JSON.stringify(value))
+          : `${lines().map(printable).join('\n')}\n\n`,
       )
     },
     end: () => write(options.json ? `${items === 0 ? '[' : ''}]\n` : `${count(items, noun)}\n`),
@@ -67,7 +69,13 @@ function oneLine(text: string): string {
   return printable(text.trim().replace(/\s*\n\s*/g, ' '))
 }
 
-/** File names, model nodes and servers supply text, and a terminal obeys control characters. */
+/**
+ * Files and servers supply text, and a terminal obeys controls and the marks that reverse a line.
+ * They become JSON's escapes, so a reader sees them and a JSON parser gets them back.
+ */
 function printable(text: string): string {
-  return text.replace(/\p{Cc}/gu, '\ufffd')
+  return text.replace(
+    /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  )
 }

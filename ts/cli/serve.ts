@@ -24,7 +24,7 @@ export function addServe(program: Command): void {
     .option('--host <host>', 'the interface; 0.0.0.0 opens it to other machines', '127.0.0.1')
     .option(
       '--data <folder>',
-      'keep studies and mail here; without it, they are lost when the server stops',
+      'keep studies, mail and documents here; without it, they are lost when the server stops',
     )
     .option('--workers <count>', 'threads (default: one a core, at most 2)', parseWholeNumber)
     .option('--static <folder>', 'also serve the pages in this folder')

@@ -17,9 +17,9 @@ class Distributions {
  public:
   explicit Distributions(std::span<const double> tails) : table_(tails), shared_(tails.empty()) {}
 
-  // Each gives one row.
+  // One row.
   [[nodiscard]] RowBuffer secret(size_t degree, const uint8_t* seed) const;
-  [[nodiscard]] RowBuffer error(size_t degree, Generator& randomness) const;
+  [[nodiscard]] const TableSampler* error_table() const { return shared_ ? nullptr : &table_; }
 
  private:
   TableSampler table_;

@@ -77,7 +77,7 @@ class Lattice implements Method {
       downloadBytes: this.limits.replyBytes,
       senderLearns: "The filter's words and labels, but no weight and no verdict.",
       serverLearns:
-        'Which mailbox gets a mail, when, and how long it is; no word of it and no verdict.',
+        'Which mailbox gets a mail, when, and how long it is; no word of it and no verdict. A dishonest server that is shown verdicts can learn the scoring key.',
       recipientLearns: `The mail and its score, with ${PRIVACY_BITS} bits of statistical privacy for the weights. The scores of many chosen mails reveal the filter.`,
     }
   }
