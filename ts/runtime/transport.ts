@@ -24,7 +24,17 @@ export interface Channel {
   close(): Promise<void>
 }
 
-type Send = (path: string, init: RequestInit, maxBytes: number) => Promise<Transfer>
+export type Send = (path: string, init: RequestInit, maxBytes: number) => Promise<Transfer>
+
+/** Sends to the routes under a service's address. */
+export function senderTo(service: URL, options: ChannelOptions): Send {
+  return (path, init, maxBytes) => {
+    const target = new URL(service)
+    target.pathname = `${service.pathname.replace(/\/+$/, '')}/${path}`
+    // A server must not be able to send a client's uploads or tokens on to another host.
+    return fetchBytes(options.fetch ?? fetch, target, { redirect: 'error', ...init }, maxBytes)
+  }
+}
 
 /** Fetches the manifest of the service at `url`. */
 export async function openChannel(
@@ -32,14 +42,9 @@ export async function openChannel(
   options: ChannelOptions = {},
 ): Promise<Channel> {
   const service = parseServiceUrl(url)
-  const send: Send = (path, init, maxBytes) => {
-    const target = new URL(service)
-    target.pathname = `${service.pathname.replace(/\/+$/, '')}/${path}`
-    // A server must not be able to send a client's uploads on to another host.
-    const redirect = init.method === 'GET' ? 'follow' : 'error'
-    return fetchBytes(options.fetch ?? fetch, target, { ...init, redirect }, maxBytes)
-  }
-  const { body, headers } = await send('manifest', { method: 'GET' }, MAX_MANIFEST_BYTES)
+  const send = senderTo(service, options)
+  const init = { method: 'GET', redirect: 'follow' } as const
+  const { body, headers } = await send('manifest', init, MAX_MANIFEST_BYTES)
   // Static hosts often answer any path with their home page.
   if (headers.get('content-type')?.startsWith('text/html')) {
     const message = `${service.origin}${service.pathname} is a web page, not a Cipherloom service.`
@@ -150,7 +155,7 @@ function parseSessionId(receipt: Uint8Array): string {
 }
 
 /** Zero if a proxy has removed the header. */
-function computeTime(headers: Headers): number {
+export function computeTime(headers: Headers): number {
   const match = /\bcompute;dur=(\d+(?:\.\d+)?)/.exec(headers.get('server-timing') ?? '')
   return Number(match?.[1] ?? 0)
 }

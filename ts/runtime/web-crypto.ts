@@ -14,3 +14,7 @@ export async function idOf(bytes: Uint8Array): Promise<string> {
   const digest = await webCrypto().digest('SHA-256', bytes as Uint8Array<ArrayBuffer>)
   return base64Url(new Uint8Array(digest)).replace(/^-/, '_')
 }
+
+/** Whether `idOf` could have given it. */
+export const isId = (text: unknown): text is string =>
+  typeof text === 'string' && /^[\w-]{43}$/.test(text)

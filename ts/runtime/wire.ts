@@ -75,6 +75,17 @@ const KINDS = [
 ] as const
 export type Kind = (typeof KINDS)[number]
 
+/** The module whose clients read each manifest. */
+const READERS: Partial<Record<Kind, string>> = {
+  'inference manifest': 'inference',
+  'forest manifest': 'inference',
+  'program manifest': 'program',
+  'OLE manifest': 'ole',
+  'mail manifest': 'spam',
+  'lookup manifest': 'lookup',
+  'search manifest': 'search',
+}
+
 export interface Envelope {
   readonly kind: Kind
   /** Says which parameters, or which service, the object belongs to. */
@@ -126,7 +137,9 @@ export function unseal(
   if (expected !== undefined && kind !== expected) {
     throw new CipherloomError(
       'INVALID_ARGUMENT',
-      `Expected the bytes of the ${expected}, but got those of the ${kind}.`,
+      READERS[kind] && READERS[expected]
+        ? `This is a service of cipherloom/${READERS[kind]}. Use that module with it.`
+        : `Expected the bytes of the ${expected}, but got those of the ${kind}.`,
     )
   }
   const identity = header.block()

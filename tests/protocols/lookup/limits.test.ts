@@ -114,7 +114,7 @@ test("a server refuses another table's or client's messages, and a mismatched fi
   const [one, other] = [await serve(people(1)), await serve(people(1))]
   await one.find('a')
   const [request] = one.traffic.requests
-  const mismatch = failure('PARAMETER_MISMATCH', /Another table/)
+  const mismatch = failure('PARAMETER_MISMATCH', /Another service/)
   expect(() => other.host.openSession(one.traffic.keys)).toThrow(mismatch)
   expect(() => other.host.openSession(other.traffic.keys).respond(request)).toThrow(mismatch)
   const renamed = resealed(request, (copy) => copy[bodyOffset(request)]++)

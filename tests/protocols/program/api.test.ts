@@ -34,7 +34,7 @@ test('a dot product and a square run over HTTP in under 2 MB, as the plan says',
       expect(keyBytes + single.uploadBytes + single.downloadBytes).toBeLessThan(2e6)
       await client.close()
       await expect(connectModel(`${url}/${name}`)).rejects.toEqual(
-        failure('INVALID_ARGUMENT', /program\.connect/),
+        failure('INVALID_ARGUMENT', /cipherloom\/program/),
       )
       await expect(client.run({ x: weights })).rejects.toEqual(failure('CLOSED', /closed/))
     }

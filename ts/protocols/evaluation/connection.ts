@@ -38,20 +38,12 @@ export class Connection<Manifest extends Contract> {
     const core = await loadCore()
     const manifest = readManifest(core, channel.manifest)
     const half = new ClientHalf(core, manifest)
-    try {
-      const started = performance.now()
-      const keys = half.generateKeys()
-      const generated = performance.now()
-      await channel.uploadKeys(keys)
-      return new Connection(channel, manifest, half, {
-        keyBytes: keys.length,
-        generateMs: generated - started,
-        uploadMs: performance.now() - generated,
-      })
-    } catch (error) {
-      half.secret.wipe()
-      throw error
-    }
+    const setupCost = await setUp(
+      channel,
+      () => half.generateKeys(),
+      () => half.secret.wipe(),
+    )
+    return new Connection(channel, manifest, half, setupCost)
   }
 
   /** Gives a function that decrypts the reply. */
@@ -70,12 +62,7 @@ export class Connection<Manifest extends Contract> {
   async ask(makeQuery: () => Query, cost: Tally): Promise<() => Decrypted[]> {
     this.#checkOpen()
     const { request, replyBytes, decrypt } = timed(cost, 'encryptMs', makeQuery)
-    const sent = performance.now()
-    const { reply, serverMs } = await this.#channel.exchange(request, replyBytes)
-    cost.uploadBytes += request.length
-    cost.downloadBytes += reply.length
-    cost.serverMs += serverMs
-    cost.networkMs += Math.max(0, performance.now() - sent - serverMs)
+    const reply = await exchange(this.#channel, request, replyBytes, cost)
     return () => {
       this.#checkOpen()
       return timed(cost, 'decryptMs', () => decrypt(reply))
@@ -89,8 +76,49 @@ export class Connection<Manifest extends Contract> {
   }
 
   #checkOpen(): void {
-    if (this.#closed) throw new CipherloomError('CLOSED', 'This client is closed. Connect again.')
+    if (this.#closed) throw clientClosed()
   }
+}
+
+export function clientClosed(): CipherloomError {
+  return new CipherloomError('CLOSED', 'This client is closed. Connect again.')
+}
+
+/** Makes the public keys and uploads them. If that fails, the secret ones are wiped. */
+export async function setUp(
+  channel: Channel,
+  generateKeys: () => Uint8Array,
+  wipe: () => void,
+): Promise<SetupCost> {
+  try {
+    const started = performance.now()
+    const keys = generateKeys()
+    const generated = performance.now()
+    await channel.uploadKeys(keys)
+    return {
+      keyBytes: keys.length,
+      generateMs: generated - started,
+      uploadMs: performance.now() - generated,
+    }
+  } catch (error) {
+    wipe()
+    throw error
+  }
+}
+
+export async function exchange(
+  channel: Channel,
+  request: Uint8Array,
+  replyBytes: number,
+  cost: Tally,
+): Promise<Uint8Array> {
+  const sent = performance.now()
+  const { reply, serverMs } = await channel.exchange(request, replyBytes)
+  cost.uploadBytes += request.length
+  cost.downloadBytes += reply.length
+  cost.serverMs += serverMs
+  cost.networkMs += Math.max(0, performance.now() - sent - serverMs)
+  return reply
 }
 
 export function emptyTally(): Tally {

@@ -2,11 +2,9 @@
 // security.
 import { modulusBitsOf, type RingParameters } from '../../analysis/ring-parameters.js'
 import { LEAST_FAILURE_BITS, largestModulusBits, securityBitsOf } from '../../analysis/security.js'
-import { invalidArgument } from '../../runtime/arguments.js'
 import type { ByteReader, ByteWriter } from '../../runtime/bytes.js'
-import type { Core } from '../../runtime/core.js'
 import { CipherloomError } from '../../runtime/errors.js'
-import { type Envelope, unseal } from '../../runtime/wire.js'
+import type { Envelope } from '../../runtime/wire.js'
 import { checkUsableRing, readRing, writeRing } from '../../schemes/rlwe/ring-identity.js'
 import { keySetBytes } from '../../schemes/rlwe/switching-keys.js'
 import { ID_BYTES, replyBytes, requestBytes } from './messages.js'
@@ -69,20 +67,6 @@ export function writeContract(body: ByteWriter, contract: Contract): void {
   for (const map of [...packed.inputMap, ...packed.outputMap]) body.i32Array(map)
   body.u32(batch?.minimum ?? 0)
   if (batch) writeMode(body, batch)
-}
-
-/** Says which module to use if the manifest is that of the other kind of service. */
-export function unsealManifest(
-  core: Core,
-  bytes: Uint8Array,
-  protocol: 'inference' | 'program',
-): Envelope {
-  const expected = `${protocol} manifest` as const
-  const envelope = unseal(core, bytes, undefined, expected)
-  if (envelope.kind === expected) return envelope
-  const [theirs, kind] = envelope.kind.split(' ')
-  if (kind !== 'manifest') return unseal(core, bytes, expected)
-  throw invalidArgument(`This is a service of cipherloom/${theirs}. Ask it with ${theirs}.connect.`)
 }
 
 /** Leaves the envelope's body at what the protocol adds. */

@@ -12,6 +12,8 @@ import { laneCount, type Mode } from './mode.js'
 /** The length of a service's id, and of the number that ties a reply to its request. */
 export const ID_BYTES = 16
 
+export type Addressed = Pick<Contract, 'serviceId'>
+
 export interface RequestHeader {
   readonly keyId: KeyId
   readonly requestId: Uint8Array
@@ -68,7 +70,7 @@ export function readRequest(
 
 export function writeReply(
   core: Core,
-  contract: Contract,
+  contract: Addressed,
   requestId: Uint8Array,
   ciphertexts: readonly Uint8Array[],
 ): Uint8Array {
@@ -81,7 +83,7 @@ export function writeReply(
 /** The reader is left at the first ciphertext. */
 export function readReply(
   core: Core,
-  contract: Contract,
+  contract: Addressed,
   requestId: Uint8Array,
   bytes: Uint8Array,
 ): ByteReader {
@@ -92,7 +94,7 @@ export function readReply(
 
 export function openMessage(
   core: Core,
-  contract: Contract,
+  contract: Addressed,
   bytes: Uint8Array,
   kind: 'session keys' | 'request' | 'reply',
 ): ByteReader {

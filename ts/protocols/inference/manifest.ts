@@ -2,13 +2,8 @@
 import type { ByteReader } from '../../runtime/bytes.js'
 import type { Core } from '../../runtime/core.js'
 import { sizeOf } from '../../runtime/shape.js'
-import { seal } from '../../runtime/wire.js'
-import {
-  type Contract,
-  readContract,
-  unsealManifest,
-  writeContract,
-} from '../evaluation/contract.js'
+import { seal, unseal } from '../../runtime/wire.js'
+import { type Contract, readContract, writeContract } from '../evaluation/contract.js'
 import type { Plan, Precision } from './types.js'
 
 const ACTIVATIONS = ['none', 'softmax', 'logSoftmax'] as const
@@ -48,7 +43,7 @@ export function writeManifest(core: Core, manifest: Manifest): Uint8Array {
 }
 
 export function readManifest(core: Core, bytes: Uint8Array): Manifest {
-  const envelope = unsealManifest(core, bytes, 'inference')
+  const envelope = unseal(core, bytes, 'inference manifest')
   const contract = readContract(envelope)
   const body: ByteReader = envelope.body
   const input = {

@@ -2,13 +2,12 @@ import type { ByteReader } from '../../runtime/bytes.js'
 import type { Core } from '../../runtime/core.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { randomBytes } from '../../runtime/random.js'
-import { keyElementsOf, SelectorScheme } from '../../schemes/gsw/selector-scheme.js'
+import { SelectorScheme } from '../../schemes/gsw/selector-scheme.js'
 import { Secret } from '../../schemes/rlwe/secret.js'
-import { SwitchingKeys } from '../../schemes/rlwe/switching-keys.js'
-import { ID_BYTES } from '../evaluation/messages.js'
+import { ID_BYTES, readReply } from '../evaluation/messages.js'
+import { writeKeys, writeRequest } from '../evaluation/selector-messages.js'
 import { bucketOf, fingerprintOf, whiten } from './hashing.js'
 import type { Manifest } from './manifest.js'
-import { readReply, writeKeys, writeRequest } from './messages.js'
 import { matchingRows } from './row-coding.js'
 import { groupBitsOf, offsetOf } from './shape.js'
 import type { Row } from './types.js'
@@ -40,8 +39,7 @@ export class LookupClientHalf {
   }
 
   generateKeys(): Uint8Array {
-    const keys = SwitchingKeys.generate(this.#secret, keyElementsOf(this.#manifest.selectors))
-    return writeKeys(this.#core, this.#manifest, keys)
+    return writeKeys(this.#manifest, this.#secret)
   }
 
   query(key: string): Query {
@@ -52,7 +50,9 @@ export class LookupClientHalf {
     const bits = Uint8Array.from({ length: groupBitsOf(manifest) }, (_, at) => (group >> at) & 1)
     const secret = this.#hasFailed ? this.#decoy : this.#secret
     const requestId = randomBytes(ID_BYTES)
-    const request = writeRequest(core, manifest, this.#secret.id, requestId, [
+    const request = writeRequest(core, manifest, [
+      this.#secret.id,
+      requestId,
       scheme.encryptChoice(bucket % choices, secret),
       scheme.encryptBits(bits, secret),
     ])

@@ -1,7 +1,14 @@
 import { CipherloomError } from '../../runtime/errors.js'
 import { loadCore } from '../../runtime/load-core.js'
 import type { Channel } from '../../runtime/transport.js'
-import { emptyTally, reachService, timed } from '../evaluation/connection.js'
+import {
+  clientClosed,
+  emptyTally,
+  exchange,
+  reachService,
+  setUp,
+  timed,
+} from '../evaluation/connection.js'
 import type { ConnectOptions } from '../evaluation/types.js'
 import { LookupClientHalf } from './client-half.js'
 import { planOf, readManifest } from './manifest.js'
@@ -18,37 +25,26 @@ export async function clientOn(channel: Channel): Promise<Client> {
   const core = await loadCore()
   const manifest = readManifest(core, channel.manifest)
   const plan = planOf(manifest)
-  const { keyBytes, downloadBytes } = plan
   const half = new LookupClientHalf(core, manifest)
-  const setup = emptyTally()
-  try {
-    const keys = timed(setup, 'encryptMs', () => half.generateKeys())
-    const started = performance.now()
-    await channel.uploadKeys(keys)
-    setup.networkMs = performance.now() - started
-  } catch (error) {
-    half.wipe()
-    throw error
-  }
+  const setupCost = await setUp(
+    channel,
+    () => half.generateKeys(),
+    () => half.wipe(),
+  )
 
   let isClosed = false
   const checkOpen = (): void => {
-    if (isClosed) throw new CipherloomError('CLOSED', 'This client is closed. Connect again.')
+    if (isClosed) throw clientClosed()
   }
   return {
     plan,
-    setupCost: { keyBytes, generateMs: setup.encryptMs, uploadMs: setup.networkMs },
+    setupCost,
     async run(key) {
       checkOpen()
       checkKey(key)
       const cost = emptyTally()
       const { request, read } = timed(cost, 'encryptMs', () => half.query(key))
-      const sent = performance.now()
-      const { reply, serverMs } = await channel.exchange(request, downloadBytes)
-      cost.uploadBytes = request.length
-      cost.downloadBytes = reply.length
-      cost.serverMs = serverMs
-      cost.networkMs = Math.max(0, performance.now() - sent - serverMs)
+      const reply = await exchange(channel, request, plan.downloadBytes, cost)
       checkOpen()
       return { output: timed(cost, 'decryptMs', () => read(reply)), cost }
     },

@@ -4,10 +4,10 @@ import type { ServiceHost, Session } from '../../runtime/service.js'
 import type { Envelope } from '../../runtime/wire.js'
 import { SelectorCircuit } from '../../schemes/gsw/selector-circuit.js'
 import { SelectorScheme } from '../../schemes/gsw/selector-scheme.js'
-import { checkSameKey } from '../../schemes/keys/key-id.js'
 import type { SwitchingKeys } from '../../schemes/rlwe/switching-keys.js'
+import { writeReply } from '../evaluation/messages.js'
+import { readKeys, readRequest } from '../evaluation/selector-messages.js'
 import { type Manifest, planOf, readManifest } from './manifest.js'
-import { readKeys, readRequest, writeReply } from './messages.js'
 import { groupBitsOf, groupsOf, offsetOf, tableBytesOf } from './shape.js'
 import type { Plan } from './types.js'
 
@@ -45,8 +45,7 @@ export class LookupHost implements ServiceHost {
 
   #respond(request: Uint8Array, keys: SwitchingKeys): Uint8Array {
     const { core } = this.#scheme.ring
-    const { keyId, requestId, body } = readRequest(core, this.#manifest, request)
-    checkSameKey("the request and the session's evaluation keys", keyId, keys.id)
+    const { requestId, body } = readRequest(this.#manifest, keys, request)
     const parts = SelectorCircuit.run(this.#scheme, keys, (circuit) => this.#fetch(circuit, body))
     return writeReply(core, this.#manifest, requestId, parts)
   }

@@ -6,9 +6,15 @@ import { type ByteReader, textOf, utf8 } from '../../runtime/bytes.js'
 import type { Core } from '../../runtime/core.js'
 import { seal, unseal } from '../../runtime/wire.js'
 import { ID_BYTES } from '../evaluation/messages.js'
+import { messageSizes } from '../evaluation/selector-messages.js'
 import type { Layout } from './layout.js'
-import { messageSizes } from './messages.js'
-import { MOST_COLUMNS, MOST_NAME_BYTES, POLYNOMIAL_BYTES, selectorsFor } from './shape.js'
+import {
+  groupBitsOf,
+  MOST_COLUMNS,
+  MOST_NAME_BYTES,
+  POLYNOMIAL_BYTES,
+  selectorsFor,
+} from './shape.js'
 import type { Plan } from './types.js'
 
 interface Statement extends Layout {
@@ -69,7 +75,7 @@ export function planOf(manifest: Manifest): Plan {
     modulusBits,
     securityBits: securityBitsOf(degree, modulusBits),
     failureBits: DEFAULT_FAILURE_BITS,
-    ...messageSizes(manifest),
+    ...messageSizes(manifest, groupBitsOf(manifest), manifest.parts),
     serverLearns: SERVER_LEARNS,
     clientLearns: CLIENT_LEARNS,
   }

@@ -1,13 +1,8 @@
 // What a program's server tells its clients.
 import { type ByteReader, type ByteWriter, textOf, utf8 } from '../../runtime/bytes.js'
 import type { Core } from '../../runtime/core.js'
-import { seal } from '../../runtime/wire.js'
-import {
-  type Contract,
-  readContract,
-  unsealManifest,
-  writeContract,
-} from '../evaluation/contract.js'
+import { seal, unseal } from '../../runtime/wire.js'
+import { type Contract, readContract, writeContract } from '../evaluation/contract.js'
 import { MAX_BOUND, type NamedInput } from './input-types.js'
 import type { OutputPlan, Scalar } from './types.js'
 
@@ -43,7 +38,7 @@ export function writeManifest(core: Core, manifest: Manifest): Uint8Array {
 }
 
 export function readManifest(core: Core, bytes: Uint8Array): Manifest {
-  const envelope = unsealManifest(core, bytes, 'program')
+  const envelope = unseal(core, bytes, 'program manifest')
   const contract = readContract(envelope)
   const body: ByteReader = envelope.body
   const readPort = (): Omit<OutputPlan, 'tolerance'> => {

@@ -1,9 +1,9 @@
 // One search: every part of every index meets every word, in requests of bounded work.
 import { CipherloomError } from '../../runtime/errors.js'
+import { computeTime } from '../../runtime/transport.js'
 import { chunksOf } from './chunks.js'
 import { type PartName, writeRequest } from './messages.js'
 import type { Owner } from './owner.js'
-import { computeTimeOf } from './remote.js'
 import type { Shelf } from './shelf.js'
 
 export interface Cost {
@@ -48,7 +48,7 @@ export async function findWords(
       const answer = await shelf.search(request)
       answers.push({ names, words: asked.words, reply: answer.body })
       cost.downloadBytes += answer.body.length
-      cost.serverMs += computeTimeOf(answer)
+      cost.serverMs += computeTime(answer.headers)
     } catch (error) {
       if (!(error instanceof CipherloomError && error.code === 'NOT_FOUND')) throw error
       // A document was removed since it was listed. Each further try has fewer, so this ends.

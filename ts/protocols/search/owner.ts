@@ -7,7 +7,7 @@ import { CipherloomError } from '../../runtime/errors.js'
 import { hashOf } from '../../runtime/hash.js'
 import { randomBytes, SEED_BYTES } from '../../runtime/random.js'
 import type { StoredDocument } from '../../runtime/service.js'
-import { idOf, webCrypto } from '../../runtime/web-crypto.js'
+import { idOf, isId, webCrypto } from '../../runtime/web-crypto.js'
 import { seal, unseal } from '../../runtime/wire.js'
 import { Secret } from '../../schemes/rlwe/secret.js'
 import { SwitchingKeys } from '../../schemes/rlwe/switching-keys.js'
@@ -20,7 +20,6 @@ import {
   writeRegistration,
 } from './messages.js'
 import type { Query, WordHash } from './methods/method.js'
-import { isId } from './remote.js'
 import { MOST_TEXT_BYTES, readSetting, type Setting } from './setting.js'
 import { wordsOfDocument } from './words.js'
 

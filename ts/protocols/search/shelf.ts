@@ -2,6 +2,7 @@
 import { damaged } from '../../runtime/bytes.js'
 import type { Transfer } from '../../runtime/http-client.js'
 import type { StoredDocument } from '../../runtime/service.js'
+import type { Send } from '../../runtime/transport.js'
 import { post } from '../../runtime/transport.js'
 import { idOf } from '../../runtime/web-crypto.js'
 import {
@@ -13,7 +14,7 @@ import {
 } from './messages.js'
 import { mostPartsOf } from './methods/method.js'
 import type { Owner } from './owner.js'
-import { type Listed, MOST_LISTING_BYTES, parseListing, type Send } from './remote.js'
+import { type Listed, MOST_LISTING_BYTES, parseListing } from './remote.js'
 
 export class Shelf {
   readonly #send: Send

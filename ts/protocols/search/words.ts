@@ -1,15 +1,11 @@
 // What counts as a word. Stored indexes depend on it, so keep its output fixed.
 // The mail filter's tokenizer won't do: it drops numbers, lone letters and the ends of long words.
 
-const UNSPACED_SCRIPTS = 'Han Hiragana Katakana Thai Lao Khmer Myanmar Tibetan Yi'.split(' ')
-/** Planes 2 and 3 are kept for Han, so engines agree on characters that only some of them know. */
-const HAN_PLANES = '\\u{20000}-\\u{3fffd}'
-const UNSPACED = `[${UNSPACED_SCRIPTS.map((name) => `\\p{sc=${name}}`).join('')}${HAN_PLANES}ー]`
+import { fold, HAN_PLANES, UNSPACED } from '../../runtime/letters.js'
+
 const CHARACTER = `[\\p{L}\\p{M}\\p{N}${HAN_PLANES}]`
 /** Bounded, since engines keep a stack entry for each repetition. */
 const PIECE = new RegExp(`((?:(?!${UNSPACED})${CHARACTER}){1,64})|${CHARACTER}\\p{M}{0,3}`, 'gu')
-/** Normalization sorts a run of marks in quadratic time. The two kana signs become marks. */
-const TOO_MANY_MARKS = /[\p{M}\uff9e\uff9f]{16}/gu
 
 /**
  * Runs of letters and digits; and in scripts without spaces, characters and neighbouring pairs.
@@ -24,7 +20,8 @@ function* split(text: string, everyCharacter: boolean): Generator<string, void> 
   /** A spaced word so far, or the last character of an unspaced run. */
   let pending = ''
   let [end, wasSpaced, isPaired] = [-1, false, false]
-  for (const match of fold(text).matchAll(PIECE)) {
+  // A zero-width space parts words, unlike the other invisible characters.
+  for (const match of fold(text.replaceAll('\u200b', ' ')).matchAll(PIECE)) {
     const [piece, isSpaced] = [match[0], match[1] !== undefined]
     const continues = match.index === end && isSpaced === wasSpaced
     if (continues && isSpaced) pending += piece
@@ -38,19 +35,4 @@ function* split(text: string, everyCharacter: boolean): Generator<string, void> 
     wasSpaced = isSpaced
   }
   if (pending && (everyCharacter || !isPaired)) yield pending
-}
-
-/** Going through upper case joins ß with ss. A zero-width space parts words, unlike a soft hyphen. */
-function fold(text: string): string {
-  return text
-    .replace(/[\u200b\ufdfa\ufdfb]/g, ' ')
-    .replace(/\p{Default_Ignorable_Code_Point}/gu, '')
-    .replace(TOO_MANY_MARKS, '')
-    .normalize('NFKC')
-    .toLowerCase()
-    .toUpperCase()
-    .toLowerCase()
-    .replaceAll('ς', 'σ')
-    .replaceAll('i\u0307', 'i')
-    .normalize('NFKC')
 }

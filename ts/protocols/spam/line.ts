@@ -6,9 +6,9 @@ import {
   invalidArgument,
 } from '../../runtime/arguments.js'
 import type { Core } from '../../runtime/core.js'
-import { fetchBytes } from '../../runtime/http-client.js'
 import { loadCore } from '../../runtime/load-core.js'
-import { parseServiceUrl } from '../../runtime/transport.js'
+import { parseServiceUrl, type Send, senderTo } from '../../runtime/transport.js'
+import { isId } from '../../runtime/web-crypto.js'
 import { type Manifest, readManifest } from './manifest.js'
 
 export interface ConnectOptions {
@@ -21,14 +21,10 @@ export interface ConnectOptions {
 export const MOST_RECEIPT_BYTES = 1024
 const MOST_MANIFEST_BYTES = 8 * 2 ** 20
 
-/** Addresses and the ids of mails and manifests are SHA-256 hashes in base64url. */
-export const isId = (text: unknown): text is string =>
-  typeof text === 'string' && /^[\w-]{43}$/.test(text)
-
 export class Line {
   private constructor(
     readonly core: Core,
-    private readonly service: URL,
+    private readonly send: Send,
     private readonly options: ConnectOptions,
   ) {}
 
@@ -41,21 +37,11 @@ export class Line {
     checkOptions(options, ['fetch', 'insecure', ...ownOptions], owner)
     checkOptionalFunction(options.fetch, 'fetch')
     checkChoice(options.insecure ?? false, 'insecure', [true, false])
-    return new Line(await loadCore(), parseServiceUrl(url), options)
+    return new Line(await loadCore(), senderTo(parseServiceUrl(url), options), options)
   }
 
   async request(path: string, mostBytes: number, init: RequestInit = {}): Promise<Uint8Array> {
-    const target = new URL(this.service)
-    target.pathname = `${target.pathname.replace(/\/+$/, '')}/${path}`
-    // A server must not be able to send a token or a mail on to another host.
-    return (
-      await fetchBytes(
-        this.options.fetch ?? fetch,
-        target,
-        { ...init, redirect: 'error' },
-        mostBytes,
-      )
-    ).body
+    return (await this.send(path, init, mostBytes)).body
   }
 
   /** The current one, or one that a stored mail names. */

@@ -142,6 +142,14 @@ export class SelectorCircuit {
     })
   }
 
+  /** x / X^power, for a power from 1 to n - 1. It only moves the noise about. */
+  shiftDown(out: Register, x: Register, power: number): void {
+    // 1 / X^k is -X^(n - k), and one register is laid out like a choice with one place.
+    const monomial = new Int16Array(this.#ring.degree)
+    monomial[this.#ring.degree - power] = -1
+    this.weigh(out, x as Pointer as Choice, monomial)
+  }
+
   /** The bytes of a reply. */
   cut(x: Register): Uint8Array {
     const ring = this.#ring

@@ -1,42 +1,37 @@
 import { checkChoice, invalidArgument } from '../../../runtime/arguments.js'
-import { type ByteReader, equalArrays } from '../../../runtime/bytes.js'
 import type { Core } from '../../../runtime/core.js'
-import { CipherloomError } from '../../../runtime/errors.js'
 import { randomBytes } from '../../../runtime/random.js'
 import type { Channel } from '../../../runtime/transport.js'
-import { keyElementsOf, SelectorScheme } from '../../../schemes/gsw/selector-scheme.js'
+import { SelectorScheme } from '../../../schemes/gsw/selector-scheme.js'
 import { Secret } from '../../../schemes/rlwe/secret.js'
-import { SwitchingKeys } from '../../../schemes/rlwe/switching-keys.js'
-import { emptyTally, type Tally, timed } from '../../evaluation/connection.js'
-import { ID_BYTES } from '../../evaluation/messages.js'
+import {
+  clientClosed,
+  emptyTally,
+  exchange,
+  setUp,
+  type Tally,
+  timed,
+} from '../../evaluation/connection.js'
+import { ID_BYTES, readReply } from '../../evaluation/messages.js'
+import { writeKeys, writeRequest } from '../../evaluation/selector-messages.js'
 import type { SetupCost } from '../../evaluation/types.js'
 import { checkBatch, checkInput } from '../numbers.js'
 import type { Answer, BatchOptions, Client, Input, Plan } from '../types.js'
 import { answerOf } from './answer.js'
 import { bitsOf } from './codes.js'
 import { type ForestManifest, readForestManifest } from './manifest.js'
-import { messageSizes, openMessage, sealKeys, sealParts } from './messages.js'
 import { forestPlanOf, inputOf } from './plan.js'
 
 export async function connectForest(core: Core, channel: Channel): Promise<Client> {
   const manifest = readForestManifest(core, channel.manifest)
   const scheme = new SelectorScheme(core, manifest.selectors)
   const secret = Secret.generate(scheme.ring)
-  try {
-    const started = performance.now()
-    const switching = SwitchingKeys.generate(secret, keyElementsOf(manifest.selectors))
-    const keys = sealKeys(core, manifest, switching.toBytes())
-    const generated = performance.now()
-    await channel.uploadKeys(keys)
-    return new ForestClient(channel, manifest, scheme, secret, {
-      keyBytes: keys.length,
-      generateMs: generated - started,
-      uploadMs: performance.now() - generated,
-    })
-  } catch (error) {
-    secret.wipe()
-    throw error
-  }
+  const setupCost = await setUp(
+    channel,
+    () => writeKeys(manifest, secret),
+    () => secret.wipe(),
+  )
+  return new ForestClient(channel, manifest, scheme, secret, setupCost)
 }
 
 class ForestClient implements Client {
@@ -102,34 +97,27 @@ class ForestClient implements Client {
     this.#checkOpen()
     const requestId = randomBytes(ID_BYTES)
     const request = timed(cost, 'encryptMs', () => this.#encrypt(input, requestId))
-    const { replyBytes } = messageSizes(this.#manifest)
-    const sent = performance.now()
-    const { reply, serverMs } = await this.#channel.exchange(request, replyBytes)
-    cost.uploadBytes += request.length
-    cost.downloadBytes += reply.length
-    cost.serverMs += serverMs
-    cost.networkMs += Math.max(0, performance.now() - sent - serverMs)
+    const reply = await exchange(this.#channel, request, this.plan.single.downloadBytes, cost)
     return () => timed(cost, 'decryptMs', () => this.#decrypt(reply, requestId))
   }
 
   #encrypt(input: Float64Array, requestId: Uint8Array): Uint8Array {
     const bits = bitsOf(this.#manifest.codings, input)
-    const parts = [this.#secret.id, requestId, this.#scheme.encryptBits(bits, this.#secret)]
+    const query = this.#scheme.encryptBits(bits, this.#secret)
     bits.fill(0)
-    return sealParts(this.#scheme.ring.core, this.#manifest, 'request', parts)
+    return writeRequest(this.#scheme.ring.core, this.#manifest, [this.#secret.id, requestId, query])
   }
 
   #decrypt(reply: Uint8Array, requestId: Uint8Array): Answer {
     this.#checkOpen()
     // The whole reply is checked before the secret key touches any of it.
-    const body: ByteReader = openMessage(this.#scheme.ring.core, this.#manifest, 'reply', reply)
-    body.expect(equalArrays(body.view(ID_BYTES), requestId), 'it answers another request')
+    const body = readReply(this.#scheme.ring.core, this.#manifest, requestId, reply)
     const pair = this.#scheme.readReply(body)
     body.end()
     return answerOf(this.#manifest, this.#scheme.bfv.decrypt(pair, this.#secret))
   }
 
   #checkOpen(): void {
-    if (this.#closed) throw new CipherloomError('CLOSED', 'This client is closed. Connect again.')
+    if (this.#closed) throw clientClosed()
   }
 }

@@ -1,10 +1,10 @@
 import { modulusBitsOf } from '../../../analysis/ring-parameters.js'
 import { securityBitsOf } from '../../../analysis/security.js'
+import { messageSizes } from '../../evaluation/selector-messages.js'
 import type { Plan, Precision, Range } from '../types.js'
-import { codeBits } from './codes.js'
+import { codeBits, totalBits } from './codes.js'
 import { errorOf, VALUE_BITS } from './digits.js'
 import type { ForestManifest } from './manifest.js'
-import { messageSizes } from './messages.js'
 
 const SERVER_LEARNS =
   'When each request is made; nothing of the features, the paths or the outputs.'
@@ -17,7 +17,11 @@ export function forestPlanOf(manifest: ForestManifest): Plan {
   const { selectors, classes, layout } = manifest
   const { degree } = selectors.ring
   const modulusBits = modulusBitsOf(selectors.ring)
-  const { keyBytes, requestBytes, replyBytes } = messageSizes(manifest)
+  const { keyBytes, uploadBytes, downloadBytes } = messageSizes(
+    manifest,
+    totalBits(manifest.codings),
+    1,
+  )
   return {
     protocol: 'inference',
     input: inputOf(manifest),
@@ -37,8 +41,8 @@ export function forestPlanOf(manifest: ForestManifest): Plan {
     keyBytes,
     single: {
       plainModuli: [selectors.plainModulus],
-      uploadBytes: requestBytes,
-      downloadBytes: replyBytes,
+      uploadBytes,
+      downloadBytes,
       noiseBudget: null,
       replyBits: [...selectors.replyBits],
     },

@@ -1,7 +1,7 @@
 // The server's half: SHIELD's function 5.
 import { ByteReader } from '../../../../runtime/bytes.js'
 import { randomBytes } from '../../../../runtime/random.js'
-import { type Choice, SelectorCircuit } from '../../../../schemes/gsw/selector-circuit.js'
+import { SelectorCircuit } from '../../../../schemes/gsw/selector-circuit.js'
 import type { SelectorScheme } from '../../../../schemes/gsw/selector-scheme.js'
 import type { Scorer, Weights } from '../method.js'
 import { withServerKeys } from './keys.js'
@@ -35,7 +35,7 @@ export function createScorer(scheme: SelectorScheme, shape: Shape, clear?: Weigh
         for (let first = 0; first < words; first += WORDS_PER_GROUP) {
           circuit.scope(() => {
             for (const word of matchGroup(circuit, shape, body, matcher)) {
-              turnToSlot(circuit, scheme, shape, word)
+              turnToSlot(circuit, shape, word)
               circuit.add(total, word.table)
             }
           })
@@ -63,19 +63,10 @@ function matchGroup(
 }
 
 /** Blind rotation: it brings the slot that the word's lowest bits name to the front. */
-function turnToSlot(
-  circuit: SelectorCircuit,
-  { ring }: SelectorScheme,
-  shape: Shape,
-  { bits, table }: Word,
-): void {
+function turnToSlot(circuit: SelectorCircuit, shape: Shape, { bits, table }: Word): void {
   const turned = circuit.register()
   for (let place = 0; place < slotBits(shape); place++) {
-    // 1 / X^k is -X^(n - k), and a monomial only moves noise about.
-    const monomial = new Int16Array(ring.degree)
-    monomial[ring.degree - slotWidth(shape) * 2 ** place] = -1
-    // One register is laid out as a choice with one place.
-    circuit.weigh(turned, table as number as Choice, monomial)
+    circuit.shiftDown(turned, table, slotWidth(shape) * 2 ** place)
     circuit.select(table, bits[place], table, turned)
   }
 }
