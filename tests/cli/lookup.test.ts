@@ -63,10 +63,23 @@ it.each([
   ['phone;sum\r\n007;1,50\r\n', [{ phone: '007', sum: '1,50' }]],
   ['Phone\n\nphone,kind\nphone,Phone\n', [{ phone: 'phone', kind: 'Phone' }]],
   ['kind,phone\nphone,+1\n', [{ kind: 'phone', phone: '+1' }]],
-  ['phone\n+1\n', [{ phone: '+1' }]],
+  ['phone\n+1\nphone\n', [{ phone: '+1' }, { phone: 'phone' }]],
+  ['phone,kind\nphone,Kind\n', [{ phone: 'phone', kind: 'Kind' }]],
   [',phone,,name\n0,+1\n', [{ 'Column A': '0', phone: '+1', name: '' }]],
 ])('reads %j', async (csv, rows) => {
   expect((await read(csv)).rows).toEqual(rows)
+})
+
+it('says when it guesses the encoding', async () => {
+  const { rows, notes } = await read(Buffer.from('phone,name\n1,Zoë\n', 'latin1'))
+  expect([rows[0].name, notes]).toEqual(['Zoë', expect.stringMatching(/Windows-1252/)])
+})
+
+it('gives back the times that were typed', async () => {
+  const dates = ['2020-04-01T14:29:59.999Z', '1899-12-30T10:30:00Z', '2020-04-01T00:00:00Z']
+  const cells = [['phone'], ...dates.map((date) => [{ raw: `t="d"><v>${date}</v>` }])]
+  const { rows } = await read(xlsxFile({ Times: cells }))
+  expect(rows.map(({ phone }) => phone)).toEqual(['2020-04-01T14:30:00', '10:30:00', '2020-04-01'])
 })
 
 it('reads xlsx, and points out keys that are numbers or empty', async () => {
@@ -84,6 +97,8 @@ it('reads xlsx, and points out keys that are numbers or empty', async () => {
 it.each([
   ['', /empty/],
   ['name,tel\nAnn,1\n', /no column is headed "phone"/],
+  ['name,prefers\nAnn,post\nBen,phone\nCy,post\n', /A1 .* no column is headed "phone"/],
+  [Buffer.concat([Buffer.from('phone\nZoë\n'), Buffer.of(0xe9)]), /partly UTF-8/],
   ['phone,name,name\n1,a,b\n', /B1 and C1/],
   ['phone,name\n1,Doe, Ann\n', /C2 is beyond/],
   ['phone,name\n4.47701E+11,Ann\n', /A2 .* rounded/],

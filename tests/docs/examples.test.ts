@@ -8,3 +8,12 @@ test.each(readdirSync('docs/examples'))('%s prints what its comments say', (name
   const printed = execFileSync(process.execPath, [path], { encoding: 'utf8' })
   expect(printed.trimEnd().split('\n')).toEqual(promised.map((match) => match[1]))
 })
+
+test.each(['bfv', 'ckks', 'gsw', 'kem', 'lwe', 'paillier'])(
+  'the first example of %s.md runs',
+  (name) => {
+    const [, input] = /```js\n(.*?)```/s.exec(readFileSync(`docs/${name}.md`, 'utf8')) ?? []
+    expect(input).toContain(`cipherloom/${name}`)
+    expect(() => execFileSync(process.execPath, ['--input-type=module'], { input })).not.toThrow()
+  },
+)

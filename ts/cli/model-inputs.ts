@@ -1,4 +1,5 @@
 import { readInputs } from '../formats/inputs.js'
+import { checkInput } from '../protocols/inference/numbers.js'
 import type { Plan } from '../protocols/inference/types.js'
 import { CipherloomError } from '../runtime/errors.js'
 import type { NamedBytes } from './files.js'
@@ -25,6 +26,9 @@ export async function decodeInputs(
       throw new CipherloomError(cause.code, naming(cause.message), { cause })
     })
     for (const note of notes) printNote(naming(note))
+    // Features with ranges of their own are checked here, where the file is known.
+    for (const [index, values] of inputs.entries())
+      checkInput(values, target, `input ${path}[${index}]`)
     all.push(inputs.map((values, index) => ({ file: path, index, values })))
   }
   return all.flat()

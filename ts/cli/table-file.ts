@@ -1,4 +1,5 @@
 // A CSV or xlsx file as the rows of a lookup table. Cells stay text: 007 and +44 are not numbers.
+import { isUtf8 } from 'node:buffer'
 import { MAX_INPUT_FILE_BYTES, MAX_VALUES } from '../formats/input-limits.js'
 import { findHeader, HEADER_SEARCH_ROWS, namedTable } from '../formats/sheets/header.js'
 import { SHORTENED } from '../formats/sheets/number-reader.js'
@@ -14,6 +15,7 @@ import {
 import { counted, quote } from '../formats/wording.js'
 import { MOST_COLUMNS, MOST_ROW_BYTES } from '../protocols/lookup/shape.js'
 import type { Row } from '../protocols/lookup/types.js'
+import { invalidArgument } from '../runtime/arguments.js'
 import { CipherloomError } from '../runtime/errors.js'
 
 export const MOST_FILE_BYTES = MOST_ROW_BYTES
@@ -31,9 +33,11 @@ export async function readTable(
   key: string,
   worksheet: string | undefined,
 ): Promise<TableFile> {
+  if (key.trim() === '') throw invalidArgument('Give the name of a column with --key.')
   checkSeparators(bytes)
   const sheet = await readSheet(bytes, [key], worksheet, MOST_FILE_BYTES)
   const notes: string[] = []
+  if (sheet.delimiter) checkEncoding(bytes, notes)
   const start = headerIndex(sheet, key)
   if (start > 0) notes.push(`Skipped what is above the header in row ${sheet.rows[start].number}.`)
   const below = { ...sheet, rows: sheet.rows.slice(start) }
@@ -42,7 +46,7 @@ export async function readTable(
     const message = `The header has more than ${MOST_COLUMNS} columns. Remove some.`
     throw new CipherloomError('LIMIT_EXCEEDED', message)
   }
-  const table = namedTable(below, names, notes)
+  const table = namedTable(below, names, notes, true)
   const [keyPosition] = namedTable({ rows: below.rows.slice(0, 1) }, [key], []).positions
   checkKeys(table, keyPosition, notes)
   const columns = columnsOf(table, notes)
@@ -72,9 +76,27 @@ function headerIndex(sheet: Sheet, key: string): number {
     .flatMap((row, index) => (findHeader([row], [key]).found > 0 ? [index] : []))
   // This words the error for a missing column.
   if (candidates.length === 0) namedTable(sheet, [key], [])
-  const isWide = (index: number): boolean =>
-    sheet.rows[index].cells.filter((cell) => cell !== '').length > 1
-  return candidates.find(isWide) ?? candidates[0]
+  const widthOf = (index: number): number =>
+    sheet.rows[index].cells.filter((cell) => cell !== '').length
+  const found = candidates.find((index) => widthOf(index) > 1) ?? candidates[0]
+  // A row above that is as wide is the real header, and the name was a row's private data.
+  const real = sheet.rows
+    .slice(0, found)
+    .find((_, index) => widthOf(index) >= Math.max(2, widthOf(found)))
+  if (real) namedTable({ rows: [real] }, [key], [])
+  return found
+}
+
+/** A key that is decoded wrongly is never found, and a miss looks like any other answer. */
+function checkEncoding(bytes: Uint8Array, notes: string[]): void {
+  const isWide = bytes[0] + bytes[1] === 0xff + 0xfe
+  if (isWide || isUtf8(bytes)) return
+  if (/[^\p{ASCII}\ufffd]/u.test(new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes))) {
+    throw invalidFile('The file is only partly UTF-8. Save it again as UTF-8.')
+  }
+  notes.push(
+    "Read as Windows-1252, since it isn't UTF-8. If its letters aren't Western, save it as UTF-8.",
+  )
 }
 
 /** Spreadsheets change keys that look like numbers, and then no query finds them. */

@@ -40,9 +40,17 @@ export function findHeader(rows: readonly SheetRow[], names: readonly string[]):
   return best
 }
 
-/** Finds the named columns below any title rows. It says in `notes` what it leaves out. */
-export function namedTable(sheet: Sheet, names: readonly string[], notes: string[]): NamedTable {
-  const { index } = findHeader(sheet.rows, names)
+/**
+ * Finds the named columns below any title rows. It says in `notes` what it leaves out. With
+ * `isText`, the header is the first row, and a lone column may hold its own name.
+ */
+export function namedTable(
+  sheet: Sheet,
+  names: readonly string[],
+  notes: string[],
+  isText = false,
+): NamedTable {
+  const { index } = findHeader(isText ? sheet.rows.slice(0, 1) : sheet.rows, names)
   if (index < 0) throw invalidFile(`The sheet is empty. It needs a header with ${listed(names)}.`)
   const top = sheet.rows[index]
   const header = top.cells.map(cellText)
@@ -55,7 +63,7 @@ export function namedTable(sheet: Sheet, names: readonly string[], notes: string
   const repeatsHeader = ({ cells }: SheetRow) =>
     header.every((name, position) => cellText(cells[position]) === name)
   const below = sheet.rows.slice(index + 1)
-  const repeat = below.find(repeatsHeader)
+  const repeat = isText && header.length === 1 ? undefined : below.find(repeatsHeader)
   if (repeat) notes.push(`Skipped repeats of the header, the first in row ${repeat.number}.`)
   const rows = repeat ? below.filter((row) => !repeatsHeader(row)) : below
   const gap = rows.findIndex((row, at) => at > 0 && row.number > rows[at - 1].number + 1)

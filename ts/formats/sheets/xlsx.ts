@@ -34,5 +34,9 @@ function toRows(data: readonly (readonly unknown[])[]): SheetRow[] {
 function toCell(value: unknown): Cell {
   if (typeof value === 'boolean') return value ? 'TRUE' : 'FALSE'
   if (!(value instanceof Date)) return (value as Cell | null) ?? ''
-  return value.toJSON()?.replace(/(T00:00:00)?\.000Z$/, '') ?? '#DATE'
+  // The library rounds a day's fraction down, which makes 14:30 into 14:29:59.999.
+  const time = value.getTime()
+  const text = new Date((time + 1) % 1000 === 0 ? time + 1 : time).toJSON()
+  // A time without a date is stored as one of day 0.
+  return text?.replace(/^1899-12-30T/, '').replace(/(T00:00:00)?\.000Z$/, '') ?? '#DATE'
 }
