@@ -36,6 +36,8 @@ export class NoiseModel {
   readonly fresh: Readonly<Record<'secret' | 'public', Noise>>
   /** What a product multiplies the deviation of its undecomposed operand by. */
   readonly #growth: number
+  /** The same for any digits at all: the sum of their magnitudes. */
+  readonly #worstGrowth: number
   /** A Gaussian passes this many deviations in any coefficient with half the allowed probability. */
   readonly #tail: number
   /** A Gaussian polynomial's length passes this multiple of the usual one as rarely. */
@@ -50,6 +52,7 @@ export class NoiseModel {
     }
     const coefficients = 2 * gadget.digits * degree
     this.#growth = Math.sqrt(coefficients * digitVariance(gadget))
+    this.#worstGrowth = coefficients * 2 ** (gadget.baseBits - 1)
     this.#tail = Math.sqrt(2 * Math.LN2 * (failureBits + 2 + Math.log2(coefficients)))
     this.#stretch = 1 + this.#tail / Math.sqrt(degree)
   }
@@ -58,18 +61,31 @@ export class NoiseModel {
    * Of digits(x) · y, which is m e_x + digits(x) e_y for y's message m. Digits have mean 0 and look
    * random whatever the noise, so the two terms are uncorrelated even in x · x.
    */
-  product(x: Noise, y: Noise, messageWeight: number): Noise {
-    const growth = this.#growth * (x.deviation === 0 ? CLEAR_DIGITS_ALLOWANCE : 1)
+  product(x: Noise, y: Noise, messageWeight: number, hasMask = true): Noise {
+    // Digits that aren't random can meet the noise of the last such product at its largest root.
+    const growth = hasMask ? this.#growth : this.#worstGrowth
     return {
       deviation: Math.hypot(messageWeight * x.deviation, growth * y.deviation),
       depth: Math.max(x.depth, y.depth + 1),
     }
   }
 
-  /** Only the chosen operand's noise stays. */
-  selection(bit: Noise, x: Noise, y: Noise): Noise {
-    const deviation = Math.max(x.deviation, y.deviation)
-    return this.product({ deviation, depth: Math.max(x.depth, y.depth) }, bit, 1)
+  /**
+   * Only the chosen operand's noise stays. The difference of two ciphertexts can be the same in
+   * selection after selection, and then so is the noise that each adds.
+   */
+  selection(
+    bit: Noise,
+    x: Noise,
+    y: Noise,
+    difference: { hasMask: boolean; mayRepeat: boolean },
+  ): Noise {
+    const kept = Math.max(x.deviation, y.deviation)
+    const added = this.#growth * bit.deviation * (difference.hasMask ? 1 : CLEAR_DIGITS_ALLOWANCE)
+    return {
+      deviation: difference.mayRepeat ? kept + added : Math.hypot(kept, added),
+      depth: Math.max(x.depth, y.depth, bit.depth + 1),
+    }
   }
 
   /** No coefficient passes this, except with the failure probability. */

@@ -58,6 +58,8 @@ export interface OwnerRules {
 export interface StoredDocument {
   /** The sealed text. Its hash is the document's id. */
   readonly body: Uint8Array
+  /** Lets the owner see that a listed document is its own. */
+  readonly tag: Uint8Array
   /** The encrypted index. */
   readonly parts: readonly Uint8Array[]
 }

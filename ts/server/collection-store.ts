@@ -1,3 +1,4 @@
+import { base64Url } from '../runtime/base64.js'
 import { CipherloomError } from '../runtime/errors.js'
 import type { StoredDocument } from '../runtime/service.js'
 import type { Database } from './database.js'
@@ -13,7 +14,7 @@ export class CollectionStore extends Registry {
   }
 
   /** A document that is sent again, because its receipt was lost, is kept once. */
-  add(place: Place, id: string, { body, parts }: StoredDocument): void {
+  add(place: Place, id: string, { body, tag, parts }: StoredDocument): void {
     const { database } = this
     const name = [place.service, place.address, id]
     database.transaction(() => {
@@ -27,9 +28,10 @@ export class CollectionStore extends Registry {
       const length = parts.reduce((sum, part) => sum + part.length, body.length)
       database.checkRoom({ length }, 'under way')
       const [[number]] = database.rows<[number]>(
-        'INSERT INTO documents (service, address, id, parts, body) VALUES (?, ?, ?, ?, ?) RETURNING number',
+        'INSERT INTO documents (service, address, id, parts, tag, body) VALUES (?, ?, ?, ?, ?, ?) RETURNING number',
         ...name,
         parts.length,
+        base64Url(tag),
         body,
       )
       for (const [position, part] of parts.entries())
@@ -38,14 +40,14 @@ export class CollectionStore extends Registry {
   }
 
   /** Oldest first. */
-  list({ service, address }: Place): { id: string; parts: number; bytes: number }[] {
+  list({ service, address }: Place): { id: string; parts: number; tag: string; bytes: number }[] {
     return this.database
-      .rows<[string, number, number]>(
-        `SELECT id, parts, length(body) FROM documents WHERE ${AT_PLACE} ORDER BY number`,
+      .rows<[string, number, string, number]>(
+        `SELECT id, parts, tag, length(body) FROM documents WHERE ${AT_PLACE} ORDER BY number`,
         service,
         address,
       )
-      .map(([id, parts, bytes]) => ({ id, parts, bytes }))
+      .map(([id, parts, tag, bytes]) => ({ id, parts, tag, bytes }))
   }
 
   bodyLength({ service, address }: Place, id: string): number | undefined {

@@ -45,6 +45,7 @@ const COLLECTIONS = `
     address TEXT NOT NULL,
     id TEXT NOT NULL,
     parts INTEGER NOT NULL,
+    tag TEXT NOT NULL,
     body BLOB NOT NULL,
     UNIQUE (service, address, id),
     FOREIGN KEY (service, address) REFERENCES collections ON DELETE CASCADE

@@ -60,7 +60,12 @@ describe.each([
       failure('DECRYPTION_FAILED', /retired/),
     )
     expect(() => query.decrypt(reply)).toThrow(failure('KEY_RETIRED', /retired/))
-    expect(() => ask(input)).toThrow(failure('KEY_RETIRED', /retired/))
+    // Requests go on, or the silence would tell the server.
+    const later = ask(input)
+    expect(later.request.length).toBe(query.request.length)
+    expect(() => later.decrypt(session.respond(later.request))).toThrow(
+      failure('KEY_RETIRED', /retired/),
+    )
   })
 
   test('the server refuses requests for other keys or builds, and goes on', async () => {

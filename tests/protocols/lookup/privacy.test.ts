@@ -82,3 +82,9 @@ test('a reply that is damaged on the way, or is an old one, never meets the key'
   change = (reply) => reply
   expect(await find(rows[1].key)).toEqual([rows[1]])
 })
+
+test('a key with a long run of marks is not normalized, which would stall its neighbours', async () => {
+  const [marked, reordered] = ['\u0301\u0316', '\u0316\u0301'].map((pair) => `a${pair.repeat(16)}`)
+  const { find } = await connectTo((await compile([{ key: marked }], { key: 'key' })).toBytes())
+  expect([await find(marked), await find(reordered)]).toEqual([[{ key: marked }], []])
+})

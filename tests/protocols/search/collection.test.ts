@@ -154,11 +154,29 @@ test('a changed body is refused, and a forged reply retires the key but loses no
     ),
   )
   await expect(forged.search('one')).rejects.toThrow(failure('DECRYPTION_FAILED', /retired/))
-  const later = await search.loadCollection(url, forged.toBytes())
+  const { seen, fetch } = recorder()
+  const later = await search.loadCollection(url, forged.toBytes(), { fetch })
   await expect(later.search('one')).rejects.toThrow(failure('KEY_RETIRED', /retired/))
+  expect(seen.at(-1).line).toMatch(/searches$/)
   expect((await later.read()).map(({ text }) => text)).toEqual(['one', 'two'])
   later.wipe()
   await expect(later.list()).rejects.toThrow(failure('KEY_RETIRED', /wiped/))
+})
+
+test('a list with an invented, repeated or enlarged document is refused', async () => {
+  const { collection } = await filled(['one'])
+  for (const forge of [
+    (own) => [own, { ...own, id: 'A'.repeat(43) }],
+    (own) => [own, own],
+    (own) => [{ ...own, parts: 300 }],
+  ]) {
+    const fetch = changing(/documents$/, (bytes) =>
+      JSON.stringify({ documents: forge(JSON.parse(Buffer.from(bytes)).documents[0]) }),
+    )
+    await expect(search.loadCollection(url, collection.toBytes(), { fetch })).rejects.toThrow(
+      failure('DAMAGED_DATA', /list/),
+    )
+  }
 })
 
 test('bad input is refused before anything is sent', async () => {

@@ -127,3 +127,24 @@ test('random circuits that reuse their wires are right, and never noisier than p
   expect(refusals).toBeGreaterThan(0)
   expect(wires.length).toBeGreaterThan(40)
 })
+
+test('a selection that decomposes the same difference again adds the same noise again', async () => {
+  const { evaluator, secretKey, publicKey } = await setUp(QUICK)
+  const [bit, step] = [publicKey.encrypt(1), publicKey.encryptVector([1, 0, 1])]
+  let count = publicKey.encryptVector([0, 0, 0])
+  for (let round = 0; round < 16; round++)
+    count = evaluator.select(bit, evaluator.add(count, step), count)
+  expectPredicted(secretKey, count, 0.8)
+  expect(secretKey.decrypt(count)).toEqual([16, 0, 16])
+})
+
+test('digits whose mask has cancelled are not taken for random', async () => {
+  const { evaluator, secretKey } = await setUp()
+  const x = secretKey.encrypt(1)
+  const flat = evaluator.add(evaluator.subtract(x, x), new Array(2048).fill(7))
+  let y = x
+  for (const _ of [1, 2]) {
+    y = evaluator.multiply(flat, y, { keepOrder: true })
+    expectPredicted(secretKey, y, 0)
+  }
+})

@@ -74,9 +74,10 @@ export class ClientHalf {
     const all = this.#lanes.get(mode) ?? lanesOf(ring, mode)
     this.#lanes.set(mode, all)
     const lanes = batchLane === undefined ? all : [all[batchLane]]
+    const secret = this.secret.forRequests()
     const ciphertexts = lanes.flatMap((lane) =>
       Array.from({ length: mode.inputs.count }, (_, input) =>
-        ring.pack(lane.encrypt(input, (slot) => valueAt(input, slot), this.secret)),
+        ring.pack(lane.encrypt(input, (slot) => valueAt(input, slot), secret)),
       ),
     )
     const header = { keyId: this.secret.id, requestId: randomBytes(ID_BYTES), batchLane }

@@ -23,19 +23,12 @@ export class LookupClientHalf {
   readonly #manifest: Manifest
   readonly #scheme: SelectorScheme
   readonly #secret: Secret
-  /**
-   * A server can damage some buckets and watch for a client that falls silent. So once the secret
-   * is retired, requests go on under this one, which never decrypts.
-   */
-  readonly #decoy: Secret
-  #hasFailed = false
 
   constructor(core: Core, manifest: Manifest) {
     this.#core = core
     this.#manifest = manifest
     this.#scheme = new SelectorScheme(core, manifest.selectors)
     this.#secret = Secret.generate(this.#scheme.ring)
-    this.#decoy = Secret.generate(this.#scheme.ring)
   }
 
   generateKeys(): Uint8Array {
@@ -48,7 +41,7 @@ export class LookupClientHalf {
     const bucket = bucketOf(fingerprintOf(core, serviceId, key), salt, buckets)
     const group = Math.floor(bucket / choices)
     const bits = Uint8Array.from({ length: groupBitsOf(manifest) }, (_, at) => (group >> at) & 1)
-    const secret = this.#hasFailed ? this.#decoy : this.#secret
+    const secret = this.#secret.forRequests()
     const requestId = randomBytes(ID_BYTES)
     const request = writeRequest(core, manifest, [
       this.#secret.id,
@@ -64,7 +57,6 @@ export class LookupClientHalf {
 
   wipe(): void {
     this.#secret.wipe()
-    this.#decoy.wipe()
   }
 
   #rowsOf(body: ByteReader, bucket: number, key: string): Row[] {
@@ -74,17 +66,12 @@ export class LookupClientHalf {
     const pairs = Array.from({ length: manifest.parts }, () => scheme.readReply(body))
     body.end()
     const values = new Int16Array(manifest.parts * degree)
-    try {
-      for (const [part, pair] of pairs.entries()) {
-        values.set(scheme.bfv.decrypt(pair, this.#secret), part * degree)
-        const words = new Int32Array(values.buffer, 2 * part * degree, degree / 2)
-        whiten(words, manifest.serviceId, offsetOf(manifest, bucket, part))
-      }
-      return matchingRows(new Uint8Array(values.buffer), manifest, key) ?? this.#refuseBucket()
-    } catch (error) {
-      this.#hasFailed = true
-      throw error
+    for (const [part, pair] of pairs.entries()) {
+      values.set(scheme.bfv.decrypt(pair, this.#secret), part * degree)
+      const words = new Int32Array(values.buffer, 2 * part * degree, degree / 2)
+      whiten(words, manifest.serviceId, offsetOf(manifest, bucket, part))
     }
+    return matchingRows(new Uint8Array(values.buffer), manifest, key) ?? this.#refuseBucket()
   }
 
   /** Whether a forged reply reads as rows can depend on the secret key, just as its noise can. */

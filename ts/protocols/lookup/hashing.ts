@@ -4,8 +4,12 @@ import { HASH_BYTES } from '../../runtime/hash.js'
 
 const encoder = new TextEncoder()
 
+/** Normalization sorts a run of marks in quadratic time, and no language has more than 30. */
+const TOO_MANY_MARKS = /\p{M}{31}/u
+
 /** Spellings that Unicode calls canonically equivalent are one key. Nothing else is folded. */
-export const normalizeKey = (key: string): string => key.normalize('NFC')
+export const normalizeKey = (key: string): string =>
+  TOO_MANY_MARKS.test(key) ? key : key.normalize('NFC')
 
 /**
  * The first 32 bits of SHAKE256(id, key). Keys that collide only share a bucket. The id is random,

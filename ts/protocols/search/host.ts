@@ -7,6 +7,7 @@ import { type Envelope, seal, unseal } from '../../runtime/wire.js'
 import { SwitchingKeys } from '../../schemes/rlwe/switching-keys.js'
 import {
   digestOfToken,
+  ID_TAG_BYTES,
   MOST_BODIES,
   MOST_BODY_BYTES,
   OVERHEAD_BYTES,
@@ -50,7 +51,7 @@ export function collectionRules(core: Core, registration: Uint8Array): Collectio
     writeBodies: (bodies) =>
       writeDocuments(
         setting,
-        bodies.map((body) => ({ body, parts: [] })),
+        bodies.map((body) => ({ body, tag: new Uint8Array(ID_TAG_BYTES), parts: [] })),
       ),
     attachParts(request, partAt) {
       const job = new ByteWriter().block(request)

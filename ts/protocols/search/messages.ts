@@ -12,6 +12,7 @@ import { MOST_TEXT_BYTES, readSetting, type Setting } from './setting.js'
 export const OVERHEAD_BYTES = 2 ** 12
 export const NONCE_BYTES = 12
 const TAG_BYTES = 16
+export const ID_TAG_BYTES = 16
 export const MOST_BODY_BYTES = NONCE_BYTES + MOST_TEXT_BYTES + TAG_BYTES
 /** Their ids go in the address of one request. */
 export const MOST_BODIES = 64
@@ -52,8 +53,11 @@ export function writeDocuments(
   documents: readonly StoredDocument[],
 ): Uint8Array {
   return seal(core, 'documents', identity, (writer) =>
-    writer.list(documents, ({ body, parts }) =>
-      writer.block(body).list(parts, (part) => writer.bytes(part)),
+    writer.list(documents, ({ body, tag, parts }) =>
+      writer
+        .block(body)
+        .bytes(tag)
+        .list(parts, (part) => writer.bytes(part)),
     ),
   )
 }
@@ -64,7 +68,11 @@ export function readDocuments(setting: Setting, bytes: Uint8Array, most: number)
   const documents = readList(reader, most, 'documents', () => {
     const body = reader.block()
     if (body.length > MOST_BODY_BYTES) throw documentTooLong()
-    return { body, parts: readList(reader, mostParts, 'parts', () => reader.view(sizes.part)) }
+    return {
+      body,
+      tag: reader.view(ID_TAG_BYTES),
+      parts: readList(reader, mostParts, 'parts', () => reader.view(sizes.part)),
+    }
   })
   reader.end()
   return documents

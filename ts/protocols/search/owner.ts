@@ -15,6 +15,7 @@ import { chunksOf } from './chunks.js'
 import {
   digestOfToken,
   documentTooLong,
+  ID_TAG_BYTES,
   NONCE_BYTES,
   readReply,
   writeRegistration,
@@ -93,7 +94,13 @@ export class Owner {
     )
     const iv = randomBytes(NONCE_BYTES) as Uint8Array<ArrayBuffer>
     const sealed = await webCrypto().encrypt({ name: 'AES-GCM', iv }, await this.#bodyKey(), bytes)
-    return { parts, body: new ByteWriter().bytes(iv).bytes(new Uint8Array(sealed)).finish() }
+    const body = new ByteWriter().bytes(iv).bytes(new Uint8Array(sealed)).finish()
+    return { parts, body, tag: this.tagOf(await idOf(body), parts.length) }
+  }
+
+  /** Without it, a server could list invented documents, whose "matches" are bits of the secret. */
+  tagOf(id: string, parts: number): Uint8Array {
+    return hashOf(this.setting.core, 'document', this.#seed, id, parts).slice(0, ID_TAG_BYTES)
   }
 
   async openBody(body: Uint8Array): Promise<string> {
@@ -109,7 +116,7 @@ export class Owner {
   queryFor(words: readonly string[], isEncrypted: boolean): Query {
     const hashes = this.#hashes(words)
     return isEncrypted
-      ? { encrypted: this.setting.method.encryptQuery(hashes, this.#secret) }
+      ? { encrypted: this.setting.method.encryptQuery(hashes, this.#secret.forRequests()) }
       : { clear: hashes }
   }
 

@@ -1,5 +1,6 @@
 // The routes of a search service, as docs/server.md describes them.
 import { checkOptionalFunction, checkOptions } from '../../runtime/arguments.js'
+import { base64Url } from '../../runtime/base64.js'
 import { damaged, textOf } from '../../runtime/bytes.js'
 import { parseServiceUrl, type Send, senderTo } from '../../runtime/transport.js'
 import { isId } from '../../runtime/web-crypto.js'
@@ -12,11 +13,12 @@ export interface ConnectOptions {
 export interface Listed {
   readonly id: string
   readonly parts: number
+  readonly tag: string
   /** Of its sealed body. */
   readonly bytes: number
 }
 
-export const MOST_LISTING_BYTES = 2 ** 20
+export const MOST_LISTING_BYTES = 2 * 2 ** 20
 
 export function openRemote(url: string | URL, options: ConnectOptions, owner: string): Send {
   checkOptions(options, ['fetch'], owner)
@@ -24,12 +26,31 @@ export function openRemote(url: string | URL, options: ConnectOptions, owner: st
   return senderTo(parseServiceUrl(url), options)
 }
 
-export function parseListing(bytes: Uint8Array, mostParts: number): Listed[] {
+export function parseListing(
+  bytes: Uint8Array,
+  tagOf: (id: string, parts: number) => Uint8Array,
+): Listed[] {
+  const seen = new Set<string>()
   const isValid = ({ id, parts, bytes }: Listed): boolean =>
-    isId(id) && [parts, bytes].every(Number.isInteger) && parts >= 1 && parts <= mostParts
+    isId(id) && [parts, bytes].every(Number.isInteger) && !seen.has(id) && seen.add(id).has(id)
+  let documents: Listed[] | undefined
   try {
-    const { documents } = JSON.parse(textOf(bytes))
-    if (documents.every(isValid)) return documents
+    const given = JSON.parse(textOf(bytes)).documents
+    if (given.every(isValid)) documents = given
   } catch {}
-  throw damaged("collection's list", 'it is not a list of documents')
+  if (!documents) throw damaged("collection's list", 'it is not a list of documents')
+  if (documents.every(({ id, parts, tag }) => isSameText(tag, base64Url(tagOf(id, parts)))))
+    return documents
+  throw damaged("collection's list", "it names a document that this collection's owner never added")
+}
+
+/** Its time doesn't show where they differ. */
+function isSameText(given: unknown, expected: string): boolean {
+  if (typeof given !== 'string' || given.length !== expected.length) return false
+  return (
+    [...expected].reduce(
+      (bits, letter, at) => bits | (letter.charCodeAt(0) ^ given.charCodeAt(at)),
+      0,
+    ) === 0
+  )
 }

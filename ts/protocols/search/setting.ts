@@ -100,7 +100,7 @@ function createSetting(core: Core, name: MethodName): Setting {
         `Each document's length, and its number of distinct words rounded up to a multiple of ${limits.wordsPerPart}. ` +
         `When a search runs, and its number of words rounded up to a multiple of ${limits.encryptedWordsPerRequest}. ` +
         'Of clear keywords, how many words they have and which were asked before. ' +
-        'Never which documents matched, unless the client reads only those.',
+        'Never which documents matched, unless the client reads only those. A dishonest server that is shown matches can learn the search key.',
       clientLearns: 'Which of its own documents hold each word.',
     }),
   }

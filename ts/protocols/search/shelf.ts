@@ -12,7 +12,6 @@ import {
   readDocuments,
   writeDocuments,
 } from './messages.js'
-import { mostPartsOf } from './methods/method.js'
 import type { Owner } from './owner.js'
 import { type Listed, MOST_LISTING_BYTES, parseListing } from './remote.js'
 
@@ -28,7 +27,7 @@ export class Shelf {
   /** Oldest first. */
   async list(): Promise<Listed[]> {
     const { body } = await this.#request('/documents', {}, MOST_LISTING_BYTES)
-    return parseListing(body, mostPartsOf(this.#owner.setting.method))
+    return parseListing(body, (id, parts) => this.#owner.tagOf(id, parts))
   }
 
   async add(document: StoredDocument): Promise<string> {

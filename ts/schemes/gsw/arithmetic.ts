@@ -64,15 +64,19 @@ export class Arithmetic {
     return { ...x, ...prediction, rows: multiplyRows(this.#setting, x.rows, y.rows) }
   }
 
-  /** ifZero + (ifOne - ifZero) · bit. `action` names it in errors. */
-  select(bit: State, ifOne: State, ifZero: State, action: string): State {
+  /** ifZero + (ifOne - ifZero) · bit. A gate's two choices both come from its one other operand. */
+  select(bit: State, ifOne: State, ifZero: State, use: 'selection' | 'gate'): State {
     checkSameShape(ifOne, ifZero)
+    const difference = this.#addRows(ifOne.rows, ifZero.rows, true)
+    const mayRepeat = use === 'selection' && hasMask(ifOne.rows) && hasMask(ifZero.rows)
     const prediction = {
       extent: unionExtent(ifOne.extent, ifZero.extent),
-      noise: this.#setting.noise.selection(bit.noise, ifOne.noise, ifZero.noise),
+      noise: this.#setting.noise.selection(bit.noise, ifOne.noise, ifZero.noise, {
+        hasMask: hasMask(difference),
+        mayRepeat,
+      }),
     }
-    this.#setting.afford(prediction, action)
-    const difference = this.#addRows(ifOne.rows, ifZero.rows, true)
+    this.#setting.afford(prediction, `This ${use}`)
     const change = multiplyRows(this.#setting, difference, bit.rows)
     return { ...bit, ...prediction, rows: this.#addRows(ifZero.rows, change, false) }
   }
@@ -81,16 +85,21 @@ export class Arithmetic {
     return this.add(this.one(bit.keyId), bit, true)
   }
 
-  #predictProduct(x: Prediction, y: Prediction): Prediction {
+  #predictProduct(x: State, y: Prediction): Prediction {
     return {
       extent: productExtent(x.extent, y.extent, this.#setting.ring.degree),
-      noise: this.#setting.noise.product(x.noise, y.noise, weightOf(y.extent)),
+      noise: this.#setting.noise.product(x.noise, y.noise, weightOf(y.extent), hasMask(x.rows)),
     }
   }
 
   #addRows(x: Rows, y: Rows, subtracts: boolean): Rows {
     return x.map((row, at) => this.#setting.ring.add(row, y[at], subtracts))
   }
+}
+
+/** A clear value has none, nor has x - x. */
+function hasMask([{ words }]: Rows): boolean {
+  return words.subarray(words.length / 2).some((word) => word !== 0)
 }
 
 function checkSameShape(x: State, y: State): void {

@@ -83,7 +83,7 @@ export class Evaluator {
     const model = encrypted === undefined ? chooser : this.#open(encrypted, chooser)
     const asVectors = [ifOne, ifZero].every((each) => matrixFormOf(each) === 'polynomial')
     const [one, zero] = [ifOne, ifZero].map((each) => this.#beside(model, each, asVectors))
-    const selected = this.#arithmetic.select(chooser, one, zero, 'This selection')
+    const selected = this.#arithmetic.select(chooser, one, zero, 'selection')
     return this.#wrap(selected) as Selected<X, Y>
   }
 
@@ -98,13 +98,13 @@ export class Evaluator {
   or(x: Ciphertext, y: Ciphertext): Bit {
     const [noisy, quiet] = this.#gateInputs(x, y)
     const one = this.#arithmetic.one(noisy.keyId)
-    return this.#wrap(this.#arithmetic.select(quiet, one, noisy, 'This gate'))
+    return this.#wrap(this.#arithmetic.select(quiet, one, noisy, 'gate'))
   }
 
   xor(x: Ciphertext, y: Ciphertext): Bit {
     const [noisy, quiet] = this.#gateInputs(x, y)
     const flipped = this.#arithmetic.not(noisy)
-    return this.#wrap(this.#arithmetic.select(quiet, flipped, noisy, 'This gate'))
+    return this.#wrap(this.#arithmetic.select(quiet, flipped, noisy, 'gate'))
   }
 
   nand(x: Ciphertext, y: Ciphertext): Bit {

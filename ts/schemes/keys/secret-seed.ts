@@ -53,7 +53,7 @@ export class SecretSeed {
     this.#wasStoredRetired = isRetired ?? false
   }
 
-  get #isRetired(): boolean {
+  protected get isRetired(): boolean {
     return this.#wasStoredRetired || retiredKeys.has(this.#name)
   }
 
@@ -62,14 +62,14 @@ export class SecretSeed {
     this.#checkNotWiped()
     const { core, kind, identity } = this.#form
     return seal(core, kind, identity, (body) =>
-      body.bytes(this.id).u8(Number(this.#isRetired)).bytes(this.#seed),
+      body.bytes(this.id).u8(Number(this.isRetired)).bytes(this.#seed),
     )
   }
 
   /** The core's copy, for the length of a call. */
   handle(frame: Frame): Handle {
     this.#checkNotWiped()
-    if (this.#isRetired) {
+    if (this.isRetired) {
       throw new CipherloomError(
         'KEY_RETIRED',
         'This secret key was retired after a failed decryption, because whoever sees such failures can learn it. Generate new keys.',

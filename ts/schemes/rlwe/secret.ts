@@ -64,6 +64,14 @@ export class Secret extends SecretSeed {
     return new Secret(ring, stored)
   }
 
+  /**
+   * What to encrypt a request under. A server can spoil replies for some inputs and watch for a client
+   * that falls silent, so a retired secret hands over to a throwaway one, which never decrypts.
+   */
+  forRequests(): Secret {
+    return this.isRetired ? Secret.generate(this.ring) : this
+  }
+
   /** An encryption of zero. */
   generatePublicKey(seeds?: KeySeeds): Pair {
     const { ring } = this

@@ -103,7 +103,7 @@ class ForestClient implements Client {
 
   #encrypt(input: Float64Array, requestId: Uint8Array): Uint8Array {
     const bits = bitsOf(this.#manifest.codings, input)
-    const query = this.#scheme.encryptBits(bits, this.#secret)
+    const query = this.#scheme.encryptBits(bits, this.#secret.forRequests())
     bits.fill(0)
     return writeRequest(this.#scheme.ring.core, this.#manifest, [this.#secret.id, requestId, query])
   }

@@ -7,7 +7,7 @@ import { errorOf, VALUE_BITS } from './digits.js'
 import type { ForestManifest } from './manifest.js'
 
 const SERVER_LEARNS =
-  'When each request is made; nothing of the features, the paths or the outputs.'
+  'When each request is made; nothing of the features, the paths or the outputs. A dishonest server can spoil replies for some inputs, so do not show it a failure.'
 const CLIENT_LEARNS =
   'All scores, digit by digit; the labels; which features are used, and any coarse grid that their thresholds lie on; ' +
   'the rough number and depth of the trees, and the size of their leaves. ' +
