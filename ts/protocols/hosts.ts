@@ -10,6 +10,7 @@ import { ForestHost } from './inference/forest/host.js'
 import { readManifest as readModelManifest } from './inference/manifest.js'
 import { planOf as modelPlanOf } from './inference/plan.js'
 import { LookupHost } from './lookup/host.js'
+import { InteractiveHost } from './inference/interactive/host.js'
 import { Dealer } from './ole/dealer.js'
 import { OleHost } from './ole/host.js'
 import { readManifest as readProgramManifest } from './program/manifest.js'
@@ -41,6 +42,8 @@ export async function loadHost(serviceFile: Uint8Array): Promise<ServiceHost> {
       return evaluationHost(core, envelope, readModelManifest, modelPlanOf)
     case 'lookup service':
       return new LookupHost(core, envelope)
+    case 'interactive service':
+      return new InteractiveHost(core, envelope)
     case 'mail service':
       return new MailHost(core, envelope)
     case 'search service':

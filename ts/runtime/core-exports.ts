@@ -1,3 +1,5 @@
+import type { TwoPartyExports } from './two-party-exports.js'
+
 /** An address in the module's memory; 0 is null. */
 export type Pointer = number
 /** The address of an object that `destroy` frees. */
@@ -6,7 +8,7 @@ export type Handle = number
 export type Flag = number
 
 /** The C boundary of cpp/wasm, where each function is described. */
-export interface CoreExports {
+export interface CoreExports extends TwoPartyExports {
   readonly memory: WebAssembly.Memory
   _initialize(): void
   memory_allocate(bytes: number): Pointer

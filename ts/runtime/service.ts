@@ -1,3 +1,5 @@
+import type { Link } from './link.js'
+
 /** What a protocol's `compile` returns and `createServer` hosts. */
 export interface Service {
   /** Parameters, security, sizes and who learns what, as plain JSON data. */
@@ -15,6 +17,11 @@ export interface ServiceHost {
   readonly limits: { readonly keyBytes: number; readonly requestBytes: number }
   /** Checks a client's evaluation keys, and throws a CipherloomError if they don't fit. */
   openSession(keys: Uint8Array): Session
+  /**
+   * Only an interactive service has it. It serves one client until the link closes, and then rejects.
+   * `onRun` hears when each run starts and ends.
+   */
+  converse?(link: Link, onRun?: (isRunning: boolean) => void): Promise<never>
 }
 
 /** Answers one client's requests. It holds only what `openSession` can rebuild from the keys. */

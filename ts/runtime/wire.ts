@@ -72,6 +72,10 @@ const KINDS = [
   'collection',
   'documents',
   "collection's secret key",
+
+  'interactive service',
+  'interactive manifest',
+  'interactive frame',
 ] as const
 export type Kind = (typeof KINDS)[number]
 
@@ -79,6 +83,7 @@ export type Kind = (typeof KINDS)[number]
 const READERS: Partial<Record<Kind, string>> = {
   'inference manifest': 'inference',
   'forest manifest': 'inference',
+  'interactive manifest': 'inference',
   'program manifest': 'program',
   'OLE manifest': 'ole',
   'mail manifest': 'spam',

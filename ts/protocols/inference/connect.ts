@@ -1,6 +1,7 @@
 import { checkChoice } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { loadCore } from '../../runtime/load-core.js'
+import { openLink } from '../../runtime/web-socket.js'
 import { unseal } from '../../runtime/wire.js'
 import type { Decrypted } from '../evaluation/client-half.js'
 import {
@@ -25,6 +26,10 @@ export async function connect(url: string | URL, options: ConnectOptions = {}): 
   const core = await loadCore()
   const { kind } = unseal(core, channel.manifest, undefined, 'inference manifest')
   if (kind === 'forest manifest') return connectForest(core, channel)
+  if (kind === 'interactive manifest') {
+    const { connectInteractive } = await import('./interactive/client.js')
+    return connectInteractive(core, channel.manifest, () => openLink(url))
+  }
   return new ModelClient(await Connection.open(channel, readManifest))
 }
 
