@@ -88,7 +88,7 @@ void wires_xor(uint32_t* wires, size_t words, const boolean::Gate* gates, size_t
 }
 
 CIPHERLOOM_EXPORT(wires_open)
-void wires_open(uint32_t* wires, size_t words, const boolean::Gate* gates, size_t count,
+void wires_open(const uint32_t* wires, size_t words, const boolean::Gate* gates, size_t count,
                 const uint32_t* factors, const uint32_t* pads, bool is_server, uint32_t* opened) {
   boolean::open_and_gates({opened, words}, {wires, words}, {gates, count},
                           {{factors, words}, {pads, words}}, party_of(is_server));

@@ -13,5 +13,7 @@
 #include "wasm/program_exports.cpp"
 #include "wasm/rlwe_exports.cpp"
 #include "wasm/selector_exports.cpp"
+#include "wasm/share_exports.cpp"
 #include "wasm/threshold_exports.cpp"
+#include "wasm/two_party_exports.cpp"
 // NOLINTEND(bugprone-suspicious-include)

@@ -11,6 +11,7 @@
 #include "programs.h"
 #include "ring_gsw.h"
 #include "scheme.h"
+#include "two_party.h"
 
 int main() {
   using namespace cipherloom::native;
@@ -44,6 +45,7 @@ int main() {
   check_trials(0x1p16, 14);
   for (const unsigned dropped : {0U, 9U, 50U}) check_trials(0x1p52, dropped);
   check_exchanges();
+  check_two_parties();
   for (const unsigned base_bits : {1U, 4U, 13U}) check_ring_gsw(base_bits);
   for (const size_t bits : {1U, 2U, 5U}) check_query_expansion(bits);
   std::puts("All results are right.");
