@@ -15,6 +15,9 @@ interface Options extends OutputOptions {
   readonly exact?: boolean
   readonly hideModel?: boolean
   readonly packing?: 'planned' | 'dense'
+  readonly interactive?: boolean
+  readonly activationBits?: number
+  readonly weightBits?: number
 }
 
 export function addBuildModel(build: Command): void {
@@ -38,10 +41,21 @@ export function addBuildModel(build: Command): void {
         'dense',
       ]),
     )
+    .option('--interactive', 'allow ReLU and max-pooling, in a protocol of many rounds')
+    .option(
+      '--activation-bits <bits>',
+      'with --interactive: the width of an activation (default: 16)',
+      parsePositive,
+    )
+    .option(
+      '--weight-bits <bits>',
+      'with --interactive: the bits of a typical weight (default: 8)',
+      parsePositive,
+    )
     .addOption(jsonOption())
     .addHelpText(
       'after',
-      '\nExamples:\n  cipherloom build model net.onnx --range 0,1 -o digits.loom\n  cipherloom build model forest.onnx --range 18,100 --range 0,1e6',
+      '\nExamples:\n  cipherloom build model net.onnx --range 0,1 -o digits.loom\n  cipherloom build model relu-net.onnx --range 0,1 --interactive --samples typical.npy\n  cipherloom build model forest.onnx --range 18,100 --range 0,1e6',
     )
     .action(buildModel)
 }
@@ -52,13 +66,15 @@ async function buildModel(modelPath: string, options: Options): Promise<void> {
     exact,
     hideModel,
     packing,
+    interactive,
+    activationBits,
+    weightBits,
     output: file = `${parse(modelPath).name}.loom`,
   } = options
   checkNotAnInput(file, [modelPath, ...(options.samples ?? [])])
   const model = await readUserFile(modelPath)
   const range = options.range.length === 1 ? options.range[0] : options.range
-  const samples =
-    options.samples && (await readSamples(options.samples, model.bytes, options.range))
+  const samples = options.samples && (await readSamples(options.samples, model.bytes, options))
   const { plan, precision, bytes } = await withProgress(async (report) => {
     const onProgress = (share: number): void => report('Planning', 0.9 * share)
     onProgress(0)
@@ -70,6 +86,9 @@ async function buildModel(modelPath: string, options: Options): Promise<void> {
       exact,
       hideModel,
       packing,
+      interactive,
+      activationBits,
+      weightBits,
       onProgress,
     })
     report('Writing the service', 0.9)
@@ -79,7 +98,9 @@ async function buildModel(modelPath: string, options: Options): Promise<void> {
   })
   if (precision.measuredOn === 'generated inputs') {
     printNote(
-      'The error was measured on generated inputs, and real ones may fare worse. Pass --samples to measure on yours, and --tolerance to set a limit.',
+      interactive
+        ? 'The ranges and the agreement come from generated inputs, and real ones may fare worse or overflow. Pass --samples to use yours.'
+        : 'The error was measured on generated inputs, and real ones may fare worse. Pass --samples to measure on yours, and --tolerance to set a limit.',
     )
   }
   printResult(options, { file, bytes, plan, precision }, () => [
@@ -88,14 +109,20 @@ async function buildModel(modelPath: string, options: Options): Promise<void> {
   ])
 }
 
-async function readSamples(paths: string[], model: Uint8Array, ranges: readonly Range[]) {
+async function readSamples(
+  paths: string[],
+  model: Uint8Array,
+  { range: ranges, interactive }: Options,
+) {
   const { readForest } = await import('../formats/onnx/trees/index.js')
   // The compiler refuses both, and says why.
   if (ranges.length > 1 || readForest(model)) return []
   const [range] = ranges
-  const { readModel } = await import('../formats/onnx/index.js')
+  const read = interactive
+    ? (await import('../formats/onnx/layers/index.js')).readLayers
+    : (await import('../formats/onnx/index.js')).readModel
   const { decodeInputs } = await import('./model-inputs.js')
-  const { inputShape } = await readModel(model)
+  const { inputShape } = read(model)
   const samples = await decodeInputs(await readUserFiles(paths), { shape: inputShape, range })
   return samples.map(({ values }) => values)
 }

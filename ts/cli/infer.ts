@@ -17,6 +17,8 @@ interface Options extends OutputOptions {
   readonly invert?: boolean
 }
 
+type Row = [label: string, text: string]
+
 interface Result {
   readonly file: string
   readonly index: number
@@ -58,7 +60,7 @@ async function infer(url: string, paths: string[], options: Options): Promise<vo
     printResult(options, { results, cost, setupCost }, () => [
       ...describeResults(results),
       '',
-      ...describeCost(cost, setupCost),
+      ...describeCost(cost, setupCost, client.plan.layers !== undefined),
     ])
   } finally {
     await client.close()
@@ -92,16 +94,24 @@ function describeResults(results: readonly Result[]): string[] {
   })
 }
 
-function describeCost(cost: Cost, setup: SetupCost): string[] {
+function describeCost(cost: Cost, setup: SetupCost, isInteractive: boolean): string[] {
   const keyTimes = `made in ${formatMs(setup.generateMs)}, sent in ${formatMs(setup.uploadMs)}`
-  return [
-    'Cost',
-    ...table([
-      ['Keys', `${formatBytes(setup.keyBytes)}, ${keyTimes}`],
-      ['Encrypt', `${formatMs(cost.encryptMs)}, ${formatBytes(cost.uploadBytes)} up`],
-      ['Server', formatMs(cost.serverMs)],
-      ['Network', formatMs(cost.networkMs)],
-      ['Decrypt', `${formatMs(cost.decryptMs)}, ${formatBytes(cost.downloadBytes)} down`],
-    ]),
+  const [up, down] = [
+    `${formatBytes(cost.uploadBytes)} up`,
+    `${formatBytes(cost.downloadBytes)} down`,
   ]
+  const server: Row = ['Server', formatMs(cost.serverMs)]
+  const rows: Row[] = isInteractive
+    ? [
+        ['Client', formatMs(cost.encryptMs + cost.decryptMs)],
+        server,
+        ['Network', `${formatMs(cost.networkMs)}, ${up}, ${down}`],
+      ]
+    : [
+        ['Encrypt', `${formatMs(cost.encryptMs)}, ${up}`],
+        server,
+        ['Network', formatMs(cost.networkMs)],
+        ['Decrypt', `${formatMs(cost.decryptMs)}, ${down}`],
+      ]
+  return ['Cost', ...table([['Keys', `${formatBytes(setup.keyBytes)}, ${keyTimes}`], ...rows])]
 }

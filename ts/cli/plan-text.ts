@@ -1,6 +1,11 @@
 // Plans, for people.
 import type { RunPlan } from '../protocols/evaluation/types.js'
-import type { Plan as ModelPlan, Precision } from '../protocols/inference/types.js'
+import type {
+  Agreement,
+  LayerPlan,
+  Plan as ModelPlan,
+  Precision,
+} from '../protocols/inference/types.js'
 import type { InputPlan, OutputPlan, Plan as ProgramPlan } from '../protocols/program/types.js'
 import { count, formatBytes, formatNumber, table } from './output.js'
 
@@ -18,24 +23,19 @@ const ACTIVATIONS: Record<ModelPlan['output']['activation'], string> = {
 const MOST_ITEMS_SHOWN = 8
 
 export function describeModel(plan: ModelPlan, precision: Precision): string[] {
-  const { input, output, batch } = plan
+  const { batch, layers } = plan
   const { plainBits, variationError } = precision
   if (variationError === null) return describeForest(plan, precision)
+  if (layers) return describeInteractive(plan, layers, precision)
   return table([
-    ['Input', `${input.shape.join('×')}, each from ${input.range[0]} to ${input.range[1]}`],
-    ['Output', `${output.shape.join('×')}${ACTIVATIONS[output.activation]}`],
+    ...shapeRows(plan),
     [
       'Precision',
       plainBits === null
         ? 'approximate, with room for the proved range of the outputs'
         : `quantized, with ${count(plainBits, 'bit')} for the proved range of the outputs`,
     ],
-    [
-      'Logit error',
-      `typically ${percent(precision.relativeError)} of the largest logit; ` +
-        `${percent(variationError)} of their variation; worst seen ${formatNumber(precision.maxError)}, ` +
-        `on ${precision.measuredOn}`,
-    ],
+    errorRow(precision),
     ...parameterRows(plan),
     ['One input', describeRun(plan.single)],
     [
@@ -46,6 +46,64 @@ export function describeModel(plan: ModelPlan, precision: Precision): string[] {
     ],
     ...privacyRows(plan),
   ])
+}
+
+function describeInteractive(
+  plan: ModelPlan,
+  layers: readonly LayerPlan[],
+  precision: Precision,
+): string[] {
+  const rounds = layers.reduce((sum, layer) => sum + layer.rounds, 0)
+  const layerRows = layers
+    .filter((layer) => layer.rounds > 0)
+    .map(
+      (layer): Row => [
+        layer.name,
+        describeTraffic(layer) + (layer.method ? ` (${layer.method}, degree ${layer.degree})` : ''),
+      ],
+    )
+  return [
+    ...table([
+      ...shapeRows(plan),
+      ...(precision.agreement ? agreementRows(precision.agreement, precision.measuredOn) : []),
+      errorRow(precision),
+      ...parameterRows(plan),
+      ['One input', `${describeTraffic({ ...plan.single, rounds })} over a WebSocket`],
+      ...privacyRows(plan),
+    ]),
+    '',
+    'Layers',
+    ...table(layerRows),
+  ]
+}
+
+function describeTraffic({ uploadBytes, downloadBytes, rounds }: Omit<LayerPlan, 'name'>): string {
+  return `${formatBytes(uploadBytes)} up, ${formatBytes(downloadBytes)} down, ${count(rounds, 'round')}`
+}
+
+function agreementRows({ inputs, sameClass, overflows }: Agreement, kind: string): Row[] {
+  const overflowRow: Row = ['Overflows', `${overflows} of ${inputs} ${kind}`]
+  if (sameClass === null) return [overflowRow]
+  return [
+    ['Agreement', `the float model's class on ${sameClass} of ${inputs} ${kind}`],
+    overflowRow,
+  ]
+}
+
+function shapeRows({ input, output }: ModelPlan): Row[] {
+  return [
+    ['Input', `${input.shape.join('×')}, each from ${input.range[0]} to ${input.range[1]}`],
+    ['Output', `${output.shape.join('×')}${ACTIVATIONS[output.activation]}`],
+  ]
+}
+
+function errorRow({ relativeError, variationError, maxError, measuredOn }: Precision): Row {
+  return [
+    'Logit error',
+    `typically ${percent(relativeError)} of the largest logit; ` +
+      `${percent(variationError ?? 0)} of their variation; worst seen ${formatNumber(maxError)}, ` +
+      `on ${measuredOn}`,
+  ]
 }
 
 function describeForest(plan: ModelPlan, { maxError }: Precision): string[] {

@@ -4,7 +4,7 @@ import { largestMagnitude } from '../vectors.js'
 import type { Probes } from './probes.js'
 import type { Precision } from './types.js'
 
-interface Comparison {
+export interface Comparison {
   readonly expected: Float64Array
   readonly errors: Float64Array
 }
@@ -26,12 +26,22 @@ export function measurePrecision(
     const outputs = run(input)
     return { expected, errors: expected.map((value, i) => outputs[i] - value) }
   }
-  const compared = groups.map((group) => group.map(compare))
+  return precisionOf(
+    groups.map((group) => group.map(compare)),
+    varied?.map(compare),
+  )
+}
+
+/** No group is empty. */
+export function precisionOf(
+  compared: readonly (readonly Comparison[])[],
+  varied?: readonly Comparison[],
+): Precision {
   const all = compared.flat()
   return {
     maxError: all.reduce((worst, { errors }) => Math.max(worst, largestMagnitude(errors)), 0),
     relativeError: Math.max(...compared.map((group) => median(group.map(shareOfLargest)))),
-    variationError: shareOfVariation(varied?.map(compare) ?? all),
+    variationError: shareOfVariation(varied ?? all),
   }
 }
 

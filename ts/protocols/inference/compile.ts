@@ -21,12 +21,15 @@ import { planOf } from './plan.js'
 import { checkRange, featureRanges, networkRange } from './ranges.js'
 import type { CompileOptions, InferenceService, NetworkOptions } from './types.js'
 
+const WIDTH_OPTIONS = ['activationBits', 'weightBits'] as const
 const OPTIONS = [
   'range',
   'samples',
   'tolerance',
   'exact',
   'packing',
+  'interactive',
+  ...WIDTH_OPTIONS,
   ...SECURITY_OPTIONS,
   'onProgress',
 ]
@@ -39,7 +42,18 @@ export async function compileModel(
   const range = checkRange(options?.range)
   checkOptionalFunction(options.onProgress, 'onProgress')
   const bytes = toBytes(onnx, 'The ONNX model')
+  const interactive = checkChoice(options.interactive ?? false, 'interactive', [true, false])
   const forest = readForest(bytes)
+  if (interactive) {
+    if (forest)
+      throw invalidArgument(
+        'interactive does not apply to trees: they run in one round. Leave it out.',
+      )
+    const { compileInteractive } = await import('./interactive/quantize/index.js')
+    return compileInteractive(bytes, { ...options, range: networkRange(range) })
+  }
+  const width = WIDTH_OPTIONS.find((name) => options[name] !== undefined)
+  if (width) throw invalidArgument(`${width} applies only with interactive: true. Leave it out.`)
   return forest
     ? compileForest(forest, featureRanges(range, forest.features), options)
     : compileNetwork(bytes, { ...options, range: networkRange(range) })

@@ -9,8 +9,11 @@ export type {
   CompileOptions,
   InferenceService,
   Input,
+  LayerCost,
+  LayerPlan,
   Plan,
   Precision,
+  RunOptions,
 } from './types.js'
 
 /** Chooses the model's scheme and parameters, and returns a service for `createServer`. */

@@ -15,16 +15,22 @@ export type Label = number | string
 /** The least and the greatest value. */
 export type Range = readonly [number, number]
 
-/** `samples`, `tolerance`, `exact`, `packing` and `hideModel` are for networks only. */
+/** `samples`, `tolerance`, `exact`, `packing`, `hideModel` and `interactive` are for networks only. */
 export interface CompileOptions extends SecurityOptions {
   /** Of any input element, or for trees of each feature. Clients refuse inputs outside it. */
   readonly range: Range | readonly Range[]
-  /** Typical inputs. They tune and measure precision; bounds never rely on them. */
+  /** Typical inputs. They tune and measure precision, and set an interactive service's ranges. */
   readonly samples?: readonly Input[]
   /** The largest absolute error of an output (before a final Softmax) on the samples. */
   readonly tolerance?: number
   /** Quantize the model and evaluate it exactly with BFV. By default the cheaper scheme is used. */
   readonly exact?: boolean
+  /** Allows ReLU and max-pooling, in a protocol of many rounds that also hides the weights. */
+  readonly interactive?: boolean
+  /** With `interactive`: the width of an activation, from 8 to 22; 16 by default. */
+  readonly activationBits?: number
+  /** With `interactive`: about the bits of a typical weight, from 1 to 16; 8 by default. */
+  readonly weightBits?: number
   /** With 'dense', a client sends its input once and in its own order, and the server does more. */
   readonly packing?: 'planned' | 'dense'
   /** Called now and then with a rough share of the work that is done, from 0 to 1. */
@@ -51,6 +57,41 @@ export interface Precision {
   readonly variationError: number | null
   /** Whether the errors were measured on the user's samples or on generated inputs, or proved. */
   readonly measuredOn: 'samples' | 'generated inputs' | 'all inputs'
+  /** Only for an interactive service. The errors above leave out the inputs that overflowed. */
+  readonly agreement?: Agreement
+}
+
+/** Counts of the inputs that were compared with the float model. */
+export interface Agreement {
+  readonly inputs: number
+  /** Those whose largest output is in the same place. Null for a model with one output value. */
+  readonly sameClass: number | null
+  readonly overflows: number
+}
+
+/** What one layer of an interactive run moves, whatever the input. */
+export interface LayerTraffic {
+  readonly name: string
+  readonly uploadBytes: number
+  readonly downloadBytes: number
+  /** The times that the client waits for the server. Most take half a round trip. */
+  readonly rounds: number
+}
+
+export interface LayerPlan extends LayerTraffic {
+  /** A linear layer has these three. */
+  readonly method?: 'coefficients' | 'ensei' | 'gazelle'
+  readonly degree?: number
+  readonly modulusBits?: number
+}
+
+export interface LayerCost extends LayerTraffic {
+  readonly ms: number
+}
+
+export interface RunOptions {
+  /** An interactive run calls it as each layer ends. */
+  readonly onLayer?: (layer: LayerCost) => void
 }
 
 export interface Plan extends Omit<EvaluationPlan, 'scheme'> {
@@ -73,8 +114,10 @@ export interface Plan extends Omit<EvaluationPlan, 'scheme'> {
     /** The classes of a tree classifier, in the order of its probabilities. */
     readonly labels?: readonly Label[]
   }
-  /** Null with `hideModel`, since clients see the plan and errors tell about weights. */
+  /** Null with `hideModel` or `interactive`, since clients see the plan and errors tell about weights. */
   readonly precision: Precision | null
+  /** Only an interactive service has these. */
+  readonly layers?: readonly LayerPlan[]
   /** Up to `size` inputs, one in each slot; used from `minimum` inputs. Null if it can't fit. */
   readonly batch: (RunPlan & { readonly size: number; readonly minimum: number }) | null
 }
@@ -106,7 +149,7 @@ export interface Answer {
 export interface Client {
   readonly plan: Plan
   readonly setupCost: SetupCost
-  run(input: Input): Promise<Answer & { cost: Cost }>
+  run(input: Input, options?: RunOptions): Promise<Answer & { cost: Cost }>
   runBatch(
     inputs: readonly Input[],
     options?: BatchOptions,

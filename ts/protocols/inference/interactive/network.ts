@@ -131,7 +131,7 @@ const totalSize = (formats: readonly Format[]): number =>
 const isWithin = (value: number, least: number, most: number): boolean =>
   Number.isInteger(value) && value >= least && value <= most
 
-function formatAfter(step: Step, sources: readonly Format[]): Format {
+export function formatAfter(step: Step, sources: readonly Format[]): Format {
   const [{ size, bits }] = sources
   switch (step.kind) {
     case 'linear': {
