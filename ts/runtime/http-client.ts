@@ -64,15 +64,21 @@ function join(chunks: readonly Uint8Array[], length: number): Uint8Array {
   return bytes
 }
 
-async function describeRefusal(response: Response, url: URL): Promise<CipherloomError> {
+/** The error that a server wrote, if it is one that a server may report. */
+export function readRefusal(body: Uint8Array): CipherloomError | undefined {
   try {
-    const text = new TextDecoder().decode(await readBounded(response, MAX_ERROR_BYTES))
-    const { code, message } = JSON.parse(text).error
+    const { code, message } = JSON.parse(new TextDecoder().decode(body)).error
     if (isServerCode(code) && typeof message === 'string') {
       // The text ends up in terminals and logs, where control characters are commands.
       return new CipherloomError(code, message.slice(0, MAX_MESSAGE_LENGTH).replace(/\p{C}/gu, ' '))
     }
   } catch {}
+  return undefined
+}
+
+async function describeRefusal(response: Response, url: URL): Promise<CipherloomError> {
+  const refusal = await readBounded(response, MAX_ERROR_BYTES).then(readRefusal, () => undefined)
+  if (refusal) return refusal
   return new CipherloomError(
     CODE_BY_STATUS[response.status] ?? 'SERVER_ERROR',
     `${url.origin} answered with HTTP status ${response.status}. Check the service's address, ` +

@@ -5,6 +5,7 @@ import { getRequestListener } from '@hono/node-server'
 import { CipherloomError } from '../runtime/errors.js'
 import { Database } from './database.js'
 import { Dispatcher } from './dispatcher.js'
+import { Links } from './links.js'
 import { checkInteger, readOptions, type ServerOptions } from './options.js'
 import { createApp } from './routes.js'
 
@@ -39,6 +40,7 @@ export async function startServer(options: ServerOptions, workerFile: URL): Prom
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false })
   const http = createServer(TIMEOUTS, listener)
   http.on('error', (error) => http.listening && settings.onError(error))
+  const links = new Links(http, dispatcher, settings, workerFile)
   let closing: Promise<void> | undefined
   return {
     async listen(port, host = '127.0.0.1') {
@@ -46,7 +48,9 @@ export async function startServer(options: ServerOptions, workerFile: URL): Prom
       return listen(http, checkInteger('The port', port, 0, 65535), host)
     },
     close() {
-      closing ??= Promise.all([dispatcher.close(), hangUp(http)]).then(() => database.close())
+      closing ??= Promise.all([dispatcher.close(), links.close(), hangUp(http)]).then(() =>
+        database.close(),
+      )
       return closing
     },
   }

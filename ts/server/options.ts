@@ -10,7 +10,10 @@ export interface ServerOptions {
   readonly services?: Readonly<Record<string, Service | Uint8Array>> | undefined
   /** A folder to keep studies, mail and documents in. Without it, they are lost when the server stops. */
   readonly data?: string | undefined
-  /** Threads that compute. By default one a core, but at most 2, to bound memory. */
+  /**
+   * Threads that compute. By default one a core, but at most 2, to bound memory. Interactive
+   * services get as many again.
+   */
   readonly workers?: number | undefined
   /** A folder of pages to serve beside the services. */
   readonly static?: string | undefined
@@ -36,6 +39,14 @@ export interface ServerLimits {
   readonly dataBytes: number
   /** An upload that sends nothing for this long is dropped. */
   readonly uploadStallMs: number
+  /** Links to interactive services. More are refused with SERVER_BUSY. */
+  readonly openLinks: number
+  /** Interactive runs under way. More are refused with SERVER_BUSY. */
+  readonly runsAtOnce: number
+  /** An interactive run ends if it has to wait this long for its client. */
+  readonly runStallMs: number
+  /** A link without a run is closed after this long. Its client opens another when it needs one. */
+  readonly linkIdleMs: number
 }
 
 export interface Settings {
@@ -61,6 +72,10 @@ const DEFAULT_LIMITS: ServerLimits = {
   queueLength: 64,
   dataBytes: 4096 * MIB,
   uploadStallMs: 30_000,
+  openLinks: 64,
+  runsAtOnce: 8,
+  runStallMs: 60_000,
+  linkIdleMs: 5 * 60_000,
 }
 
 /** Checks the options and fills in the defaults. */

@@ -5,6 +5,7 @@ import type { ServiceHost, Session } from '../runtime/service.js'
 import { release } from './release.js'
 import { cacheKey, type SessionName } from './session-name.js'
 import type { Outcome, Results, Task, WorkerData } from './tasks.js'
+import { converseOver } from './worker-link.js'
 
 /** How many clients' expanded keys a thread keeps. */
 const OPEN_SESSIONS = 2
@@ -31,7 +32,7 @@ export function createTaskHandler(loadHost: HostLoader, data: WorkerData) {
 class TaskRunner {
   readonly #loadHost: HostLoader
   readonly #serviceFiles: WorkerData['serviceFiles']
-  readonly #hosts = new Map<string, ServiceHost>()
+  readonly #hosts = new Map<string, Promise<ServiceHost>>()
   readonly #sessions: LRUCache<string, Session>
 
   constructor(loadHost: HostLoader, { serviceFiles }: WorkerData) {
@@ -43,9 +44,11 @@ class TaskRunner {
   async run(task: Task): Promise<Result> {
     switch (task.kind) {
       case 'describe': {
-        const { plan, manifest, limits } = await this.#host(task.service)
-        return { plan, manifest, limits }
+        const { plan, manifest, limits, converse } = await this.#host(task.service)
+        return { plan, manifest, limits, isInteractive: converse !== undefined }
       }
+      case 'converse':
+        return converseOver(task.port, this.#host(task.service))
       case 'open':
         await this.#open(task.session, task.keys)
         return null
@@ -64,8 +67,10 @@ class TaskRunner {
   async #host(service: string): Promise<ServiceHost> {
     const file = this.#serviceFiles.get(service)
     if (!file) throw new Error(`This worker has no service ${service}`)
-    const host = this.#hosts.get(service) ?? (await this.#loadHost(file))
+    // Links that open at the same time share one loading.
+    const host = this.#hosts.get(service) ?? this.#loadHost(file)
     this.#hosts.set(service, host)
+    host.catch(() => this.#hosts.delete(service))
     return host
   }
 

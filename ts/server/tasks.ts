@@ -1,3 +1,4 @@
+import type { MessagePort } from 'node:worker_threads'
 import type { ErrorCode } from '../runtime/errors.js'
 import type { ServiceHost } from '../runtime/service.js'
 import type { SessionName } from './session-name.js'
@@ -9,7 +10,9 @@ export interface WorkerData {
 }
 
 /** All that the main thread knows of a service. */
-export type Description = Pick<ServiceHost, 'plan' | 'manifest' | 'limits'>
+export interface Description extends Pick<ServiceHost, 'plan' | 'manifest' | 'limits'> {
+  readonly isInteractive: boolean
+}
 
 export interface Answer {
   readonly reply: Uint8Array
@@ -18,6 +21,8 @@ export interface Answer {
 
 export type Task =
   | { readonly kind: 'describe'; readonly service: string }
+  /** It lasts as long as the link, and always ends in a refusal. */
+  | { readonly kind: 'converse'; readonly service: string; readonly port: MessagePort }
   | { readonly kind: 'open'; readonly session: SessionName; readonly keys: Uint8Array<ArrayBuffer> }
   | {
       readonly kind: 'respond'
@@ -29,10 +34,19 @@ export type Task =
 
 export interface Results {
   describe: Description
+  converse: never
   open: null
   /** A worker that needs the keys hands the request back. */
   respond: Answer | { readonly unanswered: Uint8Array<ArrayBuffer> }
 }
+
+/** What a worker asks of a link, over the port of its `converse` task. */
+export type LinkCall =
+  | { readonly kind: 'send'; readonly message: Uint8Array<ArrayBuffer> }
+  | { readonly kind: 'receive' }
+  | { readonly kind: 'run'; readonly isRunning: boolean }
+
+export type LinkAnswer = 'sent' | Uint8Array
 
 /** A thrown error would lose its class and code on the way. */
 export type Outcome<Result> =

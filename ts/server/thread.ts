@@ -6,6 +6,8 @@ export interface ThreadSettings {
   readonly workerFile: URL
   readonly data: WorkerData
   readonly onError: (error: unknown) => void
+  /** Whether it takes any number of tasks at once. */
+  readonly isShared?: boolean
 }
 
 /** A worker thread that starts with its first task, and again after a crash or a stop. */
@@ -24,7 +26,7 @@ export class Thread {
     moved: readonly Uint8Array<ArrayBuffer>[] = [],
   ): Promise<Results[T['kind']]> {
     this.#pool ??= this.#start()
-    const transferList = moved.map(({ buffer }) => buffer)
+    const transferList = task.kind === 'converse' ? [task.port] : moved.map(({ buffer }) => buffer)
     const outcome: Outcome<Results[T['kind']]> = await this.#pool.run(task, { transferList })
     if ('result' in outcome) return outcome.result
     throw new CipherloomError(outcome.refusal.code, outcome.refusal.message)
@@ -38,12 +40,13 @@ export class Thread {
   }
 
   #start(): Piscina {
-    const { workerFile, data, onError } = this.#settings
+    const { workerFile, data, onError, isShared } = this.#settings
     return new Piscina({
       filename: workerFile.href,
       workerData: data,
       minThreads: 1,
       maxThreads: 1,
+      concurrentTasksPerWorker: isShared ? Number.MAX_SAFE_INTEGER : 1,
       // With atomics a thread sleeps between tasks, and its finalizers never run.
       atomics: 'disabled',
       // Flags of the parent, such as --input-type, can keep a worker from starting.

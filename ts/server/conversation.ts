@@ -1,0 +1,99 @@
+import { MessageChannel, type MessagePort } from 'node:worker_threads'
+import type { WebSocket } from 'ws'
+import { CipherloomError } from '../runtime/errors.js'
+import { PACKET, packetOf, SocketLink } from '../runtime/web-socket-link.js'
+import type { ServerLimits } from './options.js'
+import { release } from './release.js'
+import type { LinkAnswer, LinkCall } from './tasks.js'
+
+/** How long a client has to read why its link was closed. */
+const FAREWELL_MS = 5000
+
+/** One client's link in the main thread: it makes a worker's calls, and times the client. */
+export class Conversation {
+  /** For the worker. */
+  readonly port: MessagePort
+  readonly #ownPort: MessagePort
+  readonly #link: SocketLink
+  readonly #limits: ServerLimits
+  /** The conversations of the whole server that are in a run. */
+  readonly #running: Set<Conversation>
+  #deadline: NodeJS.Timeout | undefined
+
+  constructor(socket: WebSocket, limits: ServerLimits, running: Set<Conversation>) {
+    const { port1, port2 } = new MessageChannel()
+    this.port = port1
+    this.#ownPort = port2
+    this.#limits = limits
+    this.#running = running
+    this.#link = new SocketLink(socket, {
+      onProgress: (isWaiting) => this.#restartClock(isWaiting),
+      hangUp: (reason) => {
+        this.#restartClock(false)
+        port2.close()
+        dismiss(socket, reason)
+      },
+    })
+    // A call fails only when the link has closed, which the worker learns from its port.
+    port2.on('message', (call: LinkCall) => this.#make(call).catch(() => {}))
+    socket.send(packetOf(PACKET.welcome))
+  }
+
+  /** Once the worker has stopped. Until then, a run that was cut off still takes memory. */
+  end(reason: CipherloomError | undefined): void {
+    this.#link.close(reason)
+    this.#running.delete(this)
+  }
+
+  async #make(call: LinkCall): Promise<void> {
+    if (this.#link.isClosed) return
+    if (call.kind === 'send') {
+      await this.#link.send(call.message)
+      release(call.message)
+      this.#answer('sent')
+    } else if (call.kind === 'receive') this.#answer(await this.#link.receive())
+    else if (!call.isRunning) this.#running.delete(this)
+    else if (this.#running.size < this.#limits.runsAtOnce) this.#running.add(this)
+    else {
+      const message = 'The server has as many runs under way as it allows. Try again shortly.'
+      this.#link.close(new CipherloomError('SERVER_BUSY', message))
+    }
+  }
+
+  #answer(answer: LinkAnswer): void {
+    this.#ownPort.postMessage(answer, answer === 'sent' ? [] : [answer.buffer as ArrayBuffer])
+  }
+
+  /** Only waits for the client count, so a busy worker never costs a client its link. */
+  #restartClock(isWaiting: boolean): void {
+    clearTimeout(this.#deadline)
+    if (!isWaiting) return
+    const isRunning = this.#running.has(this)
+    const ms = isRunning ? this.#limits.runStallMs : this.#limits.linkIdleMs
+    this.#deadline = setTimeout(() => this.#link.close(isRunning ? stalled(ms) : idle()), ms)
+  }
+}
+
+/** Closes the socket, after telling the client why. */
+export function dismiss(socket: WebSocket, reason: CipherloomError | undefined): void {
+  if (socket.readyState === socket.CLOSED) return
+  if (reason) {
+    const error = { code: reason.code, message: reason.message }
+    socket.send(packetOf(PACKET.refusal, Buffer.from(JSON.stringify({ error }))))
+  }
+  socket.close(1000)
+  const timer = setTimeout(() => socket.terminate(), FAREWELL_MS)
+  socket.once('close', () => clearTimeout(timer))
+}
+
+function stalled(ms: number): CipherloomError {
+  return new CipherloomError(
+    'NETWORK_ERROR',
+    `The server ended the run after waiting ${ms / 1000} s for this client. Run it again, or ` +
+      "raise the server's limits.runStallMs.",
+  )
+}
+
+function idle(): CipherloomError {
+  return new CipherloomError('SESSION_EXPIRED', 'The server closed the idle link. Connect again.')
+}
