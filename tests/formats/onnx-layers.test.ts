@@ -56,29 +56,58 @@ checkOperator('AveragePool', (random) => {
   return { opset, inputs: { x: [...random.ints(2, 1, 2), ...spatial] }, nodes: [pool] }
 })
 
+checkOperator(
+  'MaxPool',
+  (random) => {
+    const opset = random.int(8, 21)
+    const { spatial, kernel, attributes } = randomWindow(random, opset >= 10, true)
+    const pool = node('MaxPool', ['x'], 'y', {
+      ...attributes,
+      kernel_shape: kernel,
+      ceil_mode: opset >= 10 ? random.int(0, 1) : undefined,
+    })
+    return { opset, inputs: { x: [...random.ints(2, 1, 2), ...spatial] }, nodes: [pool] }
+  },
+  { interactiveOnly: true },
+)
+
+checkOperator(
+  'GlobalMaxPool',
+  (random) => ({
+    inputs: { x: random.ints(random.int(3, 5), 1, 4) },
+    nodes: [node('GlobalMaxPool', ['x'], 'y')],
+  }),
+  { interactiveOnly: true },
+)
+
 checkOperator('GlobalAveragePool', (random) => ({
   inputs: { x: random.ints(random.int(3, 5), 1, 4) },
   nodes: [node('GlobalAveragePool', ['x'], 'y')],
 }))
 
 for (const [operator, axesInputSince] of [
+  ['ReduceMax', 18],
   ['ReduceMean', 18],
   ['ReduceSum', 13],
 ] as const) {
-  checkOperator(operator, (random) => {
-    const opset = random.int(11, 21)
-    const axes = random.maybe(random.shuffled([0, -2, 2]).slice(random.int(0, 2)))
-    const keepdims = random.maybe(random.int(0, 1))
-    const reduce =
-      opset < axesInputSince
-        ? node(operator, ['x'], 'y', { axes, keepdims })
-        : node(operator, axes ? ['x', 'axes'] : ['x'], 'y', {
-            keepdims,
-            noop_with_empty_axes: random.int(0, 1),
-          })
-    const initializers = { axes: ints(axes ?? []) }
-    return { opset, inputs: { x: random.ints(3, 1, 4) }, initializers, nodes: [reduce] }
-  })
+  checkOperator(
+    operator,
+    (random) => {
+      const opset = random.int(11, 21)
+      const axes = random.maybe(random.shuffled([0, -2, 2]).slice(random.int(0, 2)))
+      const keepdims = random.maybe(random.int(0, 1))
+      const reduce =
+        opset < axesInputSince
+          ? node(operator, ['x'], 'y', { axes, keepdims })
+          : node(operator, axes ? ['x', 'axes'] : ['x'], 'y', {
+              keepdims,
+              noop_with_empty_axes: random.int(0, 1),
+            })
+      const initializers = { axes: ints(axes ?? []) }
+      return { opset, inputs: { x: random.ints(3, 1, 4) }, initializers, nodes: [reduce] }
+    },
+    { interactiveOnly: operator === 'ReduceMax' },
+  )
 }
 
 checkOperator('Gemm', (random) => {

@@ -126,7 +126,7 @@ describe.skipIf(!dataFolder)('exported models', () => {
   })
 
   it.each([
-    ['zoo-mnist-8', /Relu .*polynomial.*MaxPool .*average pooling/],
+    ['zoo-mnist-8', /Relu .*interactive: true \(--interactive.*MaxPool .*interactive: true/],
     ['skl2onnx-rf-iris', /ai\.onnx\.ml\.TreeEnsembleClassifier/],
   ])('%s is refused', (name, message) => {
     expect(() => readModel(load(name))).toThrow(failure('UNSUPPORTED_MODEL', message))

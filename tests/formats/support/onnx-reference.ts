@@ -1,8 +1,13 @@
 import { env, InferenceSession, Tensor } from 'onnxruntime-web'
 import { expect } from 'vitest'
 import { evaluateFloat } from '../../../ts/compiler/evaluate.js'
+import { evaluateLayers } from '../../../ts/compiler/evaluate-layers.js'
 import type { Graph } from '../../../ts/compiler/graph.js'
 import { type ImportedModel, readModel } from '../../../ts/formats/onnx/index.js'
+import { type ImportedLayers, readLayers } from '../../../ts/formats/onnx/layers/index.js'
+import type { ModelEnds } from '../../../ts/formats/onnx/trace.js'
+import { sizeOf } from '../../../ts/runtime/shape.js'
+import { expectWellFormedLayers } from '../../support/onnx-layers.js'
 import type { Random } from '../../support/random.js'
 
 env.wasm.numThreads = 1
@@ -43,31 +48,58 @@ function activate(scores: Float64Array, activation: ImportedModel['activation'])
   )
 }
 
-/** Runs the imported graph and onnxruntime on a random input, and compares shapes and values. */
-export async function expectSameAsOnnxRuntime(
-  bytes: Uint8Array,
-  random: Random,
-  context = '',
-): Promise<ImportedModel> {
+/** A model as one of the two readers has it. */
+export interface Reading extends ModelEnds {
+  evaluate(input: Float32Array): Float64Array
+}
+
+export function inOneRound(bytes: Uint8Array): ImportedModel & Reading {
   const model = readModel(bytes)
   expectWellFormed(model.graph)
-  const input = random.floats(model.graph.nodes[0].size)
+  return { ...model, evaluate: (input) => evaluateFloat(model.graph, input) }
+}
+
+export function asLayers(bytes: Uint8Array): ImportedLayers & Reading {
+  const model = readLayers(bytes)
+  expectWellFormedLayers(model.graph)
+  const evaluate = (input: Float32Array) =>
+    evaluateLayers(model.graph, input)[model.graph.layers.length]
+  return { ...model, evaluate }
+}
+
+/** Runs the readings and onnxruntime on a random input, and compares shapes and values. */
+export async function expectReadingsMatch(
+  bytes: Uint8Array,
+  readings: readonly Reading[],
+  random: Random,
+  context = '',
+): Promise<void> {
+  const [{ inputShape }] = readings
+  const input = random.floats(sizeOf(inputShape))
   const session = await InferenceSession.create(bytes, {
     graphOptimizationLevel: 'disabled',
     logSeverityLevel: 3,
   })
-  const outputs = await session.run({
-    [session.inputNames[0]]: new Tensor(input, model.inputShape),
-  })
+  const outputs = await session.run({ [session.inputNames[0]]: new Tensor(input, inputShape) })
   const expected = outputs[session.outputNames[0]]
   await session.release()
 
-  expect(model.outputShape, context).toEqual(expected.dims)
   const values = expected.data as Float32Array
-  const actual = activate(evaluateFloat(model.graph, input), model.activation)
   const largest = Math.max(1, ...values.map(Math.abs))
-  const error = Math.max(...actual.map((value, i) => Math.abs(value - values[i])))
-  // onnxruntime computes in single precision.
-  expect(error / largest, context).toBeLessThan(2e-5)
+  for (const reading of readings) {
+    const actual = activate(reading.evaluate(input), reading.activation)
+    expect([reading.outputShape, actual.length], context).toEqual([expected.dims, values.length])
+    const error = Math.max(...actual.map((value, i) => Math.abs(value - values[i])))
+    // onnxruntime computes in single precision.
+    expect(error / largest, context).toBeLessThan(2e-5)
+  }
+}
+
+export async function expectSameAsOnnxRuntime(
+  bytes: Uint8Array,
+  random: Random,
+): Promise<ImportedModel> {
+  const model = inOneRound(bytes)
+  await expectReadingsMatch(bytes, [model], random)
   return model
 }

@@ -23,7 +23,7 @@ export class Budget {
     }
   }
 
-  private charge(amount: number): void {
+  charge(amount: number): void {
     this.spent += amount
     if (this.spent > MAX_TOTAL_VALUES) {
       throw tooLarge(

@@ -1,90 +1,22 @@
 import type { Graph } from '../../compiler/graph.js'
 import { GraphBuilder } from '../../compiler/graph-builder.js'
-import { CipherloomError } from '../../runtime/errors.js'
-import { sizeOf } from '../../runtime/shape.js'
-import { describeShape, quote } from '../wording.js'
 import { Budget } from './budget.js'
-import { invalid, unsupported } from './failures.js'
-import { decodeModel, type OnnxModel } from './model.js'
-import type { OnnxNode } from './node.js'
+import { decodeModel } from './model.js'
 import { OPERATORS } from './operators/index.js'
-import { Step } from './step.js'
-import { checkSupport, finalSoftmax } from './support.js'
-import { checkedSize, resolveAxis, type Tensor } from './tensor.js'
-import { decodeTensor } from './tensor-data.js'
+import { checkSupport } from './support.js'
+import { checkedSize } from './tensor.js'
+import { endsOf, type ModelEnds, requireBytes, trace } from './trace.js'
 
-export interface ImportedModel {
+export interface ImportedModel extends ModelEnds {
   /** Computes the model's first output, before `activation`. */
   graph: Graph
-  inputShape: number[]
-  outputShape: number[]
-  /** The last step, over the whole output, which is left to the client. */
-  activation: 'none' | 'softmax' | 'logSoftmax'
 }
 
 /** Reads an ONNX network with polynomial activations. docs/models.md lists what is supported. */
 export function readModel(bytes: Uint8Array): ImportedModel {
-  if (!ArrayBuffer.isView(bytes)) {
-    throw new CipherloomError('INVALID_ARGUMENT', 'Pass the bytes of an ONNX file as a Uint8Array.')
-  }
-  const model = decodeModel(bytes)
-  const opset = checkSupport(model)
+  const model = decodeModel(requireBytes(bytes))
+  const opset = checkSupport(model, 'one round')
   const builder = new GraphBuilder(checkedSize(model.input.shape))
-  const output = trace(model, opset, builder)
-  const softmax = finalSoftmax(model)?.operator
-  return {
-    graph: builder.finish(output.data),
-    inputShape: model.input.shape,
-    outputShape: [...output.shape],
-    activation: softmax === undefined ? 'none' : softmax === 'Softmax' ? 'softmax' : 'logSoftmax',
-  }
-}
-
-/** Runs the nodes on symbolic values and returns the output. */
-function trace(model: OnnxModel, opset: number, builder: GraphBuilder): Tensor {
-  const values = new Map<string, Tensor>([
-    [model.input.name, { ...model.input, data: builder.input }],
-  ])
-  const budget = new Budget()
-  const read = (name: string): Tensor => {
-    const initializer = model.initializers.get(name)
-    const tensor = values.get(name) ?? (initializer && decodeTensor(initializer))
-    if (!tensor) throw invalid(`No node computes ${quote(name)}.`)
-    budget.chargeValue(tensor.data)
-    values.set(name, tensor)
-    return tensor
-  }
-  const lastReader = new Map<string, OnnxNode>()
-  for (const node of model.nodes) for (const name of node.inputs) lastReader.set(name, node)
-
-  for (const node of model.nodes) {
-    try {
-      const inputs = node.inputs.map((name) => (name ? read(name) : undefined))
-      const run = OPERATORS.get(node.operator)?.run ?? skipFinalSoftmax
-      const result = run(new Step(node, inputs, opset, builder, budget))
-      budget.chargeValue(result.data)
-      builder.label(result.data, node.label)
-      values.set(node.outputs[0], result)
-    } catch (error) {
-      if (!(error instanceof CipherloomError)) throw error
-      throw new CipherloomError(error.code, `${node.label}: ${error.message}`, { cause: error })
-    }
-    // Each intermediate value holds a whole matrix, so let go of it early.
-    for (const name of node.inputs) if (lastReader.get(name) === node) values.delete(name)
-  }
-  return read(model.output)
-}
-
-function skipFinalSoftmax(step: Step): Tensor {
-  const scores = step.input(0)
-  const { shape } = scores
-  // Before opset 13, softmax runs over all the axes from `axis` on.
-  const flattens = step.opset < 13
-  const defaultAxis = flattens && shape.length > 1 ? 1 : -1
-  const axis = resolveAxis(step.node.int('axis') ?? defaultAxis, shape.length)
-  if ((flattens ? sizeOf(shape.slice(axis)) : shape[axis]) === scores.data.size) return scores
-  throw unsupported(
-    `It runs over axis ${axis} of ${describeShape(shape)}, and only a softmax over the whole ` +
-      'output is supported. Remove it from the model and apply it to the decrypted scores.',
-  )
+  const output = trace(model, opset, builder, new Budget(), (name) => OPERATORS.get(name)?.run)
+  return { graph: builder.finish(output.data), ...endsOf(model, output) }
 }

@@ -19,5 +19,11 @@ export const MAX_TREE_DEPTH = 256
 
 export const MAX_EXPONENT = 1024
 
+/** For the interactive protocol: weights, values and table entries, and products, of all layers. */
+export const MAX_LAYER_VALUES = 2 ** 25
+export const MAX_LAYER_PRODUCTS = 2 ** 33
+/** Its products come from squares of fixed-point numbers, and each loses precision. */
+export const MAX_LAYER_EXPONENT = 16
+
 export const OLDEST_OPSET = 8
 export const NEWEST_OPSET = 21

@@ -7,6 +7,9 @@ import { MAX_LIST_LENGTH } from './limits.js'
 import { missing, type OnnxNode } from './node.js'
 import type { Tensor } from './tensor.js'
 
+/** Records what is not linear, for either protocol. */
+export type Builder = Pick<GraphBuilder, 'input' | 'label' | 'multiply' | 'power'>
+
 /** Computes a node's first output. */
 export type Operator = (step: Step) => Tensor
 
@@ -16,7 +19,7 @@ export class Step {
     readonly node: OnnxNode,
     readonly inputs: readonly (Tensor | undefined)[],
     readonly opset: number,
-    readonly builder: GraphBuilder,
+    readonly builder: Builder,
     private readonly budget: Budget,
   ) {}
 

@@ -2,7 +2,11 @@ import { unsupported } from './failures.js'
 import { NEWEST_OPSET, OLDEST_OPSET } from './limits.js'
 import type { OnnxModel } from './model.js'
 import type { OnnxNode } from './node.js'
-import { OPERATORS } from './operators/index.js'
+import { COMPARISONS, OPERATORS } from './operators/index.js'
+
+type Protocol = 'one round' | 'interactive'
+
+const USE_INTERACTIVE = 'pass interactive: true (--interactive on the command line)'
 
 const MAX_NAMES_SHOWN = 3
 const MAX_KINDS_SHOWN = 20
@@ -29,7 +33,7 @@ export function finalSoftmax(model: OnnxModel): OnnxNode | undefined {
 }
 
 /** Throws one error that lists every node that can't be evaluated, or returns the opset. */
-export function checkSupport(model: OnnxModel): number {
+export function checkSupport(model: OnnxModel, protocol: Protocol): number {
   const softmax = finalSoftmax(model)
   const used = new Set([model.output, ...model.nodes.flatMap((node) => node.inputs)])
   const encrypted = new Set([model.input.name])
@@ -39,7 +43,7 @@ export function checkSupport(model: OnnxModel): number {
     if (node.operator !== 'Shape' && encryptedInputs.includes(true)) {
       for (const name of node.outputs) encrypted.add(name)
     }
-    const advice = node === softmax ? undefined : adviceFor(node, encryptedInputs, used)
+    const advice = node === softmax ? undefined : adviceFor(node, encryptedInputs, used, protocol)
     if (!advice) continue
     const key = `${node.operator} ${advice}`
     const group = refused.get(key) ?? { operator: node.operator, advice, names: [] }
@@ -75,24 +79,37 @@ function adviceFor(
   node: OnnxNode,
   encryptedInputs: readonly boolean[],
   used: ReadonlySet<string>,
+  protocol: Protocol,
 ): string | undefined {
   if (SOFTMAXES.has(node.operator)) {
     return 'it can only be the last step, where the client computes it; remove it or move it there'
   }
-  const rule = OPERATORS.get(node.operator)
-  if (!rule) return adviceForUnknown(node.operator)
+  const comparison = COMPARISONS.get(node.operator)
+  const rule = OPERATORS.get(node.operator) ?? comparison
+  if (!rule) return adviceForUnknown(node.operator, protocol)
   if (node.outputs.slice(1).some((name) => name && used.has(name))) {
-    return 'only its first output is available; export the model in evaluation mode'
+    const change = comparison ? 'without return_indices' : 'in evaluation mode'
+    return `only its first output is available; export the model ${change}`
   }
-  return rule.refusal?.(encryptedInputs, node)
+  const refusal = rule.refusal?.(encryptedInputs, node)
+  if (refusal || !comparison || protocol === 'interactive') return refusal
+  return MAX_POOLS.has(node.operator)
+    ? `only average pooling can be evaluated in one round; ${USE_INTERACTIVE}, or retrain with AveragePool`
+    : `only polynomial activations can be evaluated in one round; ${USE_INTERACTIVE}, or retrain with one such as the square, x * x`
 }
 
-function adviceForUnknown(operator: string): string {
+function adviceForUnknown(operator: string, protocol: Protocol): string {
+  const isInteractive = protocol === 'interactive'
   if (ACTIVATIONS.has(operator)) {
-    return 'only polynomial activations can be evaluated; retrain with one such as the square, x * x, or if it is the last step, remove it and apply it after decrypting'
+    const advice = isInteractive
+      ? 'only Relu, Clip and polynomial activations can be evaluated; retrain with one of them'
+      : 'only polynomial activations can be evaluated; retrain with one such as the square, x * x'
+    return `${advice}, or if it is the last step, remove it and apply it after decrypting`
   }
   if (MAX_POOLS.has(operator)) {
-    return 'only average pooling can be evaluated; retrain with AveragePool'
+    return isInteractive
+      ? 'only average and max pooling can be evaluated; retrain with AveragePool or MaxPool'
+      : 'only average pooling can be evaluated; retrain with AveragePool'
   }
   if (operator === 'ArgMax' || operator === 'TopK') {
     return 'export the model with the scores as its first output, and rank them on the client'

@@ -30,13 +30,17 @@ function fold(step: Step, operation: (left: number, right: number) => number): T
   )
 }
 
-export const div: Operator = (step) => {
+export function checkDivision(step: Step): void {
   if (step.constant(1).includes(0)) throw invalid('It divides by zero.')
   const dividend = step.input(0)
-  if (dividend.data.isConstant) return fold(step, (left, right) => left / right)
-  if (dividend.integer) {
+  if (dividend.integer && !dividend.data.isConstant) {
     throw unsupported("Integer division can't run on encrypted data. Cast to float before it.")
   }
+}
+
+export const div: Operator = (step) => {
+  checkDivision(step)
+  if (step.input(0).data.isConstant) return fold(step, (left, right) => left / right)
   return elementwise(step, (left, right) => left.scale(right.bias.map((value) => 1 / value)))
 }
 
@@ -53,7 +57,8 @@ export const pow: Operator = (step) => {
   return elementwise(step, (base) => step.builder.power(base, exponent, step.node.label))
 }
 
-export const batchNormalization: Operator = (step) => {
+/** A batch normalization as input * factors + shifts, with broadcasting. */
+export function normalizationOf(step: Step): { factors: Tensor; shifts: Tensor } {
   const { node } = step
   if (node.int('training_mode') || node.outputs.slice(1).some(Boolean)) {
     throw unsupported('It is in training mode. Export the model in evaluation mode.')
@@ -70,7 +75,15 @@ export const batchNormalization: Operator = (step) => {
   if (!variance.every((value) => value + epsilon > 0)) throw invalid('A variance is not positive.')
   const factors = scale.map((value, i) => value / Math.sqrt(variance[i] + epsilon))
   const shifts = bias.map((value, i) => value - mean[i] * factors[i])
-  const spread = (values: Float64Array): Affine =>
-    broadcast(constantTensor(shape, values, false), input.shape)
-  return { ...input, data: input.data.scale(spread(factors).bias).add(spread(shifts)) }
+  return {
+    factors: constantTensor(shape, factors, false),
+    shifts: constantTensor(shape, shifts, false),
+  }
+}
+
+export const batchNormalization: Operator = (step) => {
+  const input = step.input(0)
+  const { factors, shifts } = normalizationOf(step)
+  const scaled = input.data.scale(broadcast(factors, input.shape).bias)
+  return { ...input, data: scaled.add(broadcast(shifts, input.shape)) }
 }

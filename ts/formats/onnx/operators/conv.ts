@@ -1,19 +1,31 @@
 import { Affine } from '../../../compiler/affine.js'
 import { buildMatrix } from '../../../compiler/sparse-matrix.js'
 import { sizeOf } from '../../../runtime/shape.js'
-import { sameShape } from '../../shape.js'
+import { type Shape, sameShape } from '../../shape.js'
 import { describeShape } from '../../wording.js'
 import { invalid } from '../failures.js'
-import type { Operator } from '../step.js'
+import type { Operator, Step } from '../step.js'
 import { checkedSize } from '../tensor.js'
 import { SlidingWindows } from './windows.js'
 
-export const conv: Operator = (step) => {
+interface Filters {
+  readonly weights: Float64Array
+  /** One for each filter. */
+  readonly biases: Float64Array
+  readonly groups: number
+  readonly kernel: Shape
+  readonly windows: SlidingWindows
+  /** That of the result. */
+  readonly shape: Shape
+}
+
+/** A Conv node's constants and attributes, checked against its input. */
+export function filtersOf(step: Step): Filters {
   const { node } = step
   const input = step.input(0)
   const weights = step.constant(1)
   const weightShape = step.input(1).shape
-  const [batch, channels, ...spatial] = input.shape
+  const [batch, channels] = input.shape
   const [filters, groupChannels, ...kernel] = weightShape
   const groups = node.int('group') ?? 1
   const fits =
@@ -34,7 +46,15 @@ export const conv: Operator = (step) => {
 
   const windows = new SlidingWindows(node, input.shape, kernel)
   const shape = [batch, filters, ...windows.outputShape]
-  const size = checkedSize(shape)
+  checkedSize(shape)
+  return { weights, biases, groups, kernel, windows, shape }
+}
+
+export const conv: Operator = (step) => {
+  const input = step.input(0)
+  const { weights, biases, groups, kernel, windows, shape } = filtersOf(step)
+  const [, channels, ...spatial] = input.shape
+  const [size, filters, groupChannels] = [sizeOf(shape), biases.length, channels / groups]
   const [channelSize, kernelSize] = [sizeOf(spatial), sizeOf(kernel)]
   const filterOf = (output: number): number => Math.floor(output / windows.count) % filters
   const entries = size * groupChannels * kernelSize

@@ -27,6 +27,11 @@ function constantRest(what: string): Refusal {
 const oneConstantFactor: Refusal = ([left, right]) =>
   left && right ? "one of its two matrices must not depend on the model's input" : undefined
 
+const constantsOnly: Refusal = (encrypted) =>
+  encrypted.includes(true)
+    ? 'it works on constants and shapes only; move it out of the model'
+    : undefined
+
 const castToFloat: Refusal = ([encrypted], node) =>
   encrypted && elementType(node.int('to') ?? 0, node.label).kind !== 'float'
     ? "an encrypted value can't be rounded; cast it to a float type only"
@@ -55,6 +60,7 @@ export const OPERATORS: ReadonlyMap<string, OperatorRule> = new Map(
     Pad: { run: pad, refusal: constantRest('pads and value') },
     Pow: { run: arithmetic.pow, refusal: constantRest('exponent') },
     ReduceMean: { run: pooling.reduceMean, refusal: constantRest('axes') },
+    ReduceProd: { run: pooling.reduceProd, refusal: constantsOnly },
     ReduceSum: { run: pooling.reduceSum, refusal: constantRest('axes') },
     Reshape: { run: views.reshapeTo, refusal: constantRest('shape') },
     Shape: { run: constants.shapeOf },
@@ -63,5 +69,18 @@ export const OPERATORS: ReadonlyMap<string, OperatorRule> = new Map(
     Sub: { run: arithmetic.sub },
     Transpose: { run: indexing.permute },
     Unsqueeze: { run: views.unsqueeze, refusal: constantRest('axes') },
+  }),
+)
+
+/** The operators that compare values, which only the interactive protocol can do. */
+export const COMPARISONS: ReadonlyMap<string, Omit<OperatorRule, 'run'>> = new Map(
+  Object.entries({
+    Clip: { refusal: constantRest('bounds') },
+    GlobalMaxPool: {},
+    Max: {},
+    MaxPool: {},
+    Min: {},
+    ReduceMax: { refusal: constantRest('axes') },
+    Relu: {},
   }),
 )

@@ -1,11 +1,18 @@
 import { buildMatrix } from '../../../compiler/sparse-matrix.js'
 import { sizeOf } from '../../../runtime/shape.js'
-import { stridesOf } from '../../shape.js'
+import { type Shape, stridesOf } from '../../shape.js'
 import { describeShape } from '../../wording.js'
 import { invalid, unsupported } from '../failures.js'
 import { missing } from '../node.js'
 import type { Operator, Step } from '../step.js'
-import { checkedSize, flatIndices, reshape, resolveAxes, type Tensor } from '../tensor.js'
+import {
+  checkedSize,
+  constantTensor,
+  flatIndices,
+  reshape,
+  resolveAxes,
+  type Tensor,
+} from '../tensor.js'
 import { SlidingWindows } from './windows.js'
 
 export const averagePool: Operator = (step) => {
@@ -25,45 +32,72 @@ export const averagePool: Operator = (step) => {
   return { ...input, shape, data: step.transform(input.data, matrix) }
 }
 
-type Reduction = 'sum' | 'mean'
+/** Reduces a node's first input, and leaves each of `axes` with length 1. */
+export type Reduction = (step: Step, axes: readonly number[]) => Tensor
 
-/** Leaves each of `axes` with length 1. */
-function reduce(step: Step, axes: readonly number[], reduction: Reduction): Tensor {
+/** Result i of a reduction comes from the places starts[i] + each offset. */
+export function blocksOf(
+  input: Shape,
+  axes: readonly number[],
+): { shape: Shape; starts: Int32Array; offsets: Int32Array } {
+  const strides = stridesOf(input)
+  const offsetOf = (axis: number, position: number): number => position * strides[axis]
+  const shape = input.map((length, axis) => (axes.includes(axis) ? 1 : length))
+  const block = input.map((length, axis) => (axes.includes(axis) ? length : 1))
+  return { shape, starts: flatIndices(shape, offsetOf), offsets: flatIndices(block, offsetOf) }
+}
+
+function total(step: Step, axes: readonly number[], averages = false): Tensor {
   const input = step.input(0)
-  if (reduction === 'mean' && input.integer) {
+  if (averages && input.integer) {
     throw unsupported('The mean of integers is rounded. Cast to float before it.')
   }
-  const strides = stridesOf(input.shape)
-  const offsetOf = (axis: number, position: number): number => position * strides[axis]
-  const shape = input.shape.map((length, axis) => (axes.includes(axis) ? 1 : length))
-  const block = input.shape.map((length, axis) => (axes.includes(axis) ? length : 1))
-  const [starts, offsets] = [flatIndices(shape, offsetOf), flatIndices(block, offsetOf)]
-  const weight = reduction === 'mean' ? 1 / offsets.length : 1
+  const { shape, starts, offsets } = blocksOf(input.shape, axes)
+  const weight = averages ? 1 / offsets.length : 1
   const matrix = buildMatrix(starts.length, input.data.size, input.data.size, (output, put) => {
     for (const offset of offsets) put(starts[output] + offset, weight)
   })
   return { ...input, shape, data: step.transform(input.data, matrix) }
 }
 
-export const globalAveragePool: Operator = (step) => {
-  const input = step.input(0)
-  if (input.shape.length < 3) {
-    throw invalid(`Its input of shape ${describeShape(input.shape)} has no spatial axes.`)
+const mean: Reduction = (step, axes) => total(step, axes, true)
+
+const product: Reduction = (step, axes) => {
+  const [input, values] = [step.input(0), step.constant(0)]
+  const { shape, starts, offsets } = blocksOf(input.shape, axes)
+  const products = Float64Array.from(starts, (start) =>
+    offsets.reduce((result, offset) => result * values[start + offset], 1),
+  )
+  return constantTensor(shape, products, input.integer)
+}
+
+export function overSpatialAxes(reduce: Reduction): Operator {
+  return (step) => {
+    const input = step.input(0)
+    if (input.shape.length < 3) {
+      throw invalid(`Its input of shape ${describeShape(input.shape)} has no spatial axes.`)
+    }
+    return reduce(step, [...input.shape.keys()].slice(2))
   }
-  return reduce(step, [...input.shape.keys()].slice(2), 'mean')
 }
 
-function reduceListedAxes(step: Step, reduction: Reduction): Tensor {
-  const input = step.input(0)
-  const listed = resolveAxes(step.attributeOrList('axes', 1) ?? [], input.shape.length)
-  if (listed.length === 0 && step.node.int('noop_with_empty_axes')) return input
-  const axes = listed.length > 0 ? listed : [...input.shape.keys()]
-  const result = reduce(step, axes, reduction)
-  if (step.node.int('keepdims') !== 0) return result
-  const shape = result.shape.filter((_, axis) => !axes.includes(axis))
-  return reshape(result, shape)
+export function overListedAxes(reduce: Reduction): Operator {
+  return (step) => {
+    const input = step.input(0)
+    const listed = resolveAxes(step.attributeOrList('axes', 1) ?? [], input.shape.length)
+    if (listed.length === 0 && step.node.int('noop_with_empty_axes')) return input
+    const axes = listed.length > 0 ? listed : [...input.shape.keys()]
+    const result = reduce(step, axes)
+    if (step.node.int('keepdims') !== 0) return result
+    const shape = result.shape.filter((_, axis) => !axes.includes(axis))
+    return reshape(result, shape)
+  }
 }
 
-export const reduceMean: Operator = (step) => reduceListedAxes(step, 'mean')
+export const globalAveragePool = overSpatialAxes(mean)
 
-export const reduceSum: Operator = (step) => reduceListedAxes(step, 'sum')
+export const reduceMean = overListedAxes(mean)
+
+export const reduceSum = overListedAxes(total)
+
+export const reduceProd = overListedAxes(product)

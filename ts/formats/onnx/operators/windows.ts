@@ -5,7 +5,7 @@ import { invalid } from '../failures.js'
 import type { OnnxNode } from '../node.js'
 import { checkedSize } from '../tensor.js'
 
-interface WindowAxis {
+export interface WindowAxis {
   readonly length: number
   readonly kernel: number
   readonly stride: number
@@ -29,7 +29,7 @@ export interface Window {
 export class SlidingWindows {
   readonly outputShape: Shape
   readonly count: number
-  private readonly axes: readonly WindowAxis[]
+  readonly axes: readonly WindowAxis[]
 
   /** `inputShape` starts with the batch and channel axes. */
   constructor(node: OnnxNode, inputShape: Shape, kernel: Shape) {
