@@ -46,7 +46,9 @@ export function planFlooded(
 ): FloodedPlan | undefined {
   const { degree, primes } = ring
   const floodBits = Math.floor(Math.log2((FLOOD_SHARE * productOf(primes)) / plainModulus))
-  if (floodBits < floodBitsFor(noiseBound, degree * replies)) return undefined
+  // Rerandomizing adds e u + e0 + e1 s, for ternary u and s.
+  const hidden = noiseBound + REQUEST_NOISE * (2 * degree + 1)
+  if (floodBits < floodBitsFor(hidden, degree * replies)) return undefined
   const tail = Math.sqrt(2 * Math.LN2 * (DEFAULT_FAILURE_BITS + 1 + COEFFICIENT_BITS))
   // A ternary secret has at most n coefficients that aren't zero.
   const maskCut = tail * Math.sqrt(ROUNDING_VARIANCE * degree)

@@ -31,7 +31,7 @@ export const BASE_PLAN = planFlooded(
 export const BASE_UPLOAD_BYTES = requestBytesOf(BASE_PLAN)
 export const BASE_DOWNLOAD_BYTES = replyBytesOf(BASE_PLAN) + SALT_BYTES
 
-export const saltOf = (keys: Uint8Array): Uint8Array => keys.subarray(-SALT_BYTES)
+const saltOf = (keys: Uint8Array): Uint8Array => keys.subarray(-SALT_BYTES)
 
 /** The client picks the seeds that it does without, and will be the extension's sender. */
 export async function takeBaseSeeds(line: Line, secret: Secret): Promise<Uint8Array> {

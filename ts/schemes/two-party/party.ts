@@ -1,5 +1,5 @@
 // One party's side of the non-linear steps of a run.
-import { hashOf } from '../../runtime/hash.js'
+import { randomBytes, SEED_BYTES } from '../../runtime/random.js'
 import {
   anyBitCircuit,
   extremeCircuit,
@@ -10,15 +10,14 @@ import {
 import { runCircuit } from './run-circuit.js'
 import { type Additive, type Bitwise, residuesOf, type Shared, wiresOf } from './shares.js'
 import type { Transfers } from './transfers.js'
-import { joinWords, type Mixture, secretIn, WordMath, type Words } from './words.js'
+import { joinWords, type Mixture, secretIn, WordMath, type Words, wordsAt } from './words.js'
 
 export class Party {
   readonly math: WordMath
   readonly #transfers: Transfers
   readonly #isServer: boolean
-  /** XOR shares of 128 bits that stay zero unless a value has overflowed. */
-  readonly #overflow = new BigInt64Array(2)
-  #checks = 0
+  /** XOR shares of a bit for each narrowed value, which is set if it overflowed. */
+  readonly #flags: Words[] = []
 
   constructor(transfers: Transfers) {
     this.math = new WordMath(transfers.core)
@@ -43,7 +42,7 @@ export class Party {
       narrowingCircuit({ ...narrowing, width }),
       addends,
     )
-    this.#note(flags)
+    this.#flags.push(flags)
     return { form: 'bitwise', words, bits, isSigned: !rectifies }
   }
 
@@ -116,7 +115,8 @@ export class Party {
   async reveal(given: Shared): Promise<Float64Array | 'overflow' | undefined> {
     const x = await this.bitwise(given)
     const { line } = this.#transfers
-    const halves = [this.#overflow.subarray(0, 1), this.#overflow.subarray(1)]
+    const parities = await this.#foldFlags()
+    const halves = [parities.subarray(0, 1), parities.subarray(1)]
     const [flag] = await runCircuit(this.#transfers, anyBitCircuit(), halves)
     const flags = this.math.gather(flag, new Int32Array(x.words.length))
     const [shown] = await runCircuit(this.#transfers, withholdingCircuit(x.bits), [x.words, flags])
@@ -129,14 +129,19 @@ export class Party {
     return values[0] === 0 ? values.slice(1) : 'overflow'
   }
 
-  /** Folding the flags takes no exchange, however many there are. */
-  #note(flags: Words): void {
-    const { core, salt } = this.#transfers
-    const seed = hashOf(core, 'overflow', salt, this.#checks++)
-    core.call((frame) => {
-      const sum = secretIn(frame, this.#overflow)
+  /**
+   * Shares of 128 bits that are zero unless a flag is set. Their masks come only now, or a client
+   * could choose an input whose overflows cancel.
+   */
+  async #foldFlags(): Promise<Words> {
+    const { core, line } = this.#transfers
+    const seed = this.#isServer ? randomBytes(SEED_BYTES) : await line.receive(SEED_BYTES)
+    if (this.#isServer) await line.send(seed)
+    const flags = joinWords(this.#flags.splice(0))
+    return core.call((frame) => {
+      const sum = secretIn(frame, new BigInt64Array(2))
       frame.wasm.flags_add_parities(sum, secretIn(frame, flags), flags.length, frame.copyIn(seed))
-      new Uint8Array(this.#overflow.buffer).set(frame.bytes(sum, this.#overflow.byteLength))
+      return wordsAt(frame, sum, 2)
     })
   }
 }

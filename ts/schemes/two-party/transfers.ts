@@ -1,7 +1,6 @@
 // Extended oblivious transfers. The server receives, so the bulk of the bytes are a client's download.
 import type { Core } from '../../runtime/core.js'
 import { CipherloomError } from '../../runtime/errors.js'
-import { saltOf } from './base-transfers.js'
 import { FRAME_BYTES, type Line } from './line.js'
 import { secretIn, type Words, wordsAt } from './words.js'
 
@@ -33,11 +32,6 @@ export class Transfers {
     keys: Uint8Array,
   ) {
     this.#keys = keys
-  }
-
-  /** Public, and fresh for each connection. */
-  get salt(): Uint8Array {
-    return saltOf(this.#keys)
   }
 
   wipe(): void {

@@ -73,7 +73,7 @@ test('after an overflow, what the server sends adds up to no output', async () =
   expect(line.meter.receivedBytes - before.receivedBytes).toBe(2 * once)
 })
 
-test.each(['coefficients'] as const)(
+test.each(['coefficients', 'ensei', 'gazelle'] as const)(
   "a reply's noise and mask by %s don't depend on the weights",
   (method) => {
     const task = {

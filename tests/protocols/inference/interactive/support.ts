@@ -1,3 +1,4 @@
+import { overflow } from '../../../../ts/protocols/inference/interactive/clear.js'
 import { chooseMethod } from '../../../../ts/protocols/inference/interactive/linear/index.js'
 import { scheduleOf } from '../../../../ts/protocols/inference/interactive/schedule.js'
 import { ClientSession, serve } from '../../../../ts/protocols/inference/interactive/sessions.js'
@@ -19,9 +20,11 @@ export async function connect(input, given, hooks = {}) {
   const [line, far] = links.map((link) => new Line(core, link, new Uint8Array(16)))
   serve(core, schedule, parameters, far, hooks).catch((error) => links[1].close(error))
   const session = await ClientSession.open(core, schedule, line)
-  const run = async (values, afterStep?) => [
-    ...(await session.run(Float64Array.from(values), afterStep)).output,
-  ]
+  const run = async (values, afterStep?) => {
+    const { output } = await session.run(Float64Array.from(values), afterStep)
+    if (!output) throw overflow()
+    return [...output]
+  }
   return { schedule, parameters, session, line, run }
 }
 

@@ -7,6 +7,7 @@ import { clientClosed, emptyTally, type Tally } from '../../evaluation/connectio
 import type { SetupCost } from '../../evaluation/types.js'
 import { checkBatch } from '../numbers.js'
 import type { BatchOptions, Client, Input, Plan, RunOptions } from '../types.js'
+import { overflow } from './clear.js'
 import { decodeResult, encodeValues } from './coding.js'
 import { LayerMeter } from './layer-meter.js'
 import { type Manifest, readManifest } from './manifest.js'
@@ -14,10 +15,14 @@ import { planOf } from './plan.js'
 import { ClientSession } from './sessions.js'
 
 interface Connection {
-  readonly link: Link
   readonly line: Line
   readonly session: ClientSession
   readonly setupCost: SetupCost
+}
+
+interface Reconnection {
+  openLink(): Promise<Link>
+  setUp(link: Link): Promise<Connection>
 }
 
 export async function connectInteractive(
@@ -26,14 +31,12 @@ export async function connectInteractive(
   openLink: () => Promise<Link>,
 ): Promise<Client> {
   const manifest = readManifest(core, manifestBytes)
-  const open = async (): Promise<Connection> => {
-    const link = await openLink()
+  const setUp = async (link: Link): Promise<Connection> => {
     const [line, started] = [new Line(core, link, manifest.serviceId), performance.now()]
     try {
       const session = await ClientSession.open(core, manifest.schedule, line)
       const { sentBytes: keyBytes, waitedMs: uploadMs } = line.meter
       return {
-        link,
         line,
         session,
         setupCost: { keyBytes, generateMs: performance.now() - started - uploadMs, uploadMs },
@@ -43,25 +46,28 @@ export async function connectInteractive(
       throw error
     }
   }
-  return new InteractiveClient(manifest, await open(), open)
+  const link = await openLink()
+  return new InteractiveClient(manifest, link, await setUp(link), { openLink, setUp })
 }
 
 class InteractiveClient implements Client {
   readonly plan: Plan
   readonly setupCost: SetupCost
   readonly #manifest: Manifest
-  readonly #open: () => Promise<Connection>
+  readonly #again: Reconnection
+  #link: Link
   #connection: Connection | undefined
   /** Runs take turns on the one connection. */
   #turn: Promise<unknown> = Promise.resolve()
   #ending: CipherloomError | undefined
 
-  constructor(manifest: Manifest, connection: Connection, open: () => Promise<Connection>) {
+  constructor(manifest: Manifest, link: Link, connection: Connection, again: Reconnection) {
     this.plan = planOf(manifest)
     this.setupCost = connection.setupCost
     this.#manifest = manifest
     this.#connection = connection
-    this.#open = open
+    this.#link = link
+    this.#again = again
   }
 
   async run(input: Input, options: RunOptions = {}) {
@@ -69,7 +75,7 @@ class InteractiveClient implements Client {
     checkOptionalFunction(options.onLayer, 'onLayer')
     const cost = emptyTally()
     const output = await this.#ask(encodeValues(input, this.#manifest, 'input'), cost, options)
-    if (output instanceof Error) throw output
+    if (!output) throw overflow()
     return { output, cost }
   }
 
@@ -84,16 +90,15 @@ class InteractiveClient implements Client {
       encodeValues(input, this.#manifest, `input ${at}`),
     )
     const cost = emptyTally()
-    const results: (number[] | CipherloomError)[] = []
+    const results: (number[] | undefined)[] = []
     for (const values of checked) {
       results.push(await this.#ask(values, cost, {}))
       options.onProgress?.(results.length / checked.length)
     }
     // Only now, or the runs that stop coming would tell the server which input overflowed.
     const outputs = results.map((result, at) => {
-      if (result instanceof Error)
-        throw new CipherloomError(result.code, `Input ${at}: ${result.message}`)
-      return result
+      if (result) return result
+      throw new CipherloomError('OVERFLOW', `Input ${at}: ${overflow().message}`)
     })
     return { outputs, cost }
   }
@@ -103,16 +108,17 @@ class InteractiveClient implements Client {
     this.#drop(this.#ending)
   }
 
-  /** An overflow is a result here, since the connection goes on after it. */
-  #ask(
-    values: Float64Array,
-    cost: Tally,
-    options: RunOptions,
-  ): Promise<number[] | CipherloomError> {
+  /** An overflow gives undefined, and changes nothing that the server can see. */
+  #ask(values: Float64Array, cost: Tally, options: RunOptions): Promise<number[] | undefined> {
     const result = this.#turn
       .then(() => this.#runOnce(values, cost, options))
       .catch((error) => {
-        if (error?.code === 'OVERFLOW') return error as CipherloomError
+        // The server closed the idle link just as the run began.
+        if (error?.code !== 'SESSION_EXPIRED') throw error
+        this.#drop()
+        return this.#runOnce(values, cost, options)
+      })
+      .catch((error) => {
         if (error?.code === 'DECRYPTION_FAILED') {
           this.#ending ??= new CipherloomError(
             'KEY_RETIRED',
@@ -126,16 +132,26 @@ class InteractiveClient implements Client {
     return result
   }
 
-  async #runOnce(values: Float64Array, cost: Tally, { onLayer }: RunOptions): Promise<number[]> {
-    if (this.#ending) throw this.#ending
-    // A connection that was idle may have been closed, and none of a run's bytes are lost then.
-    if (this.#connection?.link.isClosed) this.#drop()
-    this.#connection ??= await this.#open()
-    if (this.#ending) throw this.#ending
-    const { line, session } = this.#connection
+  async #runOnce(
+    values: Float64Array,
+    cost: Tally,
+    { onLayer }: RunOptions,
+  ): Promise<number[] | undefined> {
+    const { line, session } = await this.#connect()
     const [before, started] = [{ ...line.meter }, performance.now()]
     const meter = new LayerMeter(line, this.#manifest.network.steps, onLayer)
-    const { output, serverMs } = await session.run(values, meter.afterStep)
+    const { output, serverMs } = await session.run(values, (step) => {
+      // So the plan's sizes are a promise, which an application can check before any run.
+      const moved =
+        line.meter.sentBytes + line.meter.receivedBytes - before.sentBytes - before.receivedBytes
+      if (moved > this.plan.single.uploadBytes + this.plan.single.downloadBytes) {
+        throw new CipherloomError(
+          'PROTOCOL_VIOLATION',
+          "The run moves more bytes than the service's plan states.",
+        )
+      }
+      meter.afterStep(step)
+    })
     meter.finish()
     const waitedMs = line.meter.waitedMs - before.waitedMs
     cost.uploadBytes += line.meter.sentBytes - before.sentBytes
@@ -143,12 +159,24 @@ class InteractiveClient implements Client {
     cost.encryptMs += performance.now() - started - waitedMs
     cost.serverMs += serverMs
     cost.networkMs += Math.max(0, waitedMs - serverMs)
-    return decodeResult(output, this.#manifest)
+    return output && decodeResult(output, this.#manifest)
+  }
+
+  /** A server may close an idle link, and no run is lost by opening another. */
+  async #connect(): Promise<Connection> {
+    if (this.#ending) throw this.#ending
+    if (this.#connection && !this.#link.isClosed) return this.#connection
+    this.#drop()
+    this.#link = await this.#again.openLink()
+    if (this.#ending) throw this.#ending
+    this.#connection = await this.#again.setUp(this.#link)
+    if (this.#ending) throw this.#ending
+    return this.#connection
   }
 
   /** `reason` is for a run that is under way here; the server isn't told. */
   #drop(reason?: CipherloomError): void {
-    this.#connection?.link.close(reason)
+    this.#link.close(reason)
     this.#connection?.session.wipe()
     this.#connection = undefined
   }

@@ -95,6 +95,13 @@ export function readManifest(core: Core, bytes: Uint8Array): Manifest {
       input.scale > 0 &&
       Math.round(largest * (1 + 2 ** -23) * input.scale) < 2 ** (inputBits - 1) &&
       output.scale > 0 &&
+      Number.isFinite(output.scale) &&
+      [...input.shape, ...output.shape].every((length) => length > 0) &&
+      traffic.every((layer) =>
+        [layer.uploadBytes, layer.downloadBytes].every(
+          (bytes) => Number.isSafeInteger(bytes) && bytes >= 0,
+        ),
+      ) &&
       sizeOf(output.shape) === schedule.formats.at(-1)?.size,
     "its input or output doesn't fit its network",
   )

@@ -63,20 +63,28 @@ export interface Format {
 
 export const MOST_STEPS = 2000
 export const MOST_TENSOR_VALUES = 2 ** 20
-/** Over all tensors and tables. A value costs a client up to 2 kB of traffic. */
+/** Over all tensors and tables. */
 export const MOST_VALUES = 2 ** 24
 /** Shares are modulo twice as much, and a prime may be larger still. */
 export const MOST_BITS = 48
 /** So that a weight fits a signed word. */
 export const MOST_GAIN_BITS = 30
 const MOST_PRODUCTS = 2 ** 32
+const MOST_SOURCES = 128
+/** The manifest holds them, and a client fetches at most 16 MiB. */
+const MOST_TABLE_WORDS = 3.5 * 2 ** 20
 
 /** Those of all tensors. It checks the network, which may come from a server. */
 export function formatsOf({ input, steps }: Network): Format[] {
   if (steps.length > MOST_STEPS) throw tooLarge(`It has more than ${MOST_STEPS} steps`)
   const formats = [checkFormat(input, 'The input')]
+  if (steps.reduce((words, step) => words + tableWordsOf(step), 0) > MOST_TABLE_WORDS) {
+    throw tooLarge('Its pools, sums and moves have more than 14 MiB of tables')
+  }
   let values = 0
   for (const step of steps) {
+    if (step.sources.length > MOST_SOURCES)
+      throw tooLarge(`${step.name} joins more than ${MOST_SOURCES} tensors`)
     const sources = step.sources.map((source) => formats[source])
     check(
       sources.every(Boolean) && (step.kind === 'mix' ? sources.length > 0 : sources.length === 1),
@@ -131,7 +139,12 @@ const totalSize = (formats: readonly Format[]): number =>
 const isWithin = (value: number, least: number, most: number): boolean =>
   Number.isInteger(value) && value >= least && value <= most
 
-export function formatAfter(step: Step, sources: readonly Format[]): Format {
+export function tableWordsOf(step: Step): number {
+  if (step.kind === 'mix') return step.mixture.rowStarts.length + 2 * step.mixture.columns.length
+  return step.kind === 'maximum' ? step.windows.length : 0
+}
+
+function formatAfter(step: Step, sources: readonly Format[]): Format {
   const [{ size, bits }] = sources
   switch (step.kind) {
     case 'linear': {

@@ -11,7 +11,7 @@ const SERVER_LEARNS =
   'When each run is made; nothing of the input or the output, if it follows the protocol.'
 const CLIENT_LEARNS =
   "The architecture, the output's scale, and the output or that an activation overflowed. " +
-  `If it follows the protocol, the weights have ${PRIVACY_BITS} bits of statistical privacy in each layer, apart from what outputs show.`
+  `If it follows the protocol, the weights are hidden, apart from what outputs show: by ring-LWE, and by floods with ${PRIVACY_BITS} bits of statistical privacy in each layer.`
 
 export function planOf({ input, output, schedule, keyBytes, traffic }: Manifest): Plan {
   const { steps, linear, rings } = schedule

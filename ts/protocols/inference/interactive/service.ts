@@ -1,7 +1,6 @@
 // From a network on whole numbers to a service's file and plan.
 
 import type { Core } from '../../../runtime/core.js'
-import { CipherloomError } from '../../../runtime/errors.js'
 import { localLinks } from '../../../runtime/link.js'
 import { loadCore } from '../../../runtime/load-core.js'
 import { randomBytes } from '../../../runtime/random.js'
@@ -64,9 +63,6 @@ async function rehearse(
     const meter = new LayerMeter(near, schedule.steps)
     await session
       .run(new Float64Array(schedule.input.size), meter.afterStep)
-      .catch((error) => {
-        if (!(error instanceof CipherloomError && error.code === 'OVERFLOW')) throw error
-      })
       .finally(() => session.wipe())
     meter.finish()
     return { keyBytes, traffic: meter.layers.map(({ ms: _, ...layer }) => layer) }

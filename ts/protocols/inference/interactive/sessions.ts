@@ -10,7 +10,6 @@ import { offerBaseSeeds, takeBaseSeeds } from '../../../schemes/two-party/base-t
 import type { Line } from '../../../schemes/two-party/line.js'
 import { Party } from '../../../schemes/two-party/party.js'
 import { Transfers } from '../../../schemes/two-party/transfers.js'
-import { overflow } from './clear.js'
 import { downloadBytesOf, uploadBytesOf } from './linear/cost.js'
 import type { RingKeys } from './linear/method.js'
 import type { Parameters } from './network.js'
@@ -52,11 +51,11 @@ export class ClientSession {
     }
   }
 
-  /** The input is whole numbers in the network's format. After OVERFLOW the session can go on. */
+  /** The input is whole numbers in the network's format. An overflow has no output. */
   async run(
     input: Float64Array,
     afterStep?: Side['afterStep'],
-  ): Promise<{ output: Float64Array; serverMs: number }> {
+  ): Promise<{ output: Float64Array | undefined; serverMs: number }> {
     const { line } = this.transfers
     const party = new Party(this.transfers)
     await line.send(START)
@@ -72,8 +71,10 @@ export class ClientSession {
     }
     const output = await party.reveal(await runNetwork(this.schedule, side, party.math.of(input)))
     const serverMs = new ByteReader(await line.receive(8), 'reply').f64()
-    if (output instanceof Float64Array) return { output, serverMs }
-    throw overflow()
+    return {
+      output: output instanceof Float64Array ? output : undefined,
+      serverMs: serverMs >= 0 && Number.isFinite(serverMs) ? serverMs : 0,
+    }
   }
 
   wipe(): void {

@@ -139,7 +139,7 @@ export function* tilesOf(shape: Convolution, degree: number): Generator<Tile> {
 }
 
 /** The lengths that cutting into 1, 2, 3, ... parts gives, ever more sparsely. */
-function evenParts(length: number): Set<number> {
+export function evenParts(length: number): Set<number> {
   const lengths = new Set([1])
   for (let parts = 1; parts < length; parts += Math.ceil(parts / 4))
     lengths.add(Math.ceil(length / parts))
