@@ -144,7 +144,7 @@ export function tableWordsOf(step: Step): number {
   return step.kind === 'maximum' ? step.windows.length : 0
 }
 
-function formatAfter(step: Step, sources: readonly Format[]): Format {
+export function formatAfter(step: Step, sources: readonly Format[]): Format {
   const [{ size, bits }] = sources
   switch (step.kind) {
     case 'linear': {
