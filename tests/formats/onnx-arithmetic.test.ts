@@ -37,6 +37,16 @@ for (const operator of ['Add', 'Sub', 'Mul']) {
   })
 }
 
+checkOperator('Sum', (random) => {
+  const shape = random.ints(3, 1, 3)
+  const others = ['c', 'square', 'x'].slice(random.int(0, 3))
+  return {
+    inputs: { x: broadcastable(random, shape) },
+    initializers: { c: randomTensor(random, broadcastable(random, shape)) },
+    nodes: [node('Mul', ['x', 'x'], 'square'), node('Sum', random.shuffled(['x', ...others]), 'y')],
+  }
+})
+
 checkOperator('Pow', (random) => {
   const opset = random.int(8, 21)
   const shape = random.pick([[], [1], [2, 1]])

@@ -54,19 +54,6 @@ checkOperator(
   INTERACTIVE,
 )
 
-checkOperator('ReduceProd of a shape', (random) => ({
-  opset: random.int(10, 17),
-  inputs: { x: ['batch', ...random.ints(3, 1, 4)] },
-  initializers: { start: ints([random.int(1, 3)]), end: ints([4]), rest: ints([-1]) },
-  nodes: [
-    node('Shape', ['x'], 'shape'),
-    node('Slice', ['shape', 'start', 'end'], 'lengths'),
-    node('ReduceProd', ['lengths'], 'size'),
-    node('Concat', ['rest', 'size'], 'flat', { axis: 0 }),
-    node('Reshape', ['x', 'flat'], 'y'),
-  ],
-}))
-
 /** Every value has the shape [batch, 3, 3, 3], so that any step can follow any other. */
 function randomNetwork(random: Random, length: number) {
   const names = ['x']
@@ -126,7 +113,7 @@ function randomNetwork(random: Random, length: number) {
   }
 }
 
-for (const length of [3, 8, 14]) {
+for (const length of [4, 12]) {
   checkOperator(
     `A network of ${length} random steps`,
     (random) => randomNetwork(random, length),

@@ -121,6 +121,38 @@ checkOperator('Concat', (random) => {
   }
 })
 
+checkOperator('ReduceProd of a shape', (random) => ({
+  opset: random.int(10, 17),
+  inputs: { x: ['batch', ...random.ints(3, 1, 4)] },
+  initializers: { start: ints([random.int(1, 3)]), end: ints([4]), rest: ints([-1]) },
+  nodes: [
+    node('Shape', ['x'], 'shape'),
+    node('Slice', ['shape', 'start', 'end'], 'lengths'),
+    node('ReduceProd', ['lengths'], 'size'),
+    node('Concat', ['rest', 'size'], 'flat', { axis: 0 }),
+    node('Reshape', ['x', 'flat'], 'y'),
+  ],
+}))
+
+checkOperator('Expand, as PyTorch writes it', (random) => {
+  const shape = random.ints(3, 1, 3)
+  const wanted = shape.map((length) => random.pick([-1, length > 1 ? length : 4]))
+  return {
+    opset: random.int(9, 21),
+    inputs: { x: shape },
+    initializers: {
+      wanted: ints([2, ...wanted].slice(random.int(0, 2))),
+      free: ints([-1]),
+      one: ints([1]),
+    },
+    nodes: [
+      node('Equal', ['wanted', 'free'], 'isFree'),
+      node('Where', ['isFree', 'one', 'wanted'], 'shape'),
+      node('Expand', ['x', 'shape'], 'y'),
+    ],
+  }
+})
+
 checkOperator("An exporter's helper nodes", (random) => {
   const [channels, width] = random.ints(2, 1, 4)
   return {

@@ -29,6 +29,12 @@ export class Step {
     return value.transform(matrix)
   }
 
+  /** Counts an intermediate value, in an operator that makes any number of them. */
+  afford(value: Affine): Affine {
+    this.budget.chargeValue(value)
+    return value
+  }
+
   input(index: number): Tensor {
     return this.inputs[index] ?? missing(`input ${index + 1}`)
   }

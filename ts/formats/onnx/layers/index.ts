@@ -1,7 +1,7 @@
 import type { LayerGraph } from '../../../compiler/layer-graph.js'
 import { Budget } from '../budget.js'
 import { decodeModel } from '../model.js'
-import { add, sub } from '../operators/arithmetic.js'
+import { add, sub, sum } from '../operators/arithmetic.js'
 import { OPERATORS } from '../operators/index.js'
 import { concat } from '../operators/indexing.js'
 import { checkSupport } from '../support.js'
@@ -42,6 +42,7 @@ const LAYER_OPERATORS: ReadonlyMap<string, LayerOperator> = new Map(
     ReduceMax: comparisons.reduceMax,
     Relu: comparisons.relu,
     Sub: scaling.hidingConstants(sub),
+    Sum: scaling.hidingConstants(sum),
   }),
 )
 

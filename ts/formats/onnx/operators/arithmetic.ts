@@ -15,6 +15,19 @@ function elementwise(step: Step, combine: (left: Affine, right: Affine) => Affin
 
 export const add: Operator = (step) => elementwise(step, (left, right) => left.add(right))
 
+export const sum: Operator = (step) => {
+  const first = step.input(0)
+  const parts = step.inputs.map((_, index) => step.input(index))
+  const shape = parts.map((part) => part.shape).reduce(broadcastShapes)
+  const data = parts
+    .slice(1)
+    .reduce(
+      (total, part) => step.afford(total.add(broadcast(part, shape))),
+      broadcast(first, shape),
+    )
+  return { ...first, shape, data }
+}
+
 export const sub: Operator = (step) => elementwise(step, (left, right) => left.subtract(right))
 
 export const mul: Operator = (step) =>
@@ -27,6 +40,23 @@ function fold(step: Step, operation: (left: number, right: number) => number): T
   const round = step.input(0).integer ? Math.trunc : Number
   return elementwise(step, (left, right) =>
     Affine.constant(left.bias.map((value, i) => round(operation(value, right.bias[i])))),
+  )
+}
+
+export const equal: Operator = (step) => ({
+  ...fold(step, (left, right) => Number(left === right)),
+  integer: true,
+})
+
+/** Of constants. PyTorch writes the -1 of `expand` with Equal and Where. */
+export const where: Operator = (step) => {
+  const parts = [0, 1, 2].map((index) => step.input(index))
+  const shape = parts.map((part) => part.shape).reduce(broadcastShapes)
+  const [condition, ifTrue, ifFalse] = parts.map((part) => broadcast(part, shape).bias)
+  return constantTensor(
+    shape,
+    condition.map((holds, i) => (holds ? ifTrue[i] : ifFalse[i])),
+    parts[1].integer,
   )
 }
 

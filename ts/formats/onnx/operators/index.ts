@@ -49,6 +49,8 @@ export const OPERATORS: ReadonlyMap<string, OperatorRule> = new Map(
     Conv: { run: conv, refusal: constantRest('weights and bias') },
     Div: { run: arithmetic.div, refusal: constantRest('divisor') },
     Dropout: { run: views.dropout, refusal: constantRest('settings') },
+    Equal: { run: arithmetic.equal, refusal: constantsOnly },
+    Expand: { run: indexing.expand, refusal: constantRest('shape') },
     Flatten: { run: views.flatten },
     Gather: { run: indexing.gather, refusal: constantRest('indices') },
     Gemm: { run: gemm, refusal: oneConstantFactor },
@@ -67,8 +69,10 @@ export const OPERATORS: ReadonlyMap<string, OperatorRule> = new Map(
     Slice: { run: indexing.slice, refusal: constantRest('bounds') },
     Squeeze: { run: views.squeeze, refusal: constantRest('axes') },
     Sub: { run: arithmetic.sub },
+    Sum: { run: arithmetic.sum },
     Transpose: { run: indexing.permute },
     Unsqueeze: { run: views.unsqueeze, refusal: constantRest('axes') },
+    Where: { run: arithmetic.where, refusal: constantsOnly },
   }),
 )
 

@@ -5,7 +5,16 @@ import { describeShape } from '../../wording.js'
 import { invalid } from '../failures.js'
 import { missing } from '../node.js'
 import type { Operator } from '../step.js'
-import { checkedSize, rearrange, reshape, resolveAxes, resolveAxis, transpose } from '../tensor.js'
+import {
+  broadcast,
+  broadcastShapes,
+  checkedSize,
+  rearrange,
+  reshape,
+  resolveAxes,
+  resolveAxis,
+  transpose,
+} from '../tensor.js'
 
 export const permute: Operator = (step) => {
   const input = step.input(0)
@@ -13,6 +22,12 @@ export const permute: Operator = (step) => {
   const order = step.node.ints('perm') ?? input.shape.map((_, axis) => rank - 1 - axis)
   if (order.length !== rank) throw invalid(`Its permutation must list all ${rank} axes.`)
   return transpose(input, resolveAxes(order, rank))
+}
+
+export const expand: Operator = (step) => {
+  const input = step.input(0)
+  const shape = broadcastShapes(input.shape, step.list(1) ?? missing('shape'))
+  return { ...input, shape, data: broadcast(input, shape) }
 }
 
 export const gather: Operator = (step) => {
