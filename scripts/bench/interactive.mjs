@@ -1,19 +1,18 @@
 // ReLU networks in the interactive protocol: agreement, time, traffic and each side's memory.
 import { fork } from 'node:child_process'
-import { once } from 'node:events'
 import { mkdirSync, writeFileSync } from 'node:fs'
-import { connect, createServer } from 'node:net'
 import { isDeepStrictEqual } from 'node:util'
 import * as inference from 'cipherloom/inference'
 import { argmax } from '../../tests/support/mnist.ts'
 import { runFloat } from '../../tests/support/onnxruntime.ts'
+import { delayingProxy } from './delaying-proxy.mjs'
 import { reluModels } from './interactive-models.mjs'
 import { median, percent, printTable, short, size, time } from './report.mjs'
 import { unitOperation } from './seal.mjs'
 
 const TEST_INPUTS = 200
 const ROUND_TRIPS_MS = [0, 40]
-const WEIGHT_BITS = [1, 2, 3, 4, 6, 8]
+const WEIGHT_BITS = [2, 3, 4, 5, 6, 8, 10]
 const SERVICE_FILE = 'build/benchmark-interactive.loom'
 
 /** @typedef {import('./interactive-models.mjs').Model} Model */
@@ -35,7 +34,7 @@ export async function benchmarkInteractive(runs) {
       }
       agreements.push({ ...title, ...agreementOf(model, service, reference) })
     }
-    const inputs = model.tests.slice(0, runs).map(({ input }) => [...input])
+    const inputs = answeredInputs(model, sampled.service, runs)
     for (const roundTripMs of ROUND_TRIPS_MS) {
       const title = { Model: model.name, 'Round trip (ms)': roundTripMs }
       costs.push({ ...title, ...(await costOf(sampled.service, inputs, roundTripMs, unit)) })
@@ -107,6 +106,19 @@ function agreementOf({ tests }, service, reference) {
   }
 }
 
+/**
+ * The first that don't overflow, since a run that does reports no cost.
+ * @type {(model: Model, service: inference.InferenceService, count: number) => number[][]}
+ */
+function answeredInputs({ tests }, service, count) {
+  const inputs = []
+  for (const { input } of tests) {
+    if (inputs.length < count && unlessOverflow(() => service.runInClear(input)))
+      inputs.push([...input])
+  }
+  return inputs
+}
+
 /** @param {() => number[]} run */
 function unlessOverflow(run) {
   try {
@@ -165,27 +177,3 @@ const replyOf = (child) =>
       .once('message', resolve)
       .once('exit', () => reject(new Error('A process of the benchmark failed')))
   })
-
-/**
- * Forwards TCP to the server, late by `delayMs` each way and with no limit on bandwidth.
- * @param {URL} target
- * @param {number} delayMs
- */
-async function delayingProxy(target, delayMs) {
-  const proxy = createServer({ noDelay: true }, (near) => {
-    const far = connect({ host: target.hostname, port: Number(target.port), noDelay: true })
-    for (const [from, to] of [
-      [near, far],
-      [far, near],
-    ]) {
-      // Timers of one length fire in the order in which they were set.
-      from.on('data', (chunk) => setTimeout(() => to.write(chunk), delayMs))
-      from.on('close', () => setTimeout(() => to.end(), delayMs))
-      from.on('error', () => to.destroy())
-    }
-  })
-  await once(proxy.listen(0, '127.0.0.1'), 'listening')
-  const url = new URL(target)
-  url.port = String(/** @type {import('node:net').AddressInfo} */ (proxy.address()).port)
-  return { url, close: () => proxy.close() }
-}

@@ -1,11 +1,13 @@
-// Prints the benchmarks as Markdown: npm run bench -- [PART...] [--images N] [--programs N]
+// Prints the benchmarks as Markdown: npm run bench -- [PART...] [--images N] [--programs N] [--runs N]
 import { cpus } from 'node:os'
 import { parseArgs } from 'node:util'
 import { runAsScript } from '../lib/commands.mjs'
+import { benchmarkConvolution } from './convolution.mjs'
 import { benchmarkErrors } from './errors.mjs'
 import { benchmarkFilter } from './filter.mjs'
 import { benchmarkGsw } from './gsw.mjs'
 import { benchmarkSimulator, benchmarkSynthesis } from './hardware.mjs'
+import { benchmarkInteractive, benchmarkWeightBits } from './interactive.mjs'
 import { benchmarkKem } from './kem.mjs'
 import { benchmarkLab } from './lab.mjs'
 import { benchmarkLookup } from './lookup.mjs'
@@ -21,6 +23,7 @@ import { benchmarkReals } from './reals.mjs'
 import { benchmarkSearch } from './search.mjs'
 import { benchmarkShieldFilter } from './shield-filter.mjs'
 import { benchmarkStudy } from './study.mjs'
+import { benchmarkTransfers } from './transfers.mjs'
 import { benchmarkTrees } from './trees.mjs'
 
 await runAsScript(import.meta.url, async () => {
@@ -29,13 +32,12 @@ await runAsScript(import.meta.url, async () => {
     options: {
       images: { type: 'string', default: '500' },
       programs: { type: 'string', default: '1000' },
+      runs: { type: 'string', default: '3' },
     },
   })
-  const [images, programs] = [Number(values.images), Number(values.programs)]
-  if (
-    ![images, programs].every((count) => Number.isInteger(count) && count >= 1 && count <= 10_000)
-  ) {
-    throw new Error('--images and --programs take a number from 1 to 10000')
+  const [images, programs, runs] = [values.images, values.programs, values.runs].map(Number)
+  if (![images, programs, runs].every((n) => Number.isInteger(n) && n >= 1 && n <= 10_000)) {
+    throw new Error('--images, --programs and --runs take a number from 1 to 10000')
   }
   /** @type {Record<string, () => Promise<void>>} */
   const parts = {
@@ -48,6 +50,10 @@ await runAsScript(import.meta.url, async () => {
     models: () => benchmarkModels(images),
     batch: benchmarkBatch,
     trees: benchmarkTrees,
+    interactive: () => benchmarkInteractive(runs),
+    'weight-bits': () => benchmarkWeightBits(images),
+    convolution: benchmarkConvolution,
+    transfers: benchmarkTransfers,
     gsw: benchmarkGsw,
     kem: benchmarkKem,
     ole: benchmarkOle,

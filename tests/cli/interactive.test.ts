@@ -25,7 +25,7 @@ test('build model --interactive reports agreement, and infer runs the service', 
   write('rows.csv', '3,1\n1,5\n')
   write('large.csv', '90,1\n')
   const plan = await cli(
-    'build model sign.onnx --range 0,100 --interactive --samples typical.csv --weight-bits 10',
+    'build model sign.onnx --range 0,100 --interactive --samples typical.csv --weight-bits 12',
   )
   expect(plan).toMatch(/Agreement +the float model's class on 8 of 8 samples\n +Overflows +0 of 8/)
   expect(plan).toMatch(/Layers\n +MatMul.* up, .* down, \d+ rounds? \(\w+, degree \d+\)\n +Relu/)

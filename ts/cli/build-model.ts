@@ -49,7 +49,7 @@ export function addBuildModel(build: Command): void {
     )
     .option(
       '--weight-bits <bits>',
-      'with --interactive: the bits of a typical weight (default: 8)',
+      'with --interactive: the bits of a typical weight (default: 10)',
       parsePositive,
     )
     .addOption(jsonOption())

@@ -29,7 +29,7 @@ export interface CompileOptions extends SecurityOptions {
   readonly interactive?: boolean
   /** With `interactive`: the width of an activation, from 8 to 22; 16 by default. */
   readonly activationBits?: number
-  /** With `interactive`: about the bits of a typical weight, from 1 to 16; 8 by default. */
+  /** With `interactive`: about the bits of a typical weight, from 1 to 16; 10 by default. */
   readonly weightBits?: number
   /** With 'dense', a client sends its input once and in its own order, and the server does more. */
   readonly packing?: 'planned' | 'dense'

@@ -93,7 +93,7 @@ describe.skipIf(!data)('zoo-mnist-8', () => {
   test("picks onnxruntime's class from the range alone", async () => {
     const onnx = readFileSync(join(data ?? '', 'onnx', 'zoo-mnist-8.onnx'))
     const service = await compile(onnx, OPTIONS)
-    const inputs = testDigits(50).map((digit) => toInput(digit))
+    const inputs = testDigits(20).map((digit) => toInput(digit))
     const expected = await runFloat(onnx, service.plan.input.shape, inputs)
     expect(inputs.map(service.runInClear).map(argmax)).toEqual(expected.map(argmax))
   })

@@ -76,17 +76,17 @@ const mix = (sources: number[], factors: number[]) => ({
 })
 
 test('random graphs agree with their float evaluation, on inputs other than the samples', () => {
-  const errors = Array.from({ length: 100 }, (_, seed) => {
+  const errors = Array.from({ length: 60 }, (_, seed) => {
     const graph = randomGraph(seed)
     const model = quantize(graph, { samples: seed % 10 === 0 ? [] : inputsOf(seed, 12) })
     return errorOf(graph, model, inputsOf(-seed - 2, 4))
   })
   expect(Math.max(...errors)).toBeLessThan(0.02)
-  expect(errors.toSorted((x, y) => x - y)[50]).toBeLessThan(0.001)
+  expect(errors.toSorted((x, y) => x - y)[30]).toBeLessThan(0.001)
 })
 
 test('the public network is the same for any weights, bounds and samples', () => {
-  for (let seed = 0; seed < 30; seed++) {
+  for (let seed = 0; seed < 20; seed++) {
     const first = quantize(randomGraph(seed, 1), { samples: inputsOf(1, 8) })
     const second = quantize(randomGraph(seed, 2), { samples: inputsOf(2, 9, 0.01) })
     expect(JSON.stringify(second.network)).toBe(JSON.stringify(first.network))

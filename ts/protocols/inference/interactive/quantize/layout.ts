@@ -2,7 +2,8 @@
 import type { SparseMatrix } from '../../../../compiler/graph.js'
 import type { ClipLayer, Layer, LayerGraph, TensorId } from '../../../../compiler/layer-graph.js'
 import type { Range } from '../../types.js'
-import { formatsOf, MOST_BITS, type Network, tooLarge } from '../network.js'
+import { MOST_BITS, type Network, tooLarge } from '../network.js'
+import { scheduleOf } from '../schedule.js'
 import { wholeMixture } from './mixture.js'
 import { mergeable, ScaleClass } from './scale-class.js'
 import { type Duty, isFree, StepList, type Tensor } from './step-list.js'
@@ -39,7 +40,8 @@ export function layOut({ inputSize, layers }: LayerGraph, range: Range, widths: 
   }
   const output = roundOutput(list, freed(list, tensors[layers.length]))
   const network = { input, steps: list.steps }
-  formatsOf(network)
+  // It refuses what a client would.
+  scheduleOf(network)
   return { network, inputScale: scale, duties: list.duties, output }
 }
 

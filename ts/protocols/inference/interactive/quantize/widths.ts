@@ -10,13 +10,13 @@ export interface Widths {
   readonly weightBits: number
 }
 
-export const DEFAULT_WIDTHS: Widths = { activationBits: 16, weightBits: 8 }
+export const DEFAULT_WIDTHS: Widths = { activationBits: 16, weightBits: 10 }
 /** Kept below the output's nominal top, as in a float32. */
 export const OUTPUT_BITS = 24
 
 /** A square has its source's headroom twice, and most of its values lie far below the largest. */
 const SQUARE_BITS = 4
-/** So that narrow layers, which are cheap, have 12 fractional bits by default. */
+/** So that narrow layers, which are cheap, keep more bits than the formula gives them. */
 const LEAST_SPREAD_BITS = 4
 
 export const narrowBitsOf = ({ activationBits }: Widths, origin: Origin): number =>
