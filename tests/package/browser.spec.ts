@@ -4,7 +4,7 @@ import { expect, type Page, test } from '@playwright/test'
 import * as inference from 'cipherloom/inference'
 import { createServer } from 'cipherloom/server'
 import { build, createServer as createDevServer, preview } from 'vite'
-import { smallModel } from '../server/small-model.js'
+import { smallModel, smallRelu } from '../server/small-model.js'
 import { startNode } from '../support/processes.js'
 import { chromiumPath, NO_CHROMIUM } from '../web/chromium.js'
 import { installPacked } from './install.js'
@@ -93,6 +93,21 @@ test('a client works across origins, and loads no server or compiler code', asyn
   const server = await createServer({ services: { net }, cors: [pages] })
   servers.push(server)
   const input = [0.25, -1, 0.5, 0]
+  const query = { service: `${await server.listen(0)}/net`, input: JSON.stringify(input) }
+  const modules = watchModules(page)
+  await page.goto(`${pages}?${new URLSearchParams(query)}#client`)
+  await expect(page.locator('output')).toHaveText(JSON.stringify(net.runInClear(input)))
+  expectClientCodeOnly(modules(), 'inference')
+})
+
+test('a ReLU network runs over a WebSocket, and the page loads no Node package', async ({
+  page,
+}) => {
+  const pages = await serveBuild(STRICT)
+  const net = await inference.compile(smallRelu, { range: [-1, 1], interactive: true })
+  const server = await createServer({ services: { net }, cors: [pages] })
+  servers.push(server)
+  const input = [0.25, -0.75, -0.5, 0.5]
   const query = { service: `${await server.listen(0)}/net`, input: JSON.stringify(input) }
   const modules = watchModules(page)
   await page.goto(`${pages}?${new URLSearchParams(query)}#client`)

@@ -1,6 +1,8 @@
 import { copyFileSync, existsSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
+import { compile } from 'cipherloom/inference'
 import { afterAll, expect, it, onTestFinished } from 'vitest'
+import { smallRelu } from '../server/small-model.js'
 import { testDigits, toInput } from '../support/mnist.js'
 import { outputOf, startNode } from '../support/processes.js'
 import { installPacked } from './install.js'
@@ -30,6 +32,14 @@ const refused = await bfv.createContext({ degree: 3, plainModulus: 786433 }).cat
 console.log(output.indexOf(Math.max(...output)), refused instanceof CipherloomError)
 await client.close()
 await server.close()
+`
+
+// It never closes its client, whose idle link must not keep Node from exiting.
+const RELU_CLIENT = `
+import * as inference from 'cipherloom/inference'
+
+const client = await inference.connect(process.argv[1])
+console.log((await client.run([0.25, -0.75, -0.5, 0.5])).output.map((y) => y.toFixed(1)).join())
 `
 
 const CIRCUIT = `
@@ -72,6 +82,17 @@ it('builds, serves and infers with the installed command', async () => {
 it('does the same from a script, which then exits by itself', async () => {
   const printed = await outputOf(process.execPath, ['--input-type=module', '-e', PROGRAM], project)
   expect(printed.replace(/\p{Cc}\[\d+m/gu, '')).toBe(`${digits[0].label} true\n`)
+})
+
+it('runs a ReLU network over a WebSocket', async () => {
+  const command = join(project, 'node_modules/.bin/cipherloom')
+  const service = await compile(smallRelu, { range: [-1, 1], interactive: true })
+  writeFileSync(join(project, 'relu.loom'), service.toBytes())
+  const serve = [command, 'serve', 'relu.loom', '--port', '0', '--json']
+  const server = await startNode(serve, /url/, { cwd: project })
+  onTestFinished(async () => void (await server.stop()))
+  const script = ['--input-type=module', '-e', RELU_CLIENT, JSON.parse(server.line).services.relu]
+  expect(await outputOf(process.execPath, script, project)).toBe('1.0,0.0\n')
 })
 
 it('says how to install Yosys, and runs a circuit once that is there', async () => {

@@ -92,8 +92,8 @@ describe('the clock', () => {
 })
 
 describe('workers', () => {
-  it('leave requests and other links answered while one computes', async () => {
-    const { url, open } = await startForTest({ workers: 2 })
+  it('leave requests and other links answered while one computes, and stop with the server', async () => {
+    const { server, url, open, onError } = await startForTest({ workers: 2 })
     const [first, second] = [await open(), await open()]
     const resume = await blockWorker((command) => first.send(command))
     expect((await fetch(url)).status).toBe(200)
@@ -102,6 +102,14 @@ describe('workers', () => {
     expect(await ask(second, 'read', 0)).toEqual([])
     resume()
     expect(await answerOn(first)).toBeNull()
+
+    await blockWorker((command) => first.send(command))
+    await server.close()
+    for (const link of [first, second]) {
+      await expect(link.receive()).rejects.toThrow(failure('NETWORK_ERROR', /connection closed/))
+    }
+    await expect(open()).rejects.toThrow(failure('NETWORK_ERROR', /ECONNREFUSED/))
+    expect(onError).not.toHaveBeenCalled()
   })
 
   it('end only their own links in a crash, which only the log explains', async () => {
@@ -121,17 +129,5 @@ describe('workers', () => {
       expect(await ask(survivor, 'status')).toEqual(before)
     }
     await expect(bystander.receive()).rejects.toThrow(failure('SERVER_ERROR', /Its log says/))
-  })
-
-  it('stop with the server, even in the middle of computing', async () => {
-    const { server, open, onError } = await startForTest()
-    const [idle, busy] = [await open(), await open()]
-    await blockWorker((command) => busy.send(command))
-    await server.close()
-    for (const link of [idle, busy]) {
-      await expect(link.receive()).rejects.toThrow(failure('NETWORK_ERROR', /connection closed/))
-    }
-    await expect(open()).rejects.toThrow(failure('NETWORK_ERROR', /ECONNREFUSED/))
-    expect(onError).not.toHaveBeenCalled()
   })
 })

@@ -19,7 +19,8 @@ let sent = 0
 async function measure() {
   collectGarbage()
   await setImmediate()
-  const coreBytes = (await loadCore()).call((frame) => frame.wasm.memory.buffer.byteLength)
+  // A block that fits no gap lies just above all that the core still holds.
+  const coreBytes = (await loadCore()).call((frame) => frame.allocate(2 ** 24))
   return { links: links.filter((link) => link.deref()).length, coreBytes }
 }
 

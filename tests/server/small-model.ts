@@ -14,6 +14,13 @@ export const smallModel: Uint8Array = writeModel({
   ],
 })
 
+/** For the interactive protocol: max(0, a - b) and max(0, c + d / 2), of four inputs in [-1, 1]. */
+export const smallRelu: Uint8Array = writeModel({
+  inputs: { x: [1, 4] },
+  initializers: { mix: floats([4, 2], [1, 0, -1, 0, 0, 1, 0, 0.5]) },
+  nodes: [node('MatMul', ['x', 'mix'], 'mixed'), node('Relu', ['mixed'], 'y')],
+})
+
 export function smallModelInFloat([a, b, c]: readonly number[]): number[] {
   return [a * a, b * b, c * c + (a * a) / 2]
 }

@@ -34,8 +34,8 @@ export class Conversation {
         dismiss(socket, reason)
       },
     })
-    // A call fails only when the link has closed, which the worker learns from its port.
-    port2.on('message', (call: LinkCall) => this.#make(call).catch(() => {}))
+    // The worker learns of a call that failed when its port closes.
+    port2.on('message', (call: LinkCall) => this.#make(call).catch(() => this.#link.close()))
     socket.send(packetOf(PACKET.welcome))
   }
 
