@@ -11,6 +11,9 @@ export type Flag = number
 export interface CoreExports extends TwoPartyExports {
   readonly memory: WebAssembly.Memory
   _initialize(): void
+  grid_transform_create(prime: number, rows: number, columns: number): Handle
+  grids_forward(grids: Pointer, count: number, transform: Handle, filledRows: number): void
+  grids_inverse(grids: Pointer, count: number, transform: Handle): void
   memory_allocate(bytes: number): Pointer
   memory_free(memory: Pointer, secretBytes: number): void
   destroy(object: Handle): void
