@@ -1,5 +1,6 @@
 // Runs inputs against a service, in a process of its own so that its memory can be told.
 import * as inference from 'cipherloom/inference'
+import { peakMemory } from './peak-memory.mjs'
 
 process.once(
   'message',
@@ -13,6 +14,6 @@ process.once(
       runs.push({ ...(await client.run(input)), ms: performance.now() - before })
     }
     await client.close()
-    process.send?.({ connectMs, runs, memory: 1024 * process.resourceUsage().maxRSS })
+    process.send?.({ connectMs, runs, memory: peakMemory() })
   },
 )

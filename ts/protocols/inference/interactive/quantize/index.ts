@@ -6,7 +6,7 @@ import { checkInput } from '../../numbers.js'
 import type { InferenceService, NetworkOptions } from '../../types.js'
 import { buildService } from '../service.js'
 import { quantizeLayers } from './quantize.js'
-import { DEFAULT_WIDTHS, type Widths } from './widths.js'
+import { DEFAULT_WIDTHS, MOST_ACTIVATION_BITS, type Widths } from './widths.js'
 
 /** The rest of the progress is the rehearsal of one run. */
 const QUANTIZING_SHARE = 0.6
@@ -74,7 +74,7 @@ function checkInteractiveOptions(options: NetworkOptions): Widths {
   const { activationBits = DEFAULT_WIDTHS.activationBits, weightBits = DEFAULT_WIDTHS.weightBits } =
     options
   return {
-    activationBits: checkInteger(activationBits, 'activationBits', 8, 22),
+    activationBits: checkInteger(activationBits, 'activationBits', 8, MOST_ACTIVATION_BITS),
     weightBits: checkInteger(weightBits, 'weightBits', 1, 16),
   }
 }

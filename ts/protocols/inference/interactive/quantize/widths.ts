@@ -11,6 +11,8 @@ export interface Widths {
 }
 
 export const DEFAULT_WIDTHS: Widths = { activationBits: 16, weightBits: 10 }
+/** Its square fits the shares, and so does its product with the weights of most layers. */
+export const MOST_ACTIVATION_BITS = 22
 /** Kept below the output's nominal top, as in a float32. */
 export const OUTPUT_BITS = 24
 
@@ -20,7 +22,7 @@ const SQUARE_BITS = 4
 const LEAST_SPREAD_BITS = 4
 
 export const narrowBitsOf = ({ activationBits }: Widths, origin: Origin): number =>
-  activationBits + (origin === 'square' ? SQUARE_BITS : 0)
+  Math.min(activationBits + (origin === 'square' ? SQUARE_BITS : 0), MOST_ACTIVATION_BITS)
 
 /**
  * Where n weights keep the size of the values, each is about 1 / sqrt(n), and their magnitudes total
