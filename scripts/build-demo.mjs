@@ -22,6 +22,7 @@ const PARCELS_SEED = 1
 const SERVICES = {
   'lola-small': { source: 'web/models/lola-small.onnx', compile: compileModel },
   lola: { source: 'web/models/lola.onnx', compile: compileModel },
+  cifar: { source: 'web/models/cifar.onnx', compile: compileInteractive },
   inbox: { source: 'web/models/spam-filter.json', compile: compileFilter },
   parcels: { source: 'scripts/lib/parcels.mjs', compile: compileParcels },
   notes: { source: 'scripts/build-demo.mjs', compile: compileSearch },
@@ -55,6 +56,12 @@ async function compileModel(onnx) {
   const { compile } = await import('cipherloom/inference')
   const samples = readMnist('train', CALIBRATION_DIGITS).map(({ input }) => input)
   return compile(onnx, { range: [0, 1], samples })
+}
+
+/** @param {Buffer} onnx */
+async function compileInteractive(onnx) {
+  const { compile } = await import('cipherloom/inference')
+  return compile(onnx, { range: [0, 1], interactive: true })
 }
 
 /** @param {Buffer} json */

@@ -1,47 +1,60 @@
-import { bar, byId, element } from '../shared/dom.js'
+import { bar, byId, contextOf, element } from '../shared/dom.js'
 import { type Digit, paintDigit, SIDE } from './digit.js'
+import type { Model } from './models.js'
+import { type Photo, paintPhoto } from './photo.js'
 
-const CLASSES = 10
+export function showSent(model: Model, input: Digit | Photo): void {
+  const canvas = byId<HTMLCanvasElement>('sent')
+  if (model.input === 'photo') paintPhoto(canvas, input)
+  else paintDigit(Object.assign(canvas, { width: SIDE, height: SIDE }), input)
+}
 
-/** Shows the scores and gives the digit that won. */
-export function showAnswer(digit: Digit, scores: readonly number[]): number {
+/** Shows the scores and gives the class that won. */
+export function showAnswer(model: Model, input: Digit | Photo, scores: readonly number[]): string {
   const winner = scores.indexOf(Math.max(...scores))
-  paintDigit(byId('sent'), digit)
-  byId('prediction').textContent = String(winner)
-  byId('verdict-note').textContent = verdict(digit, winner)
+  byId('prediction').textContent = model.classes[winner]
+  byId('verdict-note').textContent =
+    model.input === 'photo' ? photoNote(input) : digitNote(input, winner)
   // Scores may be negative, so the bars start from wherever zero falls.
   const [low, high] = [Math.min(0, ...scores), Math.max(0, ...scores)]
   const share = (score: number) => (score - low) / (high - low || 1)
-  const rows = scores.map((score, at) =>
-    scoreRow(at, bar(share(0), share(score)), score.toFixed(1).replace('-', '−')),
-  )
+  const rows = scores.map((score, at) => {
+    const rounded = element('data', { value: String(score) }, score.toFixed(1).replace('-', '−'))
+    return scoreRow(model.classes[at], bar(share(0), share(score)), rounded)
+  })
   rows[winner].className = 'winner'
   byId('scores').replaceChildren(...rows)
-  return winner
+  return model.classes[winner]
 }
 
-export function clearAnswer(): void {
-  paintDigit(byId('sent'), { pixels: new Uint8Array(SIDE * SIDE) })
+export function clearAnswer({ classes }: Model): void {
+  const canvas = byId<HTMLCanvasElement>('sent')
+  contextOf(canvas).clearRect(0, 0, canvas.width, canvas.height)
   byId('prediction').textContent = '?'
-  byId('verdict-note').textContent =
-    'The reply is encrypted too, under a key that only this page has.'
-  byId('scores').replaceChildren(
-    ...Array.from({ length: CLASSES }, (_, at) => scoreRow(at, bar(0, 0), '–')),
-  )
+  byId('verdict-note').textContent = 'Only this page has the secrets that reveal the answer.'
+  byId('scores').replaceChildren(...classes.map((name) => scoreRow(name, bar(0, 0), '–')))
 }
 
-function verdict({ label }: Digit, winner: number): string {
+function digitNote({ label, isUpload }: Digit, winner: number): string {
+  if (isUpload)
+    return 'Your image was made white on black, scaled and centred, as MNIST digits are.'
   if (label === undefined) return 'Your drawing was scaled and centred first, as MNIST digits are.'
   return label === winner
     ? `Correct: MNIST labels this digit ${label}.`
     : `The network is wrong here: MNIST labels this digit ${label}.`
 }
 
-function scoreRow(digit: number, picture: HTMLElement, score: string): HTMLTableRowElement {
+function photoNote({ subject }: Photo): string {
+  return subject
+    ? `The network learned from photos, so it may misread this drawn ${subject}.`
+    : 'The network knows only these ten classes, and picks one for any image.'
+}
+
+function scoreRow(name: string, picture: HTMLElement, score: Node | string): HTMLTableRowElement {
   return element(
     'tr',
     {},
-    element('th', { scope: 'row' }, String(digit)),
+    element('th', { scope: 'row' }, name),
     element('td', {}, picture),
     element('td', {}, score),
   )

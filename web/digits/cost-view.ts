@@ -22,18 +22,38 @@ export function clearCost(): void {
   byId('cost').hidden = true
 }
 
-function listSteps({ cost, setupCost: setup, reusedKeys }: Classification): Step[] {
-  const once = reusedKeys ? 'done earlier, and reused' : 'once, for all your digits'
+function listSteps({ cost, plan, setupCost: setup, reusedKeys }: Classification): Step[] {
+  const once = reusedKeys ? 'done earlier, and reused' : 'once, for all your images'
+  const transfer = {
+    name: 'Transfer',
+    detail: 'both ways, with queueing',
+    bytes: cost.uploadBytes + cost.downloadBytes,
+    ms: cost.networkMs,
+  }
+  if (plan.layers) {
+    const ms = setup.generateMs + setup.uploadMs
+    return [
+      {
+        name: 'Set up the connection',
+        detail: 'once, while it stays open',
+        bytes: setup.keyBytes,
+        ms,
+      },
+      { name: 'Compute your half', detail: 'in your browser', ms: cost.encryptMs },
+      { ...transfer, detail: 'both ways; the wait beyond computing' },
+      {
+        name: 'Compute the other half',
+        detail: 'on the server',
+        ms: cost.serverMs,
+        onServer: true,
+      },
+    ]
+  }
   return [
     { name: 'Make keys', detail: once, ms: setup.generateMs },
     { name: 'Upload evaluation keys', detail: once, bytes: setup.keyBytes, ms: setup.uploadMs },
     { name: 'Encrypt', detail: 'the request', bytes: cost.uploadBytes, ms: cost.encryptMs },
-    {
-      name: 'Transfer',
-      detail: 'both ways, with queueing',
-      bytes: cost.uploadBytes + cost.downloadBytes,
-      ms: cost.networkMs,
-    },
+    transfer,
     { name: 'Run the network', detail: 'on the server', ms: cost.serverMs, onServer: true },
     { name: 'Decrypt', detail: 'the reply', bytes: cost.downloadBytes, ms: cost.decryptMs },
   ]
@@ -56,7 +76,8 @@ function listFacts(plan: Classification['plan']): [string, string][] {
     ['You learn', plan.clientLearns],
     [
       'Encryption',
-      `${plan.scheme.toUpperCase()} at degree ${plan.degree}, with a ` +
+      `${plan.layers ? 'Oblivious transfer, and ' : ''}${plan.scheme.toUpperCase()} at degree ` +
+        `${plan.layers ? 'up to ' : ''}${plan.degree}, with a ` +
         `${Math.ceil(plan.modulusBits)}-bit modulus: ${Math.floor(plan.securityBits)}-bit security.`,
     ],
     ['Precision', describePrecision(plan)],

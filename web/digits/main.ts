@@ -1,73 +1,133 @@
+import type { LayerCost, LayerPlan } from 'cipherloom/inference'
 import { proxy } from 'comlink'
-import { byId } from '../shared/dom.js'
-import { RemoteWorker } from '../shared/remote-worker.js'
-import { clearAnswer, showAnswer } from './answer-view.js'
+import { byId, setText } from '../shared/dom.js'
+import { Cancelled, RemoteWorker } from '../shared/remote-worker.js'
+import { clearAnswer, showAnswer, showSent } from './answer-view.js'
 import { clearCost, showCost } from './cost-view.js'
-import type { Digit } from './digit.js'
-import { markPicked, showGallery } from './gallery.js'
-import { Pad } from './pad.js'
+import { Inputs } from './inputs.js'
+import { clearLayers, describeProgress, describeTraffic, showLayers } from './layers-view.js'
+import { chosenModel, type Model, urlOf } from './models.js'
 import { clearRequest, showRequest } from './request-view.js'
-import { loadTestDigits } from './test-digits.js'
-import type { Classify, Progress } from './worker.js'
+import type { Progress, Tasks } from './worker.js'
 
-const STATUS: Record<Progress['step'], string> = {
+const STATUS: Record<Exclude<Progress['step'], 'layer'>, string> = {
   makingKeys: 'Making keys…',
   sendingKeys: 'Uploading the evaluation keys…',
   encrypting: 'Encrypting…',
   computing: 'The server is computing…',
+  exchanging: 'Computing with the server…',
 }
 
-const worker = new RemoteWorker<Classify>(
+const worker = new RemoteWorker<Tasks>(
   () => new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' }),
 )
-const pad = new Pad(() => markPicked())
+const inputs = new Inputs({
+  onOpened(message) {
+    setText('error', '')
+    setText('status', message)
+  },
+  onError: showError,
+})
+const plans = new Map<Model, readonly LayerPlan[]>()
 const button = byId('classify')
 
 button.addEventListener('click', async () => {
   // Unlike `disabled`, this attribute leaves the keyboard's focus on the button.
   if (button.getAttribute('aria-disabled') === 'true') return
-  button.setAttribute('aria-disabled', 'true')
-  clearResults()
+  const model = chosenModel()
+  clearResults(model)
+  setBusy(true)
   try {
-    const { digit } = pad
-    if (!digit) throw new Error('Draw or pick a digit first.')
-    await run(digit)
+    if (model.isInteractive && !plans.has(model)) {
+      // Nobody starts a large download without having seen its size.
+      await loadPlan(model)
+      setText('status', 'Press again to start.')
+    } else await run(model)
   } catch (error) {
-    showError(error)
+    if (error instanceof Cancelled) setText('status', 'Stopped.')
+    else showError(error)
   } finally {
-    button.removeAttribute('aria-disabled')
+    setBusy(false)
   }
 })
+byId('stop').addEventListener('click', () => worker.cancel())
+byId('models').addEventListener('change', showModel)
+// Going back to the page restores the choice of network after this script has run.
+addEventListener('pageshow', ({ persisted }) => persisted || showModel())
+showModel()
 
-clearResults()
-loadTestDigits().then((digits) => showGallery(digits, (digit) => pad.show(digit)), showError)
+function showModel(): void {
+  const model = chosenModel()
+  document.body.dataset.input = model.input
+  setText('model-note', model.summary)
+  inputs.showFor(model)
+  clearResults(model)
+  if (!model.isInteractive || plans.has(model)) return
+  loadPlan(model).catch((error) => {
+    if (model === chosenModel() && !(error instanceof Cancelled)) showError(error)
+  })
+}
 
-async function run(digit: Digit): Promise<void> {
-  const model = byId('models').querySelector<HTMLInputElement>(':checked')?.value
-  const url = new URL(`./${model}`, document.baseURI).href
-  // Progress comes over a port of its own, so it can arrive after the result.
-  let running = true
-  const onProgress = (progress: Progress) => {
-    if (running) byId('status').textContent = STATUS[progress.step]
-    if (progress.step === 'computing') showRequest(progress.request)
+async function loadPlan(model: Model): Promise<void> {
+  setText('traffic', 'Asking the server for the size of a run…')
+  try {
+    const { layers = [] } = await worker.call((tasks) => tasks.planOf(urlOf(model)))
+    plans.set(model, layers)
+  } finally {
+    if (model === chosenModel()) showPlan(model)
   }
+}
+
+function showPlan(model: Model): void {
+  const planned = plans.get(model)
+  setText('traffic', planned ? describeTraffic(planned) : '')
+  if (planned) showLayers(planned, [], 'waiting')
+  else clearLayers()
+}
+
+async function run(model: Model): Promise<void> {
+  const input = await inputs.take(model)
+  const planned = plans.get(model)
+  const measured: LayerCost[] = []
+  let state: 'running' | 'stopped' = 'running'
+  const showTable = () => planned && showLayers(planned, measured, state)
+  // Progress comes over a port of its own, so it can arrive after the result.
+  const onProgress = (progress: Progress) => {
+    if ('request' in progress) showRequest(progress.request, !planned)
+    if (progress.step === 'layer') measured.push(progress.layer)
+    showTable()
+    if (state === 'stopped') return
+    const { step } = progress
+    setText('status', step === 'layer' ? describeProgress(planned ?? [], measured) : STATUS[step])
+  }
+  showSent(model, input)
   const result = await worker
-    .call((classify) => classify(url, digit.pixels, proxy(onProgress)))
+    .call((tasks) => tasks.classify(urlOf(model), input.pixels, proxy(onProgress)))
     .finally(() => {
-      running = false
+      state = 'stopped'
+      showTable()
     })
-  byId('status').textContent = `The answer is ${showAnswer(digit, result.output)}.`
+  setText('status', `The answer is ${showAnswer(model, input, result.output)}.`)
   showCost(result)
 }
 
-function clearResults(): void {
-  byId('error').textContent = ''
+function setBusy(isBusy: boolean): void {
+  button.ariaDisabled = isBusy ? 'true' : null
+  byId<HTMLFieldSetElement>('models').disabled = isBusy
+  if (document.activeElement === byId('stop')) button.focus()
+  byId('stop').hidden = !isBusy
+}
+
+function clearResults(model: Model): void {
+  setText('status', '')
+  setText('error', '')
   clearRequest()
-  clearAnswer()
+  clearAnswer(model)
   clearCost()
+  showPlan(model)
 }
 
 function showError(error: unknown): void {
-  byId('status').textContent = ''
-  byId('error').textContent = error instanceof Error ? error.message : String(error)
+  setText('status', '')
+  setText('error', error instanceof Error ? error.message : String(error))
 }

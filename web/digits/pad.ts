@@ -1,6 +1,6 @@
 import { byId, contextOf } from '../shared/dom.js'
-import { type Digit, paintDigit } from './digit.js'
-import { type Point, toDigit, traceStrokes } from './strokes.js'
+import { type Digit, type Point, paintDigit } from './digit.js'
+import { toDigit, traceStrokes } from './strokes.js'
 
 const PEN_SHARE = 0.065
 
@@ -67,7 +67,9 @@ export class Pad {
     if (this.#picked) paintDigit(canvas, this.#picked)
     traceStrokes(context, this.#strokes, PEN_SHARE * canvas.width)
     const isEmpty = !this.#picked && this.#strokes.length === 0
-    const content = this.#picked ? `showing a ${this.#picked.label}` : 'showing your drawing'
+    const own = this.#picked?.isUpload ? 'your image' : 'your drawing'
+    const label = this.#picked?.label
+    const content = `showing ${label === undefined ? own : `a ${label}`}`
     canvas.setAttribute('aria-label', `Drawing pad, ${isEmpty ? 'empty' : content}`)
     byId('pad-hint').hidden = !isEmpty
   }

@@ -1,17 +1,7 @@
 import { contextOf, element } from '../shared/dom.js'
-import { type Digit, SIDE } from './digit.js'
-
-export interface Point {
-  readonly x: number
-  readonly y: number
-}
+import { BOX, centreOfMass, type Digit, PEN, type Point, SIDE } from './digit.js'
 
 export type Stroke = readonly Point[]
-
-/** MNIST fits each digit in a box of this size, and puts its centre of mass in the middle. */
-const BOX = 20
-/** About the width of a pen stroke in MNIST. */
-const PEN = 2.4
 
 export function traceStrokes(
   context: CanvasRenderingContext2D,
@@ -62,11 +52,4 @@ function rasterize(strokes: readonly Stroke[]): Uint8Array {
   traceStrokes(context, strokes, PEN)
   const { data } = context.getImageData(0, 0, SIDE, SIDE)
   return Uint8Array.from({ length: SIDE * SIDE }, (_, at) => data[4 * at + 3])
-}
-
-function centreOfMass(pixels: Uint8Array): Point {
-  const mean = (coordinate: (at: number) => number) =>
-    pixels.reduce((sum, level, at) => sum + level * coordinate(at), 0) /
-    pixels.reduce((sum, level) => sum + level, 0)
-  return { x: mean((at) => at % SIDE), y: mean((at) => Math.floor(at / SIDE)) }
 }
