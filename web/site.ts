@@ -2,7 +2,7 @@
 import type { Plugin } from 'vite'
 
 const PAGES = [
-  { folder: '', name: 'Digits' },
+  { folder: '', name: 'Inference' },
   { folder: 'playground/', name: 'Playground' },
   { folder: 'mail/', name: 'Mail' },
   { folder: 'lookup/', name: 'Lookup' },

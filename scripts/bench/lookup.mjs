@@ -12,8 +12,8 @@ import { unitOperation } from './seal.mjs'
 
 const QUERIES = 21
 const ROWS_A_WRITE = 10_000
-const PRINT_PEAK =
-  'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))'
+const PEAK_MODULE = JSON.stringify(new URL('./peak-memory.mjs', import.meta.url))
+const PRINT_PEAK = `data:text/javascript,import{peakMemory}from${PEAK_MODULE};process.on("exit",()=>console.error(peakMemory()/1024))`
 
 /**
  * 100 bytes of text.

@@ -115,6 +115,24 @@ test('a ReLU network runs over a WebSocket, and the page loads no Node package',
   expectClientCodeOnly(modules(), 'inference')
 })
 
+for (const name of ['zoo-mnist-8', 'heman-lenet5', 'winml-cifar10-cnn', 'winml-iris-mlp']) {
+  test(`${name} runs unmodified, and gives exactly its clear result`, async ({ page }) => {
+    const data = process.env.CIPHERLOOM_TEST_DATA
+    test.skip(!data, 'Set CIPHERLOOM_TEST_DATA.')
+    const pages = await serveBuild(STRICT)
+    const onnx = readFileSync(join(data, 'onnx', `${name}.onnx`))
+    const net = await inference.compile(onnx, { range: [0, 1], interactive: true })
+    const server = await createServer({ services: { net }, cors: [pages], workers: 1 })
+    servers.push(server)
+    // Single digits keep the address short enough.
+    const length = net.plan.input.shape.reduce((size, side) => size * side)
+    const input = Array.from({ length }, (_, at) => Number(at % 29 < 3))
+    const query = { service: `${await server.listen(0)}/net`, input: JSON.stringify(input) }
+    await page.goto(`${pages}?${new URLSearchParams(query)}#client`)
+    await expect(page.locator('output')).toHaveText(JSON.stringify(net.runInClear(input)))
+  })
+}
+
 test('a page gets a dot product and a square for under 2 MB, with no compiler', async ({
   page,
 }) => {

@@ -172,7 +172,7 @@ test('copies the code, and links to the digits page and back', async ({ page, co
   await press(page, 'Copy')
   await expect(page.locator('#copied')).toHaveText('Copied.')
   expect(await page.evaluate(() => navigator.clipboard.readText())).toContain('x.dot(w).square()')
-  await page.getByRole('link', { name: 'Digits' }).click()
+  await page.getByRole('link', { name: 'Inference' }).click()
   await expect(page).toHaveTitle(/^Encrypted digits/)
   await page.getByRole('link', { name: 'Playground' }).click()
   await expect(page).toHaveTitle(/^Playground/)

@@ -6,6 +6,7 @@ import {
   writeManifest,
 } from '../../../../ts/protocols/inference/interactive/manifest.js'
 import { buildService } from '../../../../ts/protocols/inference/interactive/service.js'
+import { pointwiseAxis } from '../../../../ts/runtime/convolution.js'
 import { localLinks } from '../../../../ts/runtime/link.js'
 import { failure } from '../../../support/errors.js'
 import { Random } from '../../../support/random.js'
@@ -112,6 +113,16 @@ test('a manifest that understates its traffic, or asks too much, is refused', as
     const bytes = writeManifest(core, { ...terms, network: { ...terms.network, steps } })
     expect(() => readManifest(core, bytes)).toThrow(failure('MODEL_TOO_LARGE', reason))
   }
+})
+
+test('a client that plans other layers is told so before it sends a value', async () => {
+  const point = pointwiseAxis(1)
+  const shape = { inputChannels: 2, outputChannels: 2, groups: 1, rows: point, columns: point }
+  const steps = [
+    { name: 'Gemm', sources: [0], kind: 'linear', shape, gainBits: 4, method: 'coefficients' },
+  ] as const
+  const other = writeManifest(core, { ...terms, network: { ...terms.network, steps } })
+  await expect(join(other)).rejects.toThrow(failure('UNSUPPORTED_VERSION', /one version/))
 })
 
 test('a manifest with changed bytes reads, or gives a clear error', () => {

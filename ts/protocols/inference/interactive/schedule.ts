@@ -1,5 +1,7 @@
 // All that both parties derive from the public network, so a server has no say in the parameters.
 import type { RingParameters } from '../../../analysis/ring-parameters.js'
+import type { Core } from '../../../runtime/core.js'
+import { hashOf } from '../../../runtime/hash.js'
 import { BASE_PLAN } from '../../../schemes/two-party/base-transfers.js'
 import { downloadBytesOf, uploadBytesOf } from './linear/cost.js'
 import { planLinear } from './linear/index.js'
@@ -46,4 +48,16 @@ export function scheduleOf(network: Network): Schedule {
     linear.set(at, { plan, ring })
   }
   return { input: network.input, steps: network.steps, formats, linear, rings }
+}
+
+/** Two versions that plan a layer differently would compute wrong results together. */
+export function fingerprintOf(core: Core, { linear }: Schedule): Uint8Array {
+  const plans = [...linear.values()].map(({ plan }) => [
+    plan.flooded,
+    plan.keyElements,
+    plan.requests,
+    plan.replies,
+    plan.work,
+  ])
+  return hashOf(core, JSON.stringify(plans))
 }

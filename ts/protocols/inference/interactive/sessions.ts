@@ -1,6 +1,7 @@
 // The two ends of a connection: keys and base transfers once, and then any number of runs.
-import { ByteReader, ByteWriter } from '../../../runtime/bytes.js'
+import { ByteReader, ByteWriter, equalArrays } from '../../../runtime/bytes.js'
 import type { Core } from '../../../runtime/core.js'
+import { CipherloomError } from '../../../runtime/errors.js'
 import { unseal } from '../../../runtime/wire.js'
 import { Ring } from '../../../schemes/rlwe/ring.js'
 import { Secret } from '../../../schemes/rlwe/secret.js'
@@ -14,7 +15,7 @@ import { downloadBytesOf, uploadBytesOf } from './linear/cost.js'
 import type { RingKeys } from './linear/method.js'
 import type { Parameters } from './network.js'
 import { runNetwork, type Side } from './run.js'
-import type { RingUse, Schedule } from './schedule.js'
+import { fingerprintOf, type RingUse, type Schedule } from './schedule.js'
 
 const START = Uint8Array.of(1)
 
@@ -34,6 +35,7 @@ export class ClientSession {
       Secret.generate(new Ring(core, parameters)),
     )
     try {
+      await line.send(fingerprintOf(core, schedule))
       for (const [at, secret] of secrets.entries()) {
         const switching = SwitchingKeys.generate(secret, schedule.rings[at].keyElements)
         await line.send(
@@ -99,6 +101,13 @@ export async function serve(
   const keys: RingKeys[] = []
   let transfers: Transfers | undefined
   try {
+    const fingerprint = fingerprintOf(core, schedule)
+    if (!equalArrays(await line.receive(fingerprint.length), fingerprint)) {
+      throw new CipherloomError(
+        'UNSUPPORTED_VERSION',
+        'The client and the server plan the layers differently. Use one version of Cipherloom on both sides.',
+      )
+    }
     for (const use of schedule.rings)
       keys.push(readKeys(core, use, await line.receive(keyBytesOf(use))))
     transfers = new Transfers(
