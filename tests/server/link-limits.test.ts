@@ -63,6 +63,14 @@ describe('who gets a link', () => {
 })
 
 describe('the clock', () => {
+  it('gives the place of a link that has long been idle to a new client', async () => {
+    const { open } = await startForTest({ limits: { openLinks: 1, runStallMs: 300 } })
+    const idle = await open()
+    const next = await eventually(open)
+    await expect(idle.receive()).rejects.toThrow(failure('SESSION_EXPIRED', /idle/))
+    expect(next.isClosed).toBe(false)
+  })
+
   it('ends a run whose client stops sending or reading, and leaves idle links', async () => {
     const { open } = await startForTest({ limits: { runStallMs: 300 } })
     const [idle, silent, deaf] = [await open(), await open(), await open()]

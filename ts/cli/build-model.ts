@@ -116,8 +116,8 @@ async function readSamples(
 ) {
   const { readForest } = await import('../formats/onnx/trees/index.js')
   // The compiler refuses both, and says why.
-  if (ranges.length > 1 || readForest(model)) return []
-  const [range] = ranges
+  if ((ranges.length > 1 && !interactive) || readForest(model)) return []
+  const range = ranges.reduce((x, y) => [Math.min(x[0], y[0]), Math.max(x[1], y[1])])
   const read = interactive
     ? (await import('../formats/onnx/layers/index.js')).readLayers
     : (await import('../formats/onnx/index.js')).readModel

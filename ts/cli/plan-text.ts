@@ -92,7 +92,10 @@ function agreementRows({ inputs, sameClass, overflows }: Agreement, kind: string
 
 function shapeRows({ input, output }: ModelPlan): Row[] {
   return [
-    ['Input', `${input.shape.join('×')}, each from ${input.range[0]} to ${input.range[1]}`],
+    [
+      'Input',
+      `${input.shape.join('×')}, each ${input.ranges ? 'in its own range' : `from ${input.range[0]} to ${input.range[1]}`}`,
+    ],
     ['Output', `${output.shape.join('×')}${ACTIVATIONS[output.activation]}`],
   ]
 }

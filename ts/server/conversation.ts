@@ -19,6 +19,7 @@ export class Conversation {
   /** The conversations of the whole server that are in a run. */
   readonly #running: Set<Conversation>
   #deadline: NodeJS.Timeout | undefined
+  #idleSince: number | undefined
 
   constructor(socket: WebSocket, limits: ServerLimits, running: Set<Conversation>) {
     const { port1, port2 } = new MessageChannel()
@@ -37,6 +38,16 @@ export class Conversation {
     // The worker learns of a call that failed when its port closes.
     port2.on('message', (call: LinkCall) => this.#make(call).catch(() => this.#link.close()))
     socket.send(packetOf(PACKET.welcome))
+  }
+
+  /** How long it has waited for its client outside a run. */
+  get idleMs(): number {
+    return this.#idleSince === undefined ? 0 : performance.now() - this.#idleSince
+  }
+
+  /** Its client reconnects by itself. */
+  expire(): void {
+    this.#link.close(idle())
   }
 
   /** Once the worker has stopped. Until then, a run that was cut off still takes memory. */
@@ -67,8 +78,9 @@ export class Conversation {
   /** Only waits for the client count, so a busy worker never costs a client its link. */
   #restartClock(isWaiting: boolean): void {
     clearTimeout(this.#deadline)
-    if (!isWaiting) return
     const isRunning = this.#running.has(this)
+    this.#idleSince = isWaiting && !isRunning ? performance.now() : undefined
+    if (!isWaiting) return
     const ms = isRunning ? this.#limits.runStallMs : this.#limits.linkIdleMs
     this.#deadline = setTimeout(() => this.#link.close(isRunning ? stalled(ms) : idle()), ms)
   }

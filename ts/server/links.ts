@@ -17,7 +17,7 @@ export class Links {
   readonly #threads: LinkThreads
   readonly #sockets = new WebSocketServer({ noServer: true, ...WS_OPTIONS })
   readonly #running = new Set<Conversation>()
-  #open = 0
+  readonly #open = new Set<Conversation>()
   #lastFault: unknown
 
   constructor(http: NodeServer, dispatcher: Dispatcher, settings: Settings, workerFile: URL) {
@@ -44,25 +44,33 @@ export class Links {
     try {
       this.#checkAdmission(service)
     } catch (error) {
+      // A socket that is being told why still has buffers, so their number is limited too.
+      if (this.#sockets.clients.size > 2 * this.#settings.limits.openLinks)
+        return socket.terminate()
       return dismiss(socket, this.#explain(error))
     }
-    this.#open++
     const closed = new Promise((resolve) => socket.once('close', resolve))
     const conversation = new Conversation(socket, this.#settings.limits, this.#running)
+    this.#open.add(conversation)
     const ending = await this.#threads.converse(service, conversation.port).catch((error) => error)
     conversation.end(this.#explain(ending))
     await closed
-    this.#open--
+    this.#open.delete(conversation)
   }
 
   #checkAdmission(service: string): void {
     if (!this.#dispatcher.describe(service).isInteractive) {
       throw new CipherloomError('NOT_FOUND', 'This service is not interactive, so it has no link.')
     }
-    if (this.#open >= this.#settings.limits.openLinks) {
+    const { openLinks, runStallMs } = this.#settings.limits
+    if (this.#open.size < openLinks) return
+    const idlest = [...this.#open].reduce((x, y) => (y.idleMs > x.idleMs ? y : x))
+    if (idlest.idleMs < runStallMs) {
       const message = 'The server has as many links open as it allows. Try again shortly.'
       throw new CipherloomError('SERVER_BUSY', message)
     }
+    this.#open.delete(idlest)
+    idlest.expire()
   }
 
   /** What a client may know of an error. */

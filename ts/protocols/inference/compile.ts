@@ -50,7 +50,7 @@ export async function compileModel(
         'interactive does not apply to trees: they run in one round. Leave it out.',
       )
     const { compileInteractive } = await import('./interactive/quantize/index.js')
-    return compileInteractive(bytes, { ...options, range: networkRange(range) })
+    return compileInteractive(bytes, range, options)
   }
   const width = WIDTH_OPTIONS.find((name) => options[name] !== undefined)
   if (width) throw invalidArgument(`${width} applies only with interactive: true. Leave it out.`)

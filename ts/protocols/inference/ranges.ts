@@ -17,7 +17,7 @@ export function checkRange(range: unknown): Range | Range[] {
 export function networkRange(range: Range | Range[]): Range {
   if (isPair(range)) return range
   throw invalidArgument(
-    'Only trees take one range for each feature. Give a network one range that covers all of them.',
+    'Only trees and interactive: true take one range for each feature. Otherwise scale the features alike before they are sent, and give one range.',
   )
 }
 
@@ -29,7 +29,7 @@ export function featureRanges(range: Range | Range[], features: number): Range[]
   )
 }
 
-const isPair = (range: Range | Range[]): range is Range => typeof range[0] === 'number'
+export const isPair = (range: Range | Range[]): range is Range => typeof range[0] === 'number'
 
 /** A feature that never varies may have equal ends. */
 function checkFeatureRange(range: unknown, feature: number): Range {

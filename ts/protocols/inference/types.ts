@@ -17,7 +17,7 @@ export type Range = readonly [number, number]
 
 /** `samples`, `tolerance`, `exact`, `packing`, `hideModel` and `interactive` are for networks only. */
 export interface CompileOptions extends SecurityOptions {
-  /** Of any input element, or for trees of each feature. Clients refuse inputs outside it. */
+  /** Of any input element, or of each feature for trees and interactive networks. Clients refuse inputs outside it. */
   readonly range: Range | readonly Range[]
   /** Typical inputs. They tune and measure precision, and set an interactive service's ranges. */
   readonly samples?: readonly Input[]
@@ -103,7 +103,7 @@ export interface Plan extends Omit<EvaluationPlan, 'scheme'> {
     readonly shape: readonly number[]
     /** Covers all values. */
     readonly range: Range
-    /** For trees: each feature's own range, and the length of its code. */
+    /** Each feature's own range, if it has one; and for trees the length of its code. */
     readonly ranges?: readonly Range[]
     readonly bits?: readonly number[]
   }

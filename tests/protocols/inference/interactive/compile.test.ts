@@ -10,6 +10,7 @@ import {
 import { failure } from '../../../support/errors.js'
 import { leaf, writeForest } from '../../../support/forests.js'
 import { argmax, testDigits, toInput } from '../../../support/mnist.js'
+import { floats, node, writeModel } from '../../../support/onnx-model.js'
 import { runFloat } from '../../../support/onnxruntime.js'
 import { Random } from '../../../support/random.js'
 import { RESIDUAL_SHAPE, residualModel } from './residual-model.js'
@@ -73,7 +74,8 @@ test.each([
   [{ interactive: 'yes' }, /interactive must be one of/],
   [{ interactive: false, weightBits: 8 }, /only with interactive: true/],
   [{ range: [0, 1e-300] }, /larger end/],
-  [{ range: [[0, 1]] }, /Only trees/],
+  [{ range: [[0, 1]] }, /36 features/],
+  [{ range: new Array(36).fill([0, 1]) }, /starts with a dense layer/],
   [{ samples: [[1]] }, /sample 0 has length 1/],
 ])('%j is refused', async (options, message) => {
   await expect(compile(residualModel(1), { ...OPTIONS, ...options })).rejects.toThrow(
@@ -85,6 +87,50 @@ test('trees are refused, and ReLU without the option names it', async () => {
   const forest = writeForest({ features: 1, targets: 1, trees: [leaf(1)] })
   await expect(compile(forest, OPTIONS)).rejects.toThrow(/interactive does not apply to trees/)
   await expect(compile(residualModel(1), { range: [0, 1] })).rejects.toThrow(/interactive: true/)
+})
+
+test('features of very different sizes need ranges of their own, and are right with them', async () => {
+  const onnx = writeModel({
+    inputs: { x: [1, 3] },
+    initializers: { w: floats([3, 2], [1e-5, 0, -1, 1, 2, 3]), b: floats([2], [-13, -21]) },
+    nodes: [node('Gemm', ['x', 'w', 'b'], 'z'), node('Relu', ['z'], 'y')],
+  })
+  const random = new Random(4)
+  const rows = Array.from({ length: 40 }, () => [random.int(2e4, 2e5), random.int(0, 1), 7])
+  const wide = { range: [0, 2e5], interactive: true } as const
+  await expect(compile(onnx, wide)).rejects.toThrow(failure('INVALID_ARGUMENT', /multiples of 8/))
+  await expect(compile(onnx, { ...wide, samples: rows })).rejects.toThrow(
+    failure('UNSUPPORTED_MODEL', /each feature/),
+  )
+  const service = await compile(onnx, {
+    range: [
+      [2e4, 2e5],
+      [0, 1],
+      [7, 7],
+    ],
+    interactive: true,
+  })
+  const expected = await runFloat(onnx, [1, 3], rows)
+  expect(rows.map(service.runInClear)).toEqual(
+    expected.map((row) => row.map((value) => expect.closeTo(value, 2))),
+  )
+  expect(() => service.runInClear([3e4, 2, 7])).toThrow(failure('OUT_OF_RANGE', /0 to 1/))
+})
+
+test('a bias that drowns the other outputs is refused', async () => {
+  const onnx = writeModel({
+    inputs: { x: [1, 2] },
+    initializers: { w: floats([2, 3], [1, 0, 0, 0, 1, 0]), b: floats([3], [0, 0, -1e9]) },
+    nodes: [node('Gemm', ['x', 'w', 'b'], 'y')],
+  })
+  const samples = [
+    [0.1, 0.9],
+    [0.2, 0.7],
+    [0.6, 0.3],
+  ]
+  await expect(compile(onnx, { ...OPTIONS, samples })).rejects.toThrow(
+    failure('UNSUPPORTED_MODEL', /far larger/),
+  )
 })
 
 const data = process.env.CIPHERLOOM_TEST_DATA

@@ -17,10 +17,11 @@ const MOST_NAME_BYTES = 256
 export interface Terms {
   readonly serviceId: Uint8Array
   readonly network: Network
-  /** A value x enters as round(x * scale). */
+  /** A value x enters as round(x * scale), after `normalize` if there are `ranges`. */
   readonly input: {
     readonly shape: readonly number[]
     readonly range: Range
+    readonly ranges?: readonly Range[]
     readonly scale: number
   }
   /** A result y stands for y / scale. */
@@ -49,6 +50,7 @@ export function writeManifest(
       .f64(input.range[1])
       .f64(input.scale)
       .u8(network.input.bits)
+      .f64Array(Float64Array.from(input.ranges?.flat() ?? []))
     body
       .i32Array(Int32Array.from(output.shape))
       .u8(ACTIVATIONS.indexOf(output.activation))
@@ -69,6 +71,15 @@ export function readManifest(core: Core, bytes: Uint8Array): Manifest {
     scale: body.f64(),
   }
   const inputBits = body.u8()
+  const ends = body.f64Array()
+  body.expect(
+    ends.length === 0 || ends.length === 2 * sizeOf(input.shape),
+    "its ranges don't fit its input",
+  )
+  const ranges = Array.from(
+    { length: ends.length / 2 },
+    (_, at): Range => [ends[2 * at], ends[2 * at + 1]],
+  )
   const output = {
     shape: [...body.i32Array()],
     activation: readChoice(body, ACTIVATIONS),
@@ -87,10 +98,12 @@ export function readManifest(core: Core, bytes: Uint8Array): Manifest {
   }))
   body.end()
   const schedule = scheduleOf(network)
-  const largest = Math.max(...input.range.map(Math.abs))
+  const largest = ranges.length > 0 ? 1 : Math.max(...input.range.map(Math.abs))
   body.expect(
     envelope.identity.length === ID_BYTES &&
-      input.range[0] < input.range[1] &&
+      [input.range, ...ranges].every(
+        ([least, most]) => least <= most && Number.isFinite(most - least),
+      ) &&
       // With room for an end of the range that a float32 has rounded outwards.
       input.scale > 0 &&
       Math.round(largest * (1 + 2 ** -23) * input.scale) < 2 ** (inputBits - 1) &&
@@ -108,7 +121,7 @@ export function readManifest(core: Core, bytes: Uint8Array): Manifest {
   return {
     serviceId: envelope.identity.slice(),
     network,
-    input,
+    input: { ...input, ...(ranges.length > 0 && { ranges }) },
     output,
     keyBytes,
     traffic,

@@ -32,7 +32,11 @@ export function planOf({ input, output, schedule, keyBytes, traffic }: Manifest)
   return {
     protocol: 'inference',
     scheme: 'bfv',
-    input: { shape: [...input.shape], range: [...input.range] },
+    input: {
+      shape: [...input.shape],
+      range: [...input.range],
+      ...(input.ranges && { ranges: input.ranges.map(([least, most]) => [least, most] as const) }),
+    },
     output: { shape: [...output.shape], activation: output.activation },
     precision: null,
     degree: widest.ring.degree,
