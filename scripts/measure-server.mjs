@@ -50,7 +50,16 @@ await runAsScript(import.meta.url, async () => {
   const files = Object.keys(services)
     .filter((name) => name.startsWith('lola'))
     .map((name) => `build/services/${name}.loom`)
-  const args = ['serve', ...files, '--port', '0', '--json', ...process.argv.slice(2)]
+  const args = [
+    'serve',
+    ...files,
+    '--port',
+    '0',
+    '--temporary',
+    '--quiet',
+    '--json',
+    ...process.argv.slice(2),
+  ]
   const server = spawn(process.execPath, ['dist/cli/main.js', ...args], {
     cwd: root,
     stdio: ['ignore', 'pipe', 'inherit'],

@@ -14,7 +14,16 @@ const GROUPS = 5000
 
 export async function benchmarkStudy() {
   const data = mkdtempSync(join(tmpdir(), 'cipherloom-bench-'))
-  const command = [join(root, 'dist/cli/main.js'), 'serve', '--port', '0', '--data', data, '--json']
+  const command = [
+    join(root, 'dist/cli/main.js'),
+    'serve',
+    '--port',
+    '0',
+    '--data',
+    data,
+    '--quiet',
+    '--json',
+  ]
   const server = spawn(process.execPath, command, { stdio: ['ignore', 'pipe', 'inherit'] })
   try {
     const { url } = JSON.parse(String((await once(server.stdout, 'data'))[0]))

@@ -17,7 +17,7 @@ const cli = (...args: string[]) => runToEnd(process.execPath, [MAIN, ...args], f
 const json = async (...args: string[]) =>
   JSON.parse(await outputOf(process.execPath, [MAIN, ...args, '--json'], folder))
 const serve = (...args: string[]) =>
-  startNode([MAIN, 'serve', ...args, '--port', '0', '--json'], /url/, { cwd: folder })
+  startNode([MAIN, 'serve', ...args, '--port', '0', '--quiet', '--json'], /url/, { cwd: folder })
 
 const ROWS = [
   [0.25, -1, 0.5, 0],

@@ -71,7 +71,7 @@ it('publishes only the built code, the Verilog, its licence and its README', () 
 it('builds, serves and infers with the installed command', async () => {
   const command = join(project, 'node_modules/.bin/cipherloom')
   await outputOf(command, ['build', 'model', 'net.onnx', '--range', '0,1'], project)
-  const serve = [command, 'serve', 'net.loom', '--port', '0', '--json']
+  const serve = [command, 'serve', 'net.loom', '--port', '0', '--quiet', '--json']
   const server = await startNode(serve, /url/, { cwd: project })
   onTestFinished(async () => void (await server.stop()))
   const infer = ['infer', JSON.parse(server.line).services.net, 'digits.json', '--json']
@@ -88,7 +88,7 @@ it('runs a ReLU network over a WebSocket', async () => {
   const command = join(project, 'node_modules/.bin/cipherloom')
   const service = await compile(smallRelu, { range: [-1, 1], interactive: true })
   writeFileSync(join(project, 'relu.loom'), service.toBytes())
-  const serve = [command, 'serve', 'relu.loom', '--port', '0', '--json']
+  const serve = [command, 'serve', 'relu.loom', '--port', '0', '--quiet', '--json']
   const server = await startNode(serve, /url/, { cwd: project })
   onTestFinished(async () => void (await server.stop()))
   const script = ['--input-type=module', '-e', RELU_CLIENT, JSON.parse(server.line).services.relu]

@@ -74,10 +74,11 @@ it.each<[string, Handler, string]>([
     'LIMIT_EXCEEDED',
   ],
   ['a reply that runs on', (response) => response.write(new Uint8Array(101)), 'LIMIT_EXCEEDED'],
-])('reports %s, and does not retry', async (_, handler, code) => {
+])('reports %s, and retries only a failure of the network', async (_, handler, code) => {
   const { outcome, calls } = await exchangeWith(handler, 100)
   expect(outcome).toMatchObject({ name: 'CipherloomError', code })
-  expect(calls).toEqual(['manifest', 'sessions', 'requests'])
+  const retried = code === 'NETWORK_ERROR' ? ['requests'] : []
+expect(calls).toEqual(['manifest', 'sessions', 'requests', ...retried])
 })
 
 it("strips control characters from a server's message", async () => {

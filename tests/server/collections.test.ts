@@ -2,13 +2,14 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import * as search from 'cipherloom/search'
-import { createServer } from 'cipherloom/server'
 import Sqlite from 'libsql'
+import { createServer } from 'cipherloom/server'
+
 import { expect, onTestFinished, test } from 'vitest'
 import { writeRequest } from '../../ts/protocols/search/messages.js'
 import { settingOf } from '../../ts/protocols/search/setting.js'
 import { loadCore } from '../../ts/runtime/load-core.js'
-import { Database } from '../../ts/server/database.js'
+
 import { numbered, recorder } from '../protocols/search/support.js'
 import { failure } from '../support/errors.js'
 import { BINARY, refusalOf } from './http.js'
@@ -50,7 +51,7 @@ test('documents outlive the server, can be read under another method, and can be
     failure('NOT_FOUND', /collection/),
   )
   const sqlite = new Sqlite(join(data, 'cipherloom.db'))
-  expect(sqlite.prepare('SELECT count(*) FROM document_parts').raw().all()).toEqual([[0]])
+  expect(sqlite.prepare('SELECT count(*) FROM cipherloom_parts').raw().all()).toEqual([[0]])
   sqlite.close()
 })
 
@@ -125,24 +126,4 @@ test('documents count against dataBytes, and removing one makes room', async () 
     await expect(refused()).rejects.toThrow(failure('LIMIT_EXCEEDED', /dataBytes/))
   await collection.remove(id)
   expect([await collection.add(text)]).toEqual(await collection.list())
-})
-
-test('a database from before collections gains their tables, and a failed change leaves nothing', () => {
-  const data = folder()
-  const old = new Sqlite(join(data, 'cipherloom.db'))
-  old.exec(
-    "CREATE TABLE studies (id); INSERT INTO studies VALUES ('kept'); PRAGMA user_version = 1",
-  )
-  old.close()
-  const database = new Database(data, 1e6)
-  expect(() =>
-    database.transaction(() => {
-      database.change('DELETE FROM studies')
-      throw new Error('midway')
-    }),
-  ).toThrow('midway')
-  expect(database.rows('SELECT id, (SELECT count(*) FROM documents) FROM studies')).toEqual([
-    ['kept', 0],
-  ])
-  database.close()
 })

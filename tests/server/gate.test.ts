@@ -19,7 +19,7 @@ function jobsAt(gate: Gate) {
 }
 
 it("doesn't let light jobs overtake a heavy one, which runs alone", async () => {
-  const { started, add } = jobsAt(new Gate(10, 5))
+  const { started, add } = jobsAt(new Gate(10, { queueLength: 5, queueMs: 60_000 }))
   const first = add('first', 4)
   const heavy = add('heavy', 99)
   add('light', 1)
@@ -34,7 +34,7 @@ it("doesn't let light jobs overtake a heavy one, which runs alone", async () => 
 })
 
 it('never runs a withdrawn job, and admits those behind it', async () => {
-  const { started, add } = jobsAt(new Gate(10, 5))
+  const { started, add } = jobsAt(new Gate(10, { queueLength: 5, queueMs: 60_000 }))
   add('first', 4)
   const withdrawn = add('withdrawn', 10)
   add('light', 1)

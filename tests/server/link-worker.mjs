@@ -8,7 +8,7 @@ import { CipherloomError } from 'cipherloom'
 import { workerData } from 'piscina'
 import { loadHost } from '../../dist/protocols/hosts.js'
 import { loadCore } from '../../dist/runtime/load-core.js'
-import { createTaskHandler } from '../../dist/server/task-runner.js'
+import { createTaskHandler } from '../../dist/server/compute/task-runner.js'
 
 setFlagsFromString('--expose-gc')
 const collectGarbage = runInNewContext('gc')

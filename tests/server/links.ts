@@ -2,9 +2,9 @@ import { once } from 'node:events'
 import { BroadcastChannel } from 'node:worker_threads'
 import { onTestFinished, vi } from 'vitest'
 import { WebSocket } from 'ws'
+import { startServer } from '../../dist/server/lifecycle.js'
 import type { Link } from '../../ts/runtime/link.js'
 import { openLink } from '../../ts/runtime/web-socket.js'
-import { startServer } from '../../ts/server/lifecycle.js'
 import type { ServerOptions } from '../../ts/server/options.js'
 
 export const [DATA, CREDIT, WELCOME, REFUSAL] = [0, 1, 2, 3]
@@ -22,7 +22,7 @@ export async function startScripted(options: ServerOptions = {}) {
 
 export async function startForTest(options: ServerOptions = {}) {
   const started = await startScripted(options)
-  onTestFinished(() => started.server.close())
+  onTestFinished(() => started.server.close({ graceMs: 0 }))
   return started
 }
 

@@ -3,7 +3,7 @@
 import { threadId } from 'node:worker_threads'
 import { CipherloomError } from 'cipherloom'
 import { workerData } from 'piscina'
-import { createTaskHandler } from '../../dist/server/task-runner.js'
+import { createTaskHandler } from '../../dist/server/compute/task-runner.js'
 
 const text = (bytes) => Buffer.from(bytes).toString().trim()
 let openSessions = 0
@@ -11,6 +11,8 @@ let openSessions = 0
 function respond(keys, request) {
   const command = text(request)
   if (command === 'exit') process.exit(7)
+  if (command === 'spin') for (;;);
+
   if (command === 'trap') throw new WebAssembly.RuntimeError('private detail')
   if (command === 'refuse') throw new CipherloomError('NOISE_BUDGET_EXCEEDED', 'Too deep.')
   return Buffer.from(JSON.stringify({ threadId, keys: text(keys), command, openSessions }))

@@ -51,7 +51,7 @@ export async function startNode(
 
 /** Runs `cipherloom serve`. Killing it gives it no chance to tidy up. */
 export async function serveUntilKilled(args: string[], cwd: string) {
-  const command = [resolve('dist/cli/main.js'), 'serve', '--json', ...args]
+  const command = [resolve('dist/cli/main.js'), 'serve', '--json', '--quiet', ...args]
   const child = spawn(process.execPath, command, { cwd, stdio: ['ignore', 'pipe', 'inherit'] })
   const { url } = JSON.parse(String((await once(child.stdout, 'data'))[0]))
   const kill = async () => {

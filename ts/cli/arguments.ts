@@ -1,4 +1,4 @@
-import { InvalidArgumentError } from 'commander'
+import { InvalidArgumentError, Option } from 'commander'
 
 /** Stricter than Number, which reads '' as 0 and takes hexadecimal. */
 function parseDecimal(text: string): number {
@@ -56,4 +56,13 @@ export function parsePositiveList(text: string): number[] {
 /** For an option that may be repeated. */
 export function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value]
+}
+
+export interface TokenOptions {
+  readonly token?: string
+}
+
+/** Other users of a machine can see a command's arguments, but not its environment. */
+export function tokenOption(): Option {
+  return new Option('--token <token>', "the server's bearer token").env('CIPHERLOOM_TOKEN')
 }

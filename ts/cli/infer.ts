@@ -1,5 +1,6 @@
 import type { Command } from 'commander'
 import type { Client, Cost, SetupCost } from '../protocols/inference/index.js'
+import { type TokenOptions, tokenOption } from './arguments.js'
 import { readUserFiles } from './files.js'
 import type { ModelInput } from './model-inputs.js'
 import {
@@ -13,7 +14,7 @@ import {
 } from './output.js'
 import { withProgress } from './progress.js'
 
-interface Options extends OutputOptions {
+interface Options extends OutputOptions, TokenOptions {
   readonly invert?: boolean
 }
 
@@ -35,6 +36,7 @@ export function addInfer(program: Command): void {
     .argument('<url>', "the service's address")
     .argument('<files...>', 'PNG, JPEG, JSON, CSV or .npy files')
     .option('--invert', 'swap dark and light in images, as MNIST models need for ink on paper')
+    .addOption(tokenOption())
     .addOption(jsonOption())
     .addHelpText('after', '\nExample:\n  cipherloom infer http://localhost:8080/digits seven.png')
     .action(infer)
@@ -46,7 +48,7 @@ async function infer(url: string, paths: string[], options: Options): Promise<vo
   const { decodeInputs } = await import('./model-inputs.js')
   const client = await withProgress((report) => {
     report('Making and uploading keys', 0)
-    return connect(url)
+    return connect(url, { token: options.token })
   })
   try {
     const inputs = await decodeInputs(files, client.plan.input, { invert: options.invert })

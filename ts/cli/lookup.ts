@@ -1,5 +1,6 @@
 import type { Command } from 'commander'
 import type { Row } from '../protocols/lookup/index.js'
+import { type TokenOptions, tokenOption } from './arguments.js'
 import {
   count,
   formatBytes,
@@ -17,16 +18,21 @@ export function addLookup(program: Command): void {
     .description("fetch a served table's rows by a key that the server never sees")
     .argument('<url>', "the service's address")
     .argument('<key>', 'the key; put -- before one that starts with a hyphen')
+    .addOption(tokenOption())
     .addOption(jsonOption())
     .addHelpText('after', '\nExample:\n  cipherloom lookup http://localhost:8080/people +15550100')
     .action(lookUp)
 }
 
-async function lookUp(url: string, key: string, options: OutputOptions): Promise<void> {
+async function lookUp(
+  url: string,
+  key: string,
+  options: OutputOptions & TokenOptions,
+): Promise<void> {
   const { connect } = await import('../protocols/lookup/index.js')
   const result = await withProgress(async (report) => {
     report('Making and uploading keys', 0)
-    const client = await connect(url)
+    const client = await connect(url, { token: options.token })
     try {
       report('Asking', 0.5)
       const { output, cost } = await client.run(key)

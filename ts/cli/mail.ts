@@ -6,6 +6,7 @@ import type { Command } from 'commander'
 import type { ReceivedMail, Recipient } from '../protocols/spam/index.js'
 import { invalidArgument } from '../runtime/arguments.js'
 import { equalArrays } from '../runtime/bytes.js'
+import { type TokenOptions, tokenOption } from './arguments.js'
 import { fileError, readUserFile, writeUserFile } from './files.js'
 import { takeOneMail } from './mail-files.js'
 import {
@@ -19,7 +20,7 @@ import {
 import { withProgress } from './progress.js'
 import { defaultStatePath, openStateFile } from './state-file.js'
 
-interface Options extends OutputOptions {
+interface Options extends OutputOptions, TokenOptions {
   readonly keys?: string
   readonly filter?: string
   readonly insecure?: boolean
@@ -41,6 +42,7 @@ export function addMail(program: Command): void {
       .description(description)
       .argument('<url>', "the service's address, such as http://localhost:8080/inbox")
       .option('--insecure', 'accept 1024-bit Paillier keys')
+      .addOption(tokenOption())
       .addOption(jsonOption())
   const keysOption = [
     '--keys <file>',
@@ -78,7 +80,11 @@ async function readFilter(file: string) {
   return (await loadSpam()).Filter.fromJSON(json)
 }
 
-async function openRecipient(url: string, { keys, insecure, filter }: Options, mayCreate: boolean) {
+async function openRecipient(
+  url: string,
+  { keys, insecure, filter, token }: Options,
+  mayCreate: boolean,
+) {
   const name = createHash('sha256').update(url.replace(/\/+$/, '')).digest('hex').slice(0, 16)
   const path = keys ?? defaultStatePath(`mail-${name}.keys`)
   const [spam, store] = [await loadSpam(), await openStateFile(path)]
@@ -91,8 +97,8 @@ async function openRecipient(url: string, { keys, insecure, filter }: Options, m
     )
   const own = filter === undefined ? undefined : await readFilter(filter)
   const recipient: Recipient = await (saved
-    ? spam.loadRecipient(url, saved, { insecure })
-    : spam.createRecipient(url, { insecure, filter: own }))
+    ? spam.loadRecipient(url, saved, { insecure, token })
+    : spam.createRecipient(url, { insecure, token, filter: own }))
   const save = async () => {
     const bytes = recipient.toBytes()
     if (!saved || !equalArrays(saved, bytes)) await store.save(bytes)
@@ -121,7 +127,10 @@ async function sendMail(
   )
   const receipt = await withProgress(async (report) => {
     report('Encrypting and sending', 0)
-    return (await loadSpam()).send(url, address, bytes, { insecure: options.insecure })
+    return (await loadSpam()).send(url, address, bytes, {
+      insecure: options.insecure,
+      token: options.token,
+    })
   })
   printResult(options, receipt, () => [
     `Sent ${formatBytes(receipt.sealedBytes)} of mail and ${formatBytes(receipt.wordBytes)} of encrypted words.`,

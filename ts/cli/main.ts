@@ -13,6 +13,7 @@ import { addNoise } from './noise.js'
 import { printFailure } from './output.js'
 import { addServe } from './serve.js'
 import { addStats } from './stats.js'
+import { addWorker } from './worker.js'
 
 const { version, description } = createRequire(import.meta.url)('../../package.json')
 
@@ -27,6 +28,7 @@ addBuildProgram(build)
 addBuildFilter(build)
 addBuildTable(build)
 addServe(program)
+addWorker(program)
 addInfer(program)
 addLookup(program)
 addStats(program)

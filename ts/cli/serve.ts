@@ -1,88 +1,113 @@
-import { parse } from 'node:path'
-import type { Command } from 'commander'
+import { type Command, Option } from 'commander'
+import { invalidArgument } from '../runtime/arguments.js'
+import { textOf } from '../runtime/bytes.js'
 import { CipherloomError } from '../runtime/errors.js'
+import type { ServerOptions } from '../server/index.js'
 import { collect, parseWholeNumber } from './arguments.js'
-import { readUserFiles } from './files.js'
-import { jsonOption, type OutputOptions, printResult, table } from './output.js'
+import { readUserFile } from './files.js'
+import {
+  addHostingOptions,
+  closeOnSignal,
+  type HostingOptions,
+  readHostingOptions,
+} from './hosting.js'
+import { printNote, printResult, table } from './output.js'
 import { withProgress } from './progress.js'
 
-interface Options extends OutputOptions {
+interface Options extends HostingOptions {
   readonly port: number
   readonly host: string
-  readonly data?: string
-  readonly workers?: number
   readonly static?: string
   readonly cors?: string[]
+  readonly tokens?: string
+  readonly tlsCert?: string
+  readonly tlsKey?: string
+  readonly proxies?: number
 }
 
 export function addServe(program: Command): void {
-  program
+  const command = program
     .command('serve')
     .description('host services and studies over HTTP, until interrupted')
     .argument('[files...]', '.loom files; digits.loom is served at /digits')
     .option('--port <port>', 'the port; 0 takes any free one', parseWholeNumber, 8080)
     .option('--host <host>', 'the interface; 0.0.0.0 opens it to other machines', '127.0.0.1')
-    .option(
-      '--data <folder>',
-      'keep studies, mail and documents here; without it, they are lost when the server stops',
-    )
-    .option('--workers <count>', 'threads (default: one a core, at most 2)', parseWholeNumber)
     .option('--static <folder>', 'also serve the pages in this folder')
     .option('--cors <origin>', 'let pages from this origin call; may be repeated', collect)
-    .addOption(jsonOption())
+    .option('--tokens <file>', 'JSON with the bearer tokens of each service, as in {"*": ["..."]}')
+    .option('--tls-cert <file>', 'speak HTTPS with this certificate chain, in PEM')
+    .option('--tls-key <file>', "the certificate's private key, in PEM")
+    .option(
+      '--proxies <count>',
+      'how many proxies in front add to X-Forwarded-For',
+      parseWholeNumber,
+    )
+    .addOption(
+      new Option('--temporary', 'keep nothing after the server stops').conflicts([
+        'data',
+        'database',
+      ]),
+    )
+  addHostingOptions(command)
     .addHelpText('after', '\nExample:\n  cipherloom serve digits.loom --port 8080')
     .action(serve)
 }
 
 async function serve(paths: string[], options: Options): Promise<void> {
-  const files = await readServiceFiles(paths)
+  const settings: ServerOptions = {
+    ...(await readHostingOptions(paths, options)),
+    tokens: options.tokens === undefined ? undefined : await readTokens(options.tokens),
+    tls: await readTls(options),
+    proxies: options.proxies,
+    static: options.static,
+    cors: options.cors,
+  }
   const server = await withProgress(async (report) => {
     report('Loading the services', 0)
-    const { createServer } = await import('../server/index.js')
-    const { data, workers, static: folder, cors } = options
-    return createServer({
-      services: Object.fromEntries(files),
-      data,
-      workers,
-      static: folder,
-      cors,
-    })
+    return (await import('../server/index.js')).createServer(settings)
   })
   try {
     const url = await server.listen(options.port, options.host)
-    const stopped = new Promise((resolve) =>
-      process.once('SIGINT', resolve).once('SIGTERM', resolve),
-    )
-    const services = [...files.keys()].map((name) => [name, `${url}/${name}`] as const)
+    const closed = closeOnSignal(server, options)
+    const names = Object.keys(settings.services ?? {})
+    const services = names.map((name) => [name, `${url}/${name}`] as const)
     printResult(options, { url, services: Object.fromEntries(services) }, () => [
       `Listening on ${url}`,
-      ...table([
-        ...services,
-        [
-          'studies',
-          options.data ? `kept in ${options.data}` : 'kept in memory; use --data to keep them',
-        ],
-      ]),
+      ...table([...services, ['data', describeStorage(settings)]]),
     ])
-    await stopped
+    warnIfOpen(options, settings, [...names, 'studies'])
+    await closed
   } finally {
     await server.close()
   }
 }
 
-async function readServiceFiles(paths: readonly string[]): Promise<Map<string, Uint8Array>> {
-  const files = new Map<string, Uint8Array>()
-  for (const { path, bytes } of await readUserFiles(paths)) {
-    const { name, ext } = parse(path)
-    if (ext.toLowerCase() === '.onnx') {
-      const message = `${path} must be compiled first, with: cipherloom build model`
-      throw new CipherloomError('INVALID_ARGUMENT', message)
-    }
-    if (files.has(name)) {
-      const message = `Two files would be served at /${name}. Rename ${path}.`
-      throw new CipherloomError('INVALID_ARGUMENT', message)
-    }
-    files.set(name, bytes)
-  }
-  return files
+function describeStorage({ data, database }: ServerOptions): string {
+  if (database) return 'kept in PostgreSQL'
+  return data ? `kept in ${data}` : 'lost when the server stops'
+}
+
+function warnIfOpen({ host }: Options, { tokens = {} }: ServerOptions, names: string[]): void {
+  const open = names.filter((name) => !Object.hasOwn(tokens, name) && !Object.hasOwn(tokens, '*'))
+  if (open.length > 0 && !/^(localhost|::1|127\.[\d.]+)$/.test(host))
+    printNote(`Anyone who reaches this machine may use ${open.join(', ')}. See --tokens.`)
+}
+
+async function readTokens(path: string): Promise<ServerOptions['tokens']> {
+  const { bytes } = await readUserFile(path)
+  try {
+    const tokens = JSON.parse(textOf(bytes))
+    if (Object.keys(tokens).length > 0) return tokens
+  } catch {}
+  // The parser's own message would quote the tokens.
+  throw new CipherloomError(
+    'INVALID_FILE',
+    `${path} must hold JSON in UTF-8, as in {"*": ["TOKEN"]}.`,
+  )
+}
+
+async function readTls({ tlsCert, tlsKey }: Options): Promise<ServerOptions['tls']> {
+  if (tlsCert === undefined && tlsKey === undefined) return undefined
+  if (!tlsCert || !tlsKey) throw invalidArgument('Give both --tls-cert and --tls-key.')
+  return { cert: (await readUserFile(tlsCert)).bytes, key: (await readUserFile(tlsKey)).bytes }
 }

@@ -1,15 +1,19 @@
 import { CipherloomError, type ErrorCode } from './errors.js'
 import { isServerCode } from './http-status.js'
+import { askedPauses } from './retry.js'
 
 const MAX_ERROR_BYTES = 16384
 const MAX_MESSAGE_LENGTH = 1000
 
 /** For answers that come from a proxy or from some other server, and so carry no code. */
 const CODE_BY_STATUS: Partial<Record<number, ErrorCode>> = {
+  401: 'UNAUTHORIZED',
   404: 'NOT_FOUND',
   413: 'LIMIT_EXCEEDED',
-  429: 'SERVER_BUSY',
+  429: 'RATE_LIMITED',
+  502: 'SERVER_BUSY',
   503: 'SERVER_BUSY',
+  504: 'SERVER_BUSY',
 }
 
 export interface Transfer {
@@ -26,8 +30,11 @@ export async function fetchBytes(
 ): Promise<Transfer> {
   try {
     const response = await fetcher(url.href, init)
-    if (!response.ok) throw await describeRefusal(response, url)
-    return { body: await readBounded(response, maxBytes), headers: response.headers }
+    const { headers } = response
+    if (response.ok) return { body: await readBounded(response, maxBytes), headers }
+    const refusal = await describeRefusal(response, url)
+    askedPauses.set(refusal, 1000 * (Number(headers.get('retry-after')) || 0))
+    throw refusal
   } catch (cause) {
     if (cause instanceof CipherloomError) throw cause
     const advice = 'Check the address, and that the server is running'

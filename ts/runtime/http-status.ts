@@ -13,21 +13,31 @@ export const HTTP_STATUS = {
   DAMAGED_DATA: 400,
   UNSUPPORTED_VERSION: 400,
   INVALID_FILE: 400,
+  UNAUTHORIZED: 401,
   ACCESS_DENIED: 403,
   NOT_FOUND: 404,
   NETWORK_ERROR: 408,
   PROTOCOL_VIOLATION: 409,
   SESSION_EXPIRED: 410,
+  SERVICE_CHANGED: 412,
   LIMIT_EXCEEDED: 413,
+  RATE_LIMITED: 429,
   SERVER_ERROR: 500,
   OUT_OF_MEMORY: 500,
   SERVER_BUSY: 503,
+  TIMED_OUT: 503,
+  STORAGE_FULL: 507,
 } as const satisfies Partial<Record<ErrorCode, number>>
+
+export type ServerCode = keyof typeof HTTP_STATUS
+
+/** A manifest comes with it, and a client sends it back, so that a replaced service is noticed. */
+export const VERSION_HEADER = 'service-version'
 
 /**
  * Codes that tell of the client's own state, such as KEY_RETIRED, are not in the table, so a
  * server cannot make a client report them.
  */
-export function isServerCode(code: unknown): code is keyof typeof HTTP_STATUS {
+export function isServerCode(code: unknown): code is ServerCode {
   return typeof code === 'string' && Object.hasOwn(HTTP_STATUS, code)
 }

@@ -43,7 +43,7 @@ export interface BoardRules {
 export interface StoredStudy {
   readonly id: string
   readonly record: Uint8Array
-  read(slot: string): Uint8Array | undefined
+  read(slot: string): Promise<Uint8Array | undefined>
 }
 
 /** What a server must know of mailboxes, besides their service's host. */
@@ -88,6 +88,6 @@ export interface CollectionRules extends OwnerRules {
   /** What the service's session answers: the request, and the stored parts that it names. */
   attachParts(
     request: Uint8Array,
-    partAt: (id: string, position: number) => Uint8Array,
-  ): Uint8Array<ArrayBuffer>
+    partAt: (id: string, position: number) => Promise<Uint8Array>,
+  ): Promise<Uint8Array<ArrayBuffer>>
 }

@@ -6,6 +6,10 @@ import { Inbox, type Link, linkClosed, MOST_LINK_MESSAGE_BYTES } from './link.js
 /** The first byte of a WebSocket message. Only a server sends the last two. */
 export const PACKET = { data: 0, credit: 1, welcome: 2, refusal: 3 } as const
 
+/** A client with a token offers two subprotocols: the first, and the second followed by the token. */
+export const LINK_PROTOCOL = 'cipherloom'
+export const TOKEN_PROTOCOL = 'cipherloom.token.'
+
 /** An end sends only while less than this is unacknowledged: 200 MB/s at a 40 ms round trip. */
 export const WINDOW_BYTES = 8 * 2 ** 20
 const CREDIT_BYTES = 2 ** 20

@@ -1,10 +1,18 @@
 // A client's end of a link.
 import type { Socket as TcpSocket } from 'node:net'
+import { base64Url } from './base64.js'
 import { CipherloomError } from './errors.js'
 import { readRefusal } from './http-client.js'
 import type { Link } from './link.js'
 import { parseServiceUrl } from './transport.js'
-import { PACKET, type Socket, SocketLink, WS_OPTIONS } from './web-socket-link.js'
+import {
+  LINK_PROTOCOL,
+  PACKET,
+  type Socket,
+  SocketLink,
+  TOKEN_PROTOCOL,
+  WS_OPTIONS,
+} from './web-socket-link.js'
 
 const WELCOME_TIMEOUT_MS = 60_000
 /** After this much silence, TCP starts to ask whether the server is still there. */
@@ -20,11 +28,11 @@ interface Dialled {
 }
 
 /** Opens a link to the interactive service at this http or https address. */
-export async function openLink(url: string | URL): Promise<Link> {
+export async function openLink(url: string | URL, token?: string): Promise<Link> {
   const target = parseServiceUrl(url)
   target.pathname = `${target.pathname.replace(/\/+$/, '')}/link`
   target.hash = ''
-  const { socket, hangUp, hold } = await dial(target)
+  const { socket, hangUp, hold } = await dial(target, token)
   return new Promise((resolve, reject) => {
     let detail: string | undefined
     socket.addEventListener('error', (event) => {
@@ -58,11 +66,14 @@ export async function openLink(url: string | URL): Promise<Link> {
   })
 }
 
-async function dial(target: URL): Promise<Dialled> {
+async function dial(target: URL, token: string | undefined): Promise<Dialled> {
+  const protocols = token
+    ? [LINK_PROTOCOL, TOKEN_PROTOCOL + base64Url(new TextEncoder().encode(token))]
+    : []
   const address = target.href.replace(/^http/, 'ws')
   const { WebSocket: NodeSocket } = await import('#ws')
   if (NodeSocket) {
-    const socket = new NodeSocket(address, WS_OPTIONS)
+    const socket = new NodeSocket(address, protocols, WS_OPTIONS)
     let tcp: TcpSocket | undefined
     socket.once('upgrade', (response) => {
       tcp = response.socket.setKeepAlive(true, KEEP_ALIVE_MS)
@@ -78,7 +89,7 @@ async function dial(target: URL): Promise<Dialled> {
     throw new CipherloomError('UNSUPPORTED_PLATFORM', message)
   }
   try {
-    const socket = new WebSocket(address)
+    const socket = new WebSocket(address, protocols)
     return { socket, hangUp: () => socket.close(), hold() {} }
   } catch (error) {
     // A page that came over https may not open a ws: address.

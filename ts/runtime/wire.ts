@@ -76,6 +76,8 @@ const KINDS = [
   'interactive service',
   'interactive manifest',
   'interactive frame',
+
+  "client's secret key",
 ] as const
 export type Kind = (typeof KINDS)[number]
 

@@ -9,12 +9,28 @@ interface Waiter {
 export class Gate {
   readonly #capacity: number
   readonly #maxWaiting: number
+  readonly #waitMs: number
   readonly #waiting = new Set<Waiter>()
   #used = 0
 
-  constructor(capacity: number, maxWaiting: number) {
+  constructor(
+    capacity: number,
+    { queueLength, queueMs }: { queueLength: number; queueMs: number },
+  ) {
     this.#capacity = capacity
-    this.#maxWaiting = maxWaiting
+    this.#maxWaiting = queueLength
+    this.#waitMs = queueMs
+  }
+
+  get waiting(): number {
+    return this.#waiting.size
+  }
+
+  /** Throws if a job of this weight would be refused now. */
+  checkRoom(weight: number): void {
+    const mustWait =
+      this.waiting > 0 || this.#used + Math.min(weight, this.#capacity) > this.#capacity
+    if (mustWait && this.waiting >= this.#maxWaiting) throw queueFull()
   }
 
   /** A job heavier than the capacity runs alone. `signal` withdraws a job that still waits. */
@@ -31,18 +47,22 @@ export class Gate {
 
   #enter(weight: number, signal: AbortSignal): Promise<void> {
     return new Promise((resolve, reject) => {
-      const mustWait = this.#waiting.size > 0 || this.#used + weight > this.#capacity
       if (signal.aborted) throw hungUp()
-      if (mustWait && this.#waiting.size >= this.#maxWaiting) {
-        throw new CipherloomError('SERVER_BUSY', "The server's queue is full. Try again shortly.")
+      this.checkRoom(weight)
+      const stopWaiting = () => {
+        signal.removeEventListener('abort', withdraw)
+        clearTimeout(timer)
       }
-      const withdraw = () => {
+      const leave = (reason: CipherloomError) => {
+        stopWaiting()
         this.#waiting.delete(waiter)
-        reject(hungUp())
+        reject(reason)
         this.#admitWaiting()
       }
+      const withdraw = () => leave(hungUp())
+      const timer = setTimeout(() => leave(waitedTooLong()), this.#waitMs)
       const admit = () => {
-        signal.removeEventListener('abort', withdraw)
+        stopWaiting()
         resolve()
       }
       const waiter = { weight, admit }
@@ -62,6 +82,14 @@ export class Gate {
   }
 }
 
-function hungUp(): CipherloomError {
+export function queueFull(): CipherloomError {
+  return new CipherloomError('SERVER_BUSY', "The server's queue is full. Try again shortly.")
+}
+
+export function waitedTooLong(): CipherloomError {
+  return new CipherloomError('SERVER_BUSY', 'No worker became free in time. Try again shortly.')
+}
+
+export function hungUp(): CipherloomError {
   return new CipherloomError('NETWORK_ERROR', 'The client hung up before its turn.')
 }

@@ -1,10 +1,20 @@
 import { type Server, startServer } from './lifecycle.js'
-import type { ServerOptions } from './options.js'
+import type { ServerOptions, WorkerOptions } from './options.js'
+import { startWorker, type Worker } from './queue/queue-worker.js'
 
+export type { CloseOptions } from './grace.js'
 export type { Server } from './lifecycle.js'
-export type { ServerLimits, ServerOptions } from './options.js'
+export type { ServerLimits } from './limits.js'
+export type { LogEntry } from './monitor.js'
+export type { ServerOptions, WorkerOptions } from './options.js'
+export type { Worker } from './queue/queue-worker.js'
 
-/** Loads the services into worker threads. Nothing is reachable until `listen` is called. */
+/** Loads the services into worker threads. Nothing is reachable until it listens or is mounted. */
 export function createServer(options: ServerOptions = {}): Promise<Server> {
   return startServer(options, new URL('./worker.js', import.meta.url))
+}
+
+/** Computes the requests of the servers that have the same `queue`, database and service files. */
+export function createWorker(options: WorkerOptions): Promise<Worker> {
+  return startWorker(options, new URL('./worker.js', import.meta.url))
 }

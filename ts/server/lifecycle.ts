@@ -1,59 +1,100 @@
 import { once } from 'node:events'
-import { createServer, type Server as NodeServer } from 'node:http'
+import {
+  createServer,
+  type IncomingMessage,
+  type Server as NodeServer,
+  type ServerResponse,
+} from 'node:http'
+import { createServer as createTlsServer, Server as TlsServer } from 'node:https'
 import type { AddressInfo } from 'node:net'
+import type { Duplex } from 'node:stream'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { getRequestListener } from '@hono/node-server'
+import { checkInteger } from '../runtime/arguments.js'
 import { CipherloomError } from '../runtime/errors.js'
-import { Database } from './database.js'
-import { Dispatcher } from './dispatcher.js'
-import { Links } from './links.js'
-import { checkInteger, readOptions, type ServerOptions } from './options.js'
-import { createApp } from './routes.js'
+import { type CloseOptions, graceOf } from './grace.js'
+import { Links } from './links/links.js'
+import { declineUpgrade } from './links/upgrade.js'
+import { readOptions, type ServerOptions, type Settings } from './options.js'
+import { openParts } from './parts.js'
+import { createApp } from './routes/app.js'
 
 export interface Server {
   /** Gives the server's URL. Port 0 takes any free port; without a host it is loopback only. */
   listen(port: number, host?: string): Promise<string>
-  /** Cuts all connections, stops the workers and forgets all keys. What is in `data` stays. */
-  close(): Promise<void>
+  /** For Hono's `app.mount(path, server.fetch)`. `env.incoming` tells the client's address. */
+  fetch(request: Request, env?: unknown): Promise<Response>
+  /** For Express's `app.use(path, server.listener)`, or Node's own `createServer`. */
+  listener(request: IncomingMessage, response: ServerResponse): void
+  /** For the `upgrade` event of an application's server. False if the request isn't for a link. */
+  upgrade(request: IncomingMessage, socket: Duplex, head: Uint8Array): boolean
+  /** Refuses new requests, lets those under way end, and then cuts all connections. */
+  close(options?: CloseOptions): Promise<void>
 }
 
-const TIMEOUTS = {
-  // A client that is busy encrypting doesn't see an idle connection close, and then writes to it.
-  keepAliveTimeout: 5 * 60_000,
-  // Covers a large request's wait in the queue and its upload; stalls are caught much sooner.
-  requestTimeout: 30 * 60_000,
-}
+const DRAIN_POLL_MS = 10
 
 /** @internal */
 export async function startServer(options: ServerOptions, workerFile: URL): Promise<Server> {
   const settings = readOptions(options)
-  const database = new Database(settings.dataFolder, settings.limits.dataBytes)
-  const dispatcher = new Dispatcher(settings, workerFile)
-  try {
-    for (const service of settings.serviceFiles.keys()) await dispatcher.load(service)
-  } catch (error) {
-    await dispatcher.close()
-    database.close()
-    throw error
-  }
-  const app = createApp(dispatcher, database, settings)
+  const parts = await openParts(settings, workerFile)
+  const app = createApp(parts)
+  const links = new Links(parts, workerFile)
+  let underWay = 0
   // By default the adapter replaces the process's own Request and Response classes.
-  const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false })
-  const http = createServer(TIMEOUTS, listener)
-  http.on('error', (error) => http.listening && settings.onError(error))
-  const links = new Links(http, dispatcher, settings, workerFile)
+  const adapter = getRequestListener(app.fetch, { overrideGlobalObjects: false })
+  const listener: Server['listener'] = (request, response) => {
+    underWay++
+    response.once('close', () => underWay--)
+    adapter(request, response)
+  }
+  const http = createHttpServer(settings).on('request', listener)
+  http.on('error', (error) => http.listening && parts.monitor.fault(error))
+  http.on('upgrade', (request: IncomingMessage, socket: Duplex, head: Buffer) => {
+    if (!links.upgrade(request, socket, head)) declineUpgrade(http, request, socket, head)
+  })
+
+  const stop = async (graceMs: number): Promise<void> => {
+    parts.isDraining = true
+    const deadline = performance.now() + graceMs
+    while (underWay + links.runs > 0 && performance.now() < deadline) await sleep(DRAIN_POLL_MS)
+    await Promise.all([parts.close(), links.close(), hangUp(http)])
+  }
   let closing: Promise<void> | undefined
   return {
     async listen(port, host = '127.0.0.1') {
       if (closing) throw new CipherloomError('CLOSED', 'This server is closed. Create another.')
-      return listen(http, checkInteger('The port', port, 0, 65535), host)
+      return listen(http, checkInteger(port, 'The port', 0, 65535), host)
     },
-    close() {
-      closing ??= Promise.all([dispatcher.close(), links.close(), hangUp(http)]).then(() =>
-        database.close(),
-      )
+    async fetch(request, env) {
+      underWay++
+      return Promise.resolve(app.fetch(request, env ?? {})).finally(() => underWay--)
+    },
+    listener,
+    upgrade: (request, socket, head) => links.upgrade(request, socket, Buffer.from(head)),
+    async close(closeOptions) {
+      closing ??= stop(graceOf(closeOptions))
       return closing
     },
   }
+}
+
+function createHttpServer({ limits, tls }: Settings): NodeServer {
+  const timeouts = {
+    // A client that is busy encrypting doesn't see an idle connection close, and then writes to it.
+    keepAliveTimeout: 5 * 60_000,
+    headersTimeout: limits.uploadStallMs,
+    // Covers a large upload on a slow line; stalls are caught much sooner.
+    requestTimeout: Math.max(30 * 60_000, limits.uploadStallMs),
+    connectionsCheckingInterval: 1000,
+  }
+  const http = tls
+    ? createTlsServer({ ...timeouts, ...tls, handshakeTimeout: limits.uploadStallMs })
+    : createServer(timeouts)
+  http.maxConnections = limits.connections
+  // Ends a connection whose client doesn't read its answer. Waiting and computing are silent too.
+  http.timeout = 2 * limits.queueMs + limits.computeMs + limits.uploadStallMs
+  return http
 }
 
 async function listen(http: NodeServer, port: number, host: string): Promise<string> {
@@ -73,12 +114,12 @@ async function listen(http: NodeServer, port: number, host: string): Promise<str
     const message = `Cannot listen on port ${port} of ${host}: ${reason}. Choose another.`
     throw new CipherloomError('NETWORK_ERROR', message, { cause })
   }
-  return urlOf(http.address() as AddressInfo)
+  return `${http instanceof TlsServer ? 'https' : 'http'}://${hostOf(http.address() as AddressInfo)}`
 }
 
-function urlOf({ address, family, port }: AddressInfo): string {
-  if (address === '0.0.0.0' || address === '::') return `http://127.0.0.1:${port}`
-  return `http://${family === 'IPv6' ? `[${address}]` : address}:${port}`
+function hostOf({ address, family, port }: AddressInfo): string {
+  if (address === '0.0.0.0' || address === '::') return `127.0.0.1:${port}`
+  return `${family === 'IPv6' ? `[${address}]` : address}:${port}`
 }
 
 function hangUp(http: NodeServer): Promise<void> {

@@ -1,4 +1,5 @@
 import { CipherloomError } from '../runtime/errors.js'
+import type { ServerLimits } from './limits.js'
 
 /** A request's body, checked from its headers and not yet read. */
 export class Upload {
@@ -6,16 +7,15 @@ export class Upload {
   readonly maxLength: number
   readonly #request: Request
   readonly #what: string
-  readonly #stallMs: number
 
   /** `what` names the body in messages. */
-  constructor(request: Request, what: string, limit: number, stallMs: number) {
+  constructor(request: Request, what: string, limit: number) {
     this.#request = request
     this.#what = what
-    this.#stallMs = stallMs
+
     const declared = request.headers.get('content-length')
     this.maxLength = declared === null ? limit : Number(declared)
-    if (!(this.maxLength <= limit)) throw this.#tooLong(limit)
+    if (!(this.maxLength >= 0 && this.maxLength <= limit)) throw this.#tooLong(limit)
     // Browsers send this type to another origin only after a CORS check.
     if (!/^application\/octet-stream\s*(;|$)/i.test(request.headers.get('content-type') ?? '')) {
       const message = `Send the ${what} with the content type application/octet-stream.`
@@ -23,35 +23,39 @@ export class Upload {
     }
   }
 
-  /** Reads into one buffer that nothing else shares, so it can move to a worker without a copy. */
-  async read(): Promise<Uint8Array<ArrayBuffer>> {
-    const bytes = new Uint8Array(this.maxLength)
-    const length = await this.#receive((chunk, offset) => bytes.set(chunk, offset))
-    if (length === 0) throw new CipherloomError('INVALID_ARGUMENT', `The ${this.#what} is empty.`)
-    return length === bytes.length ? bytes : bytes.slice(0, length)
-  }
-
-  async discard(): Promise<void> {
-    await this.#receive(() => {})
-  }
-
-  async #receive(take: (chunk: Uint8Array, offset: number) => void): Promise<number> {
+  async receive(
+    { uploadStallMs, uploadBytesPerSecond }: ServerLimits,
+    take: (chunk: Uint8Array) => Promise<void>,
+  ): Promise<void> {
     const reader = this.#request.body?.getReader()
-    if (!reader) return 0
-    // Releasing the reader fails its pending read, and leaves the connection open for the answer.
-    const watchdog = setTimeout(() => reader.releaseLock(), this.#stallMs)
     let length = 0
+    // Waiting for the client uses its patience up, and its bytes earn some back.
+    let patienceMs = uploadStallMs
+    while (reader) {
+      const started = performance.now()
+      const chunk = await this.#next(reader, patienceMs, length)
+      if (!chunk) break
+      const earnedMs = (1000 * chunk.length) / uploadBytesPerSecond
+      patienceMs = Math.min(uploadStallMs, patienceMs - (performance.now() - started) + earnedMs)
+      length += chunk.length
+      if (length > this.maxLength) throw this.#tooLong(this.maxLength)
+      await take(chunk)
+    }
+    if (length === 0) throw new CipherloomError('INVALID_ARGUMENT', `The ${this.#what} is empty.`)
+  }
+
+  async #next(
+    reader: ReadableStreamDefaultReader<Uint8Array>,
+    patienceMs: number,
+    length: number,
+  ): Promise<Uint8Array | undefined> {
+    // Releasing the reader fails its pending read, and leaves the connection open for the answer.
+    const watchdog = setTimeout(() => reader.releaseLock(), Math.max(0, patienceMs))
     try {
-      for (let next = await reader.read(); !next.done; next = await reader.read()) {
-        if (length + next.value.length > this.maxLength) throw this.#tooLong(this.maxLength)
-        take(next.value, length)
-        length += next.value.length
-        watchdog.refresh()
-      }
-      return length
+      if (patienceMs < 0) reader.releaseLock()
+      return (await reader.read()).value
     } catch (cause) {
-      if (cause instanceof CipherloomError) throw cause
-      const message = `The ${this.#what} stopped arriving after ${length} bytes. Send it again.`
+      const message = `The ${this.#what} stopped or came too slowly, after ${length} bytes. Send it again.`
       throw new CipherloomError('NETWORK_ERROR', message, { cause })
     } finally {
       clearTimeout(watchdog)

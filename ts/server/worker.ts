@@ -1,5 +1,5 @@
 import { workerData } from 'piscina'
 import { loadHost } from '../protocols/hosts.js'
-import { createTaskHandler } from './task-runner.js'
+import { createTaskHandler } from './compute/task-runner.js'
 
 export default createTaskHandler(loadHost, workerData)

@@ -89,7 +89,7 @@ async function classify(
     // The server must not learn of an overflow, as it would from a new connection.
     if (hasCode(error, 'OVERFLOW')) throw new Error(OVERFLOW)
     // Any other failure may have retired the keys, so the next image starts with new ones.
-    if (!hasCode(error, 'NETWORK_ERROR', 'SERVER_BUSY')) {
+    if (!hasCode(error, 'NETWORK_ERROR', 'SERVER_BUSY', 'RATE_LIMITED')) {
       clients.delete(url)
       await client.close()
     }

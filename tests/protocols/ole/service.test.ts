@@ -24,7 +24,7 @@ let urls: Record<keyof typeof files, string>
 beforeAll(async () => {
   for (const [name, bytes] of Object.entries(files))
     writeFileSync(join(folder, `${name}.loom`), bytes)
-  const command = ['serve', 'prime.loom', 'lifted.loom', '--port', '0', '--json']
+  const command = ['serve', 'prime.loom', 'lifted.loom', '--port', '0', '--quiet', '--json']
   server = await startNode([resolve('dist/cli/main.js'), ...command], /url/, { cwd: folder })
   urls = JSON.parse(server.line).services
 })

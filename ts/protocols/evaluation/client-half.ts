@@ -26,10 +26,10 @@ export class ClientHalf {
   readonly #ring: Ring
   readonly #lanes = new Map<Mode, readonly Lane[]>()
 
-  constructor(core: Core, contract: Contract) {
+  constructor(core: Core, contract: Contract, secretFor: (ring: Ring) => Secret = Secret.generate) {
     this.contract = contract
     this.#ring = new Ring(core, contract.ring)
-    this.secret = Secret.generate(this.#ring)
+    this.secret = secretFor(this.#ring)
   }
 
   generateKeys(): Uint8Array {

@@ -1,10 +1,10 @@
 // Joins a client half to a server, and counts what each exchange costs.
-import { checkOptionalFunction, checkOptions } from '../../runtime/arguments.js'
+import { checkReachOptions } from '../../runtime/connect-options.js'
 import type { Core } from '../../runtime/core.js'
-import { CipherloomError } from '../../runtime/errors.js'
 import { loadCore } from '../../runtime/load-core.js'
 import { type Channel, openChannel } from '../../runtime/transport.js'
 import { ClientHalf, type Decrypted, type Query } from './client-half.js'
+import { ClientKeys } from './client-keys.js'
 import type { Contract } from './contract.js'
 import type { Value } from './lanes.js'
 import type { ConnectOptions, Cost, SetupCost } from './types.js'
@@ -12,19 +12,18 @@ import type { ConnectOptions, Cost, SetupCost } from './types.js'
 export type Tally = { -readonly [Field in keyof Cost]: number }
 
 export function reachService(url: string | URL, options: ConnectOptions): Promise<Channel> {
-  checkOptions(options, ['fetch'], 'connect')
-  checkOptionalFunction(options.fetch, 'fetch')
+  checkReachOptions(options, 'connect', ['keys'])
   return openChannel(url, options)
 }
 
 export class Connection<Manifest extends Contract> {
-  #closed = false
   readonly #channel: Channel
 
   private constructor(
     channel: Channel,
     readonly manifest: Manifest,
     readonly half: ClientHalf,
+    readonly keys: ClientKeys,
     readonly setupCost: SetupCost,
   ) {
     this.#channel = channel
@@ -34,21 +33,23 @@ export class Connection<Manifest extends Contract> {
   static async open<Manifest extends Contract>(
     channel: Channel,
     readManifest: (core: Core, bytes: Uint8Array) => Manifest,
+    options: ConnectOptions,
   ): Promise<Connection<Manifest>> {
     const core = await loadCore()
     const manifest = readManifest(core, channel.manifest)
-    const half = new ClientHalf(core, manifest)
-    const setupCost = await setUp(
-      channel,
-      () => half.generateKeys(),
-      () => half.secret.wipe(),
-    )
-    return new Connection(channel, manifest, half, setupCost)
+    const keys = new ClientKeys(channel, options)
+    const half = new ClientHalf(core, manifest, keys.secretFor)
+    const setupCost = await keys.upload(() => half.generateKeys())
+    return new Connection(channel, manifest, half, keys, setupCost)
   }
 
   /** Gives a function that decrypts the reply. */
-  async askPacked(input: ArrayLike<Value>, cost: Tally): Promise<() => Value[]> {
-    const open = await this.ask(() => this.half.packedQuery(input), cost)
+  async askPacked(
+    input: ArrayLike<Value>,
+    cost: Tally,
+    signal?: AbortSignal,
+  ): Promise<() => Value[]> {
+    const open = await this.ask(() => this.half.packedQuery(input), cost, signal)
     return () => {
       const decrypted = open()
       return timed(cost, 'decryptMs', () => this.half.packedOutput(decrypted))
@@ -59,50 +60,14 @@ export class Connection<Manifest extends Contract> {
    * Gives a function that decrypts the reply. A caller with more to ask calls it only afterwards,
    * or the requests that stop coming would tell the server which reply failed.
    */
-  async ask(makeQuery: () => Query, cost: Tally): Promise<() => Decrypted[]> {
-    this.#checkOpen()
+  async ask(makeQuery: () => Query, cost: Tally, signal?: AbortSignal): Promise<() => Decrypted[]> {
+    this.keys.checkOpen()
     const { request, replyBytes, decrypt } = timed(cost, 'encryptMs', makeQuery)
-    const reply = await exchange(this.#channel, request, replyBytes, cost)
+    const reply = await exchange(this.#channel, request, replyBytes, cost, signal)
     return () => {
-      this.#checkOpen()
+      this.keys.checkOpen()
       return timed(cost, 'decryptMs', () => decrypt(reply))
     }
-  }
-
-  async close(): Promise<void> {
-    this.#closed = true
-    this.half.secret.wipe()
-    await this.#channel.close()
-  }
-
-  #checkOpen(): void {
-    if (this.#closed) throw clientClosed()
-  }
-}
-
-export function clientClosed(): CipherloomError {
-  return new CipherloomError('CLOSED', 'This client is closed. Connect again.')
-}
-
-/** Makes the public keys and uploads them. If that fails, the secret ones are wiped. */
-export async function setUp(
-  channel: Channel,
-  generateKeys: () => Uint8Array,
-  wipe: () => void,
-): Promise<SetupCost> {
-  try {
-    const started = performance.now()
-    const keys = generateKeys()
-    const generated = performance.now()
-    await channel.uploadKeys(keys)
-    return {
-      keyBytes: keys.length,
-      generateMs: generated - started,
-      uploadMs: performance.now() - generated,
-    }
-  } catch (error) {
-    wipe()
-    throw error
   }
 }
 
@@ -111,9 +76,10 @@ export async function exchange(
   request: Uint8Array,
   replyBytes: number,
   cost: Tally,
+  signal: AbortSignal | undefined,
 ): Promise<Uint8Array> {
   const sent = performance.now()
-  const { reply, serverMs } = await channel.exchange(request, replyBytes)
+  const { reply, serverMs } = await channel.exchange(request, replyBytes, signal)
   cost.uploadBytes += request.length
   cost.downloadBytes += reply.length
   cost.serverMs += serverMs

@@ -1,4 +1,5 @@
 // The public types that programs and models share.
+import type { ReachOptions } from '../../runtime/connect-options.js'
 
 export interface SecurityOptions {
   /** 128 by default. */
@@ -57,7 +58,16 @@ export interface SetupCost {
   readonly uploadMs: number
 }
 
-export interface ConnectOptions {
-  /** Replaces the platform's `fetch`, for example to add headers or watch the traffic. */
-  readonly fetch?: typeof fetch
+export interface ConnectOptions extends ReachOptions {
+  /** What an earlier client's `toBytes` gave. If the service has changed since, new keys are made. */
+  readonly keys?: Uint8Array | ArrayBuffer | undefined
+}
+
+/** What the clients of models, programs and tables have in common. */
+export interface KeyHolder {
+  readonly setupCost: SetupCost
+  /** For the `keys` option of `connect`. Whoever has them can decrypt this client's traffic. */
+  toBytes(): Uint8Array
+  /** Wipes the secret key. Unless it was saved, the server is asked to drop the others. */
+  close(): Promise<void>
 }

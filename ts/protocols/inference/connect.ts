@@ -16,21 +16,21 @@ import { laneCount, type Mode, slotCount } from '../evaluation/mode.js'
 import type { ConnectOptions, Cost, SetupCost } from '../evaluation/types.js'
 import { connectForest } from './forest/client.js'
 import { type Manifest, readManifest } from './manifest.js'
-import { checkBatch, decodeOutput, encodeInput } from './numbers.js'
+import { checkBatch, checkRunOptions, decodeOutput, encodeInput } from './numbers.js'
 import { planOf } from './plan.js'
-import type { BatchOptions, Client, Input, Plan } from './types.js'
+import type { BatchOptions, Client, Input, Plan, RunOptions } from './types.js'
 
 /** Checks the service's security, makes keys and uploads the public ones, once. */
 export async function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client> {
   const channel = await reachService(url, options)
   const core = await loadCore()
   const { kind } = unseal(core, channel.manifest, undefined, 'inference manifest')
-  if (kind === 'forest manifest') return connectForest(core, channel)
+  if (kind === 'forest manifest') return connectForest(core, channel, options)
   if (kind === 'interactive manifest') {
     const { connectInteractive } = await import('./interactive/client.js')
-    return connectInteractive(core, channel.manifest, () => openLink(url))
+    return connectInteractive(core, channel.manifest, () => openLink(url, options.token), options)
   }
-  return new ModelClient(await Connection.open(channel, readManifest))
+  return new ModelClient(await Connection.open(channel, readManifest, options))
 }
 
 class ModelClient implements Client {
@@ -44,10 +44,15 @@ class ModelClient implements Client {
     this.#connection = connection
   }
 
-  async run(input: Input): Promise<{ output: number[]; cost: Cost }> {
+  async run(input: Input, options: RunOptions = {}): Promise<{ output: number[]; cost: Cost }> {
+    checkRunOptions(options)
     const { manifest } = this.#connection
     const cost = emptyTally()
-    const open = await this.#connection.askPacked(encodeInput(input, manifest, 'input'), cost)
+    const open = await this.#connection.askPacked(
+      encodeInput(input, manifest, 'input'),
+      cost,
+      options.signal,
+    )
     return { output: decodeOutput(open(), manifest.output), cost }
   }
 
@@ -68,10 +73,10 @@ class ModelClient implements Client {
     while (asked < checked.length) {
       if (batch && checked.length - asked >= minimum) {
         const group = checked.slice(asked, asked + slotCount(ring, batch))
-        replies.push(await this.#askSpread(batch, group, cost, report))
+        replies.push(await this.#askSpread(batch, group, cost, report, options.signal))
         asked += group.length
       } else {
-        const open = await this.#connection.askPacked(checked[asked++], cost)
+        const open = await this.#connection.askPacked(checked[asked++], cost, options.signal)
         replies.push(() => [open()])
         report()
       }
@@ -80,8 +85,12 @@ class ModelClient implements Client {
     return { outputs: results.map((values) => decodeOutput(values, manifest.output)), cost }
   }
 
+  toBytes(): Uint8Array {
+    return this.#connection.keys.toBytes()
+  }
+
   close(): Promise<void> {
-    return this.#connection.close()
+    return this.#connection.keys.close()
   }
 
   /** From how many inputs on each gets a slot. */
@@ -102,11 +111,14 @@ class ModelClient implements Client {
     inputs: readonly Float64Array[],
     cost: Tally,
     report: (pending: number) => void,
+    signal: AbortSignal | undefined,
   ): Promise<() => Value[][]> {
     const { half } = this.#connection
     const lanes: (() => Decrypted[])[] = []
     for (let lane = 0; lane < laneCount(mode); lane++) {
-      lanes.push(await this.#connection.ask(() => half.batchQuery(mode, inputs, lane), cost))
+      lanes.push(
+        await this.#connection.ask(() => half.batchQuery(mode, inputs, lane), cost, signal),
+      )
       report((inputs.length * lanes.length) / laneCount(mode))
     }
     return () => {

@@ -2,15 +2,15 @@
 import {
   checkArray,
   checkOptionalFunction,
-  checkOptions,
   describeType,
   invalidArgument,
 } from '../../runtime/arguments.js'
+import { checkCallOptions } from '../../runtime/connect-options.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { sizeOf } from '../../runtime/shape.js'
 import type { Value } from '../evaluation/lanes.js'
 import type { Manifest } from './manifest.js'
-import type { BatchOptions, Plan } from './types.js'
+import type { BatchOptions, Plan, RunOptions } from './types.js'
 
 /** A checked copy of an input. `name` says which one it is, in errors. */
 export function checkInput(
@@ -50,8 +50,13 @@ export function checkInput(
   return values
 }
 
+export function checkRunOptions(options: RunOptions): void {
+  checkCallOptions(options, 'run', ['onLayer'])
+  checkOptionalFunction(options.onLayer, 'onLayer')
+}
+
 export function checkBatch(inputs: unknown, options: BatchOptions): void {
-  checkOptions(options, ['layout', 'onProgress'], 'runBatch')
+  checkCallOptions(options, 'runBatch', ['layout', 'onProgress'])
   checkOptionalFunction(options.onProgress, 'onProgress')
   if (!Array.isArray(inputs)) {
     throw invalidArgument(`runBatch takes an array of inputs, not ${describeType(inputs)}.`)

@@ -1,10 +1,11 @@
+import type { CallOptions } from '../../runtime/connect-options.js'
 import type { Service } from '../../runtime/service.js'
 import type {
   Cost,
   EvaluationPlan,
+  KeyHolder,
   RunPlan,
   SecurityOptions,
-  SetupCost,
 } from '../evaluation/types.js'
 
 /** Numbers in the model's own order, flat: a plain or a typed array. */
@@ -89,7 +90,7 @@ export interface LayerCost extends LayerTraffic {
   readonly ms: number
 }
 
-export interface RunOptions {
+export interface RunOptions extends CallOptions {
   /** An interactive run calls it as each layer ends. */
   readonly onLayer?: (layer: LayerCost) => void
 }
@@ -130,7 +131,7 @@ export interface InferenceService extends Service {
   runInClear(input: Input): number[]
 }
 
-export interface BatchOptions {
+export interface BatchOptions extends CallOptions {
   /** 'packed' runs the inputs one by one, 'slots' one in each slot; by default the cheaper. */
   readonly layout?: 'packed' | 'slots'
   /** Called after each round trip with the finished share of the work, from 0 to 1. */
@@ -146,14 +147,11 @@ export interface Answer {
   probabilities?: number[]
 }
 
-export interface Client {
+export interface Client extends KeyHolder {
   readonly plan: Plan
-  readonly setupCost: SetupCost
   run(input: Input, options?: RunOptions): Promise<Answer & { cost: Cost }>
   runBatch(
     inputs: readonly Input[],
     options?: BatchOptions,
   ): Promise<{ outputs: number[][]; labels?: Label[]; probabilities?: number[][]; cost: Cost }>
-  /** Wipes the secret key and asks the server to drop the evaluation keys. */
-  close(): Promise<void>
 }

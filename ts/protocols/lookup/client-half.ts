@@ -3,6 +3,7 @@ import type { Core } from '../../runtime/core.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { randomBytes } from '../../runtime/random.js'
 import { SelectorScheme } from '../../schemes/gsw/selector-scheme.js'
+import type { Ring } from '../../schemes/rlwe/ring.js'
 import { Secret } from '../../schemes/rlwe/secret.js'
 import { ID_BYTES, readReply } from '../evaluation/messages.js'
 import { writeKeys, writeRequest } from '../evaluation/selector-messages.js'
@@ -24,11 +25,11 @@ export class LookupClientHalf {
   readonly #scheme: SelectorScheme
   readonly #secret: Secret
 
-  constructor(core: Core, manifest: Manifest) {
+  constructor(core: Core, manifest: Manifest, secretFor: (ring: Ring) => Secret = Secret.generate) {
     this.#core = core
     this.#manifest = manifest
     this.#scheme = new SelectorScheme(core, manifest.selectors)
-    this.#secret = Secret.generate(this.#scheme.ring)
+    this.#secret = secretFor(this.#scheme.ring)
   }
 
   generateKeys(): Uint8Array {
@@ -53,10 +54,6 @@ export class LookupClientHalf {
       request,
       read: (reply) => this.#rowsOf(readReply(core, manifest, requestId, reply), bucket, key),
     }
-  }
-
-  wipe(): void {
-    this.#secret.wipe()
   }
 
   #rowsOf(body: ByteReader, bucket: number, key: string): Row[] {

@@ -1,14 +1,9 @@
+import { checkCallOptions } from '../../runtime/connect-options.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { loadCore } from '../../runtime/load-core.js'
 import type { Channel } from '../../runtime/transport.js'
-import {
-  clientClosed,
-  emptyTally,
-  exchange,
-  reachService,
-  setUp,
-  timed,
-} from '../evaluation/connection.js'
+import { ClientKeys } from '../evaluation/client-keys.js'
+import { emptyTally, exchange, reachService, timed } from '../evaluation/connection.js'
 import type { ConnectOptions } from '../evaluation/types.js'
 import { LookupClientHalf } from './client-half.js'
 import { planOf, readManifest } from './manifest.js'
@@ -18,41 +13,30 @@ import type { Client } from './types.js'
 
 /** Derives the parameters, makes keys and uploads the public ones, once. */
 export async function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client> {
-  return clientOn(await reachService(url, options))
+  return clientOn(await reachService(url, options), options)
 }
 
-export async function clientOn(channel: Channel): Promise<Client> {
+export async function clientOn(channel: Channel, options: ConnectOptions = {}): Promise<Client> {
   const core = await loadCore()
   const manifest = readManifest(core, channel.manifest)
   const plan = planOf(manifest)
-  const half = new LookupClientHalf(core, manifest)
-  const setupCost = await setUp(
-    channel,
-    () => half.generateKeys(),
-    () => half.wipe(),
-  )
-
-  let isClosed = false
-  const checkOpen = (): void => {
-    if (isClosed) throw clientClosed()
-  }
+  const keys = new ClientKeys(channel, options)
+  const half = new LookupClientHalf(core, manifest, keys.secretFor)
   return {
     plan,
-    setupCost,
-    async run(key) {
-      checkOpen()
+    setupCost: await keys.upload(() => half.generateKeys()),
+    async run(key, call = {}) {
+      keys.checkOpen()
       checkKey(key)
+      checkCallOptions(call, 'run')
       const cost = emptyTally()
       const { request, read } = timed(cost, 'encryptMs', () => half.query(key))
-      const reply = await exchange(channel, request, plan.downloadBytes, cost)
-      checkOpen()
+      const reply = await exchange(channel, request, plan.downloadBytes, cost, call.signal)
+      keys.checkOpen()
       return { output: timed(cost, 'decryptMs', () => read(reply)), cost }
     },
-    async close() {
-      isClosed = true
-      half.wipe()
-      await channel.close()
-    },
+    toBytes: () => keys.toBytes(),
+    close: () => keys.close(),
   }
 }
 

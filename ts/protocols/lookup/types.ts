@@ -1,5 +1,6 @@
+import type { CallOptions } from '../../runtime/connect-options.js'
 import type { Service } from '../../runtime/service.js'
-import type { Cost, SetupCost } from '../evaluation/types.js'
+import type { Cost, KeyHolder } from '../evaluation/types.js'
 
 /** A cell's text under its column's name. Rows may differ in the columns that they have. */
 export type Row = Record<string, string>
@@ -36,11 +37,8 @@ export interface LookupService extends Service {
   readonly plan: Plan
 }
 
-export interface Client {
+export interface Client extends KeyHolder {
   readonly plan: Plan
-  readonly setupCost: SetupCost
   /** Every row with this key, in the table's order. */
-  run(key: string): Promise<{ output: Row[]; cost: Cost }>
-  /** Wipes the secret key, and asks the server to drop the others. */
-  close(): Promise<void>
+  run(key: string, options?: CallOptions): Promise<{ output: Row[]; cost: Cost }>
 }

@@ -1,5 +1,6 @@
-import { checkInteger, checkOptions, invalidArgument } from '../../runtime/arguments.js'
+import { checkInteger, invalidArgument } from '../../runtime/arguments.js'
 import { type ByteReader, equalArrays } from '../../runtime/bytes.js'
+import { checkCallOptions } from '../../runtime/connect-options.js'
 import type { Core } from '../../runtime/core.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import type { Channel } from '../../runtime/transport.js'
@@ -35,13 +36,13 @@ export class OleClient implements Client {
   }
 
   /** Checks the service's security, makes keys and uploads the public one. */
-  static async open(core: Core, channel: Channel): Promise<OleClient> {
+  static async open(core: Core, channel: Channel, signal?: AbortSignal): Promise<OleClient> {
     const manifest = unseal(core, channel.manifest, 'OLE manifest')
     const setting = Setting.read(core, manifest)
     manifest.body.end()
     const half = new ReceiverHalf(setting, Secret.generate(setting.ring))
     try {
-      await channel.uploadKeys(half.setup)
+      await channel.uploadKeys(half.setup, { signal })
     } catch (error) {
       half.secret.wipe()
       throw error
@@ -53,7 +54,7 @@ export class OleClient implements Client {
     const length = this.#checkInput(x, options)
     const flights: Flight[] = []
     for (let offset = 0; offset < length; offset += CHUNK_VALUES) {
-      flights.push(this.#send(x, offset, Math.min(CHUNK_VALUES, length - offset)))
+      flights.push(this.#send(x, offset, Math.min(CHUNK_VALUES, length - offset), options.signal))
       if (flights.length === CHUNKS_IN_FLIGHT) yield await this.#receive(flights.shift() as Flight)
     }
     for (const flight of flights) yield await this.#receive(flight)
@@ -67,7 +68,7 @@ export class OleClient implements Client {
 
   /** Gives the stream's length. A bad value is refused before anything is sent. */
   #checkInput(x: unknown, options: StreamOptions): number {
-    checkOptions(options, ['length'], 'stream')
+    checkCallOptions(options, 'stream', ['length'])
     const checkLength = (length: unknown) =>
       checkInteger(length, 'length', 1, Number.MAX_SAFE_INTEGER)
     if (isSingle(x)) return checkLength(options.length)
@@ -80,14 +81,18 @@ export class OleClient implements Client {
     return values.length
   }
 
-  #send(x: unknown, offset: number, length: number): Flight {
+  #send(x: unknown, offset: number, length: number, signal: AbortSignal | undefined): Flight {
     this.#checkOpen()
     const { setting } = this.#half
     const part = isSingle(x) ? x : Array.prototype.slice.call(x, offset, offset + length)
     const { header, bytes } = this.#half.ask(part, length)
     const blocks = [ticketBytes(setting), messageBytes(setting, 'OLE reply', header.kind, length)]
     const bodyBytes = blocks.reduce((sum, each) => sum + 4 + each, 0)
-    const answer = this.#channel.exchange(bytes, envelopeBytes(setting.identity.length, bodyBytes))
+    const answer = this.#channel.exchange(
+      bytes,
+      envelopeBytes(setting.identity.length, bodyBytes),
+      signal,
+    )
     // It may fail before its turn, or after the reader has left the stream.
     answer.catch(() => {})
     return { offset, request: header, answer }

@@ -1,12 +1,12 @@
 // cipherloom/ole: a receiver with x learns alpha * x + beta, and nothing else of the sender's values.
 import { MOST_MODULUS_BITS, OLE_DEGREE } from '../../analysis/ole-parameters.js'
 import { splitsRing } from '../../analysis/primes.js'
-import { checkInteger, checkOptionalFunction, checkOptions } from '../../runtime/arguments.js'
+import { checkInteger } from '../../runtime/arguments.js'
+import { checkReachOptions, type ReachOptions } from '../../runtime/connect-options.js'
 import { loadCore } from '../../runtime/load-core.js'
 import { openChannel } from '../../runtime/transport.js'
 import { unseal } from '../../runtime/wire.js'
 import { Secret } from '../../schemes/rlwe/secret.js'
-import type { ConnectOptions } from '../evaluation/types.js'
 import { OleClient } from './client.js'
 import { Dealer } from './dealer.js'
 import { readPublicKey } from './messages.js'
@@ -18,7 +18,7 @@ import { OwnedService } from './service.js'
 import { Setting } from './setting.js'
 import type { Client, OleService, Options, Receiver, Sender } from './types.js'
 
-export type { ConnectOptions } from '../evaluation/types.js'
+export type { ReachOptions as ConnectOptions } from '../../runtime/connect-options.js'
 export type * from './types.js'
 
 /** 65537 is the least prime with slots. */
@@ -59,8 +59,7 @@ export async function loadService(bytes: Uint8Array): Promise<OleService> {
 }
 
 /** Checks the service's parameters, makes keys and uploads the public one. */
-export async function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client> {
-  checkOptions(options, ['fetch'], 'connect')
-  checkOptionalFunction(options.fetch, 'fetch')
-  return OleClient.open(await loadCore(), await openChannel(url, options))
+export async function connect(url: string | URL, options: ReachOptions = {}): Promise<Client> {
+  checkReachOptions(options, 'connect')
+  return OleClient.open(await loadCore(), await openChannel(url, options), options.signal)
 }

@@ -1,4 +1,5 @@
 // The public types of cipherloom/ole.
+import type { CallOptions } from '../../runtime/connect-options.js'
 import type { Service } from '../../runtime/service.js'
 
 /** An integer in [0, modulus). */
@@ -97,7 +98,7 @@ export interface Chunk {
   readonly ticket: Uint8Array
 }
 
-export interface StreamOptions {
+export interface StreamOptions extends CallOptions {
   /** How many OLEs to make with a single x. An array of x gives its own length. */
   readonly length?: number | bigint
 }

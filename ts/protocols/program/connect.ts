@@ -1,3 +1,4 @@
+import { type CallOptions, checkCallOptions } from '../../runtime/connect-options.js'
 import type { Channel } from '../../runtime/transport.js'
 import { Connection, emptyTally, reachService } from '../evaluation/connection.js'
 import type { ConnectOptions } from '../evaluation/types.js'
@@ -9,20 +10,26 @@ import type { Client, Inputs, Output } from './types.js'
 
 /** Checks the service's security, makes keys and uploads the public ones, once. */
 export async function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client> {
-  return clientOn(await reachService(url, options))
+  return clientOn(await reachService(url, options), options)
 }
 
-export async function clientOn(channel: Channel): Promise<Client> {
-  const connection = await Connection.open(channel, readManifest)
+export async function clientOn(channel: Channel, options: ConnectOptions = {}): Promise<Client> {
+  const connection = await Connection.open(channel, readManifest, options)
   const { manifest, setupCost } = connection
   return {
     plan: planOf(manifest),
     setupCost,
-    run: async <Form extends Output>(inputs: Inputs) => {
+    run: async <Form extends Output>(inputs: Inputs, call: CallOptions = {}) => {
+      checkCallOptions(call, 'run')
       const cost = emptyTally()
-      const open = await connection.askPacked(flattenInputs(inputs, manifest.inputs), cost)
+      const open = await connection.askPacked(
+        flattenInputs(inputs, manifest.inputs),
+        cost,
+        call.signal,
+      )
       return { output: shapeOutput(open(), manifest, roundOutput) as Form, cost }
     },
-    close: () => connection.close(),
+    toBytes: () => connection.keys.toBytes(),
+    close: () => connection.keys.close(),
   }
 }

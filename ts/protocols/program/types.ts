@@ -1,5 +1,6 @@
+import type { CallOptions } from '../../runtime/connect-options.js'
 import type { Service } from '../../runtime/service.js'
-import type { Cost, EvaluationPlan, SecurityOptions, SetupCost } from '../evaluation/types.js'
+import type { Cost, EvaluationPlan, KeyHolder, SecurityOptions } from '../evaluation/types.js'
 
 /** An integer may be a bigint, and is one in an output only if its range passes 2^53. */
 export type Scalar = number | bigint
@@ -115,11 +116,11 @@ export interface ProgramService<Name extends string = string> extends Service {
   inspect(inputs: Inputs<Name>): Promise<Inspection>
 }
 
-export interface Client {
+export interface Client extends KeyHolder {
   readonly plan: Plan
-  readonly setupCost: SetupCost
   /** `Form` says what the program returns, as in `run<number>(...)`. It isn't checked. */
-  run<Form extends Output = Output>(inputs: Inputs): Promise<{ output: Form; cost: Cost }>
-  /** Wipes the secret key and asks the server to drop the evaluation keys. */
-  close(): Promise<void>
+  run<Form extends Output = Output>(
+    inputs: Inputs,
+    options?: CallOptions,
+  ): Promise<{ output: Form; cost: Cost }>
 }

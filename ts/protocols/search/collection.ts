@@ -1,7 +1,8 @@
-import { checkChoice, checkOptions, invalidArgument } from '../../runtime/arguments.js'
+import { checkChoice, invalidArgument } from '../../runtime/arguments.js'
+import { type CallOptions, checkCallOptions } from '../../runtime/connect-options.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { loadCore } from '../../runtime/load-core.js'
-import { post } from '../../runtime/transport.js'
+import { post, withSignal } from '../../runtime/transport.js'
 import { isId } from '../../runtime/web-crypto.js'
 import { unseal } from '../../runtime/wire.js'
 import { type Cost, findWords } from './find.js'
@@ -12,7 +13,7 @@ import { type ConnectOptions, openRemote } from './remote.js'
 import { type Plan, readSetting } from './setting.js'
 import { Shelf } from './shelf.js'
 
-export interface SearchOptions {
+export interface SearchOptions extends CallOptions {
   /** Whether a document must hold 'all' keywords, the default, or 'any'. The server isn't told. */
   readonly match?: 'all' | 'any'
   /** True by default. False makes requests smaller, and shows the server which words are asked again. */
@@ -25,7 +26,7 @@ export interface SearchResult {
   readonly cost: Readonly<Cost>
 }
 
-export interface ReadOptions {
+export interface ReadOptions extends CallOptions {
   /** Downloads only the wanted documents, which tells the server which they are. */
   readonly reveal?: boolean
 }
@@ -39,10 +40,11 @@ export async function createCollection(
   options: ConnectOptions = {},
 ): Promise<Collection> {
   const send = openRemote(url, options, 'search.createCollection')
-  const [core, { body }] = [await loadCore(), await send('manifest', {}, MOST_MANIFEST_BYTES)]
+  const sendNow = withSignal(send, options.signal)
+  const [core, { body }] = [await loadCore(), await sendNow('manifest', {}, MOST_MANIFEST_BYTES)]
   const setting = readSetting(core, unseal(core, body, 'search manifest'))
   const { owner, registration } = await Owner.generate(setting)
-  await send('collections', post(registration), OVERHEAD_BYTES)
+  await sendNow('collections', post(registration), OVERHEAD_BYTES)
   return new Collection(new Shelf(send, owner), owner)
 }
 
@@ -55,7 +57,7 @@ export async function loadCollection(
   const send = openRemote(url, options, 'search.loadCollection')
   const owner = Owner.read(await loadCore(), saved)
   const shelf = new Shelf(send, owner)
-  await shelf.list()
+  await shelf.until(options.signal).list()
   return new Collection(shelf, owner)
 }
 
@@ -72,19 +74,19 @@ export class Collection {
   }
 
   /** Gives the new document's id, once the server has stored it. */
-  async add(text: string): Promise<string> {
-    return this.#shelf.add(await this.#owner.encryptDocument(text))
+  async add(text: string, options: CallOptions = {}): Promise<string> {
+    return this.#shelfFor(options, 'add').add(await this.#owner.encryptDocument(text))
   }
 
   /** Deletes a document and its index. One that is gone already is no error. */
-  async remove(id: string): Promise<void> {
+  async remove(id: string, options: CallOptions = {}): Promise<void> {
     if (!isId(id)) throw invalidArgument('remove takes an id that add, list or search gave.')
-    await this.#shelf.remove(id)
+    await this.#shelfFor(options, 'remove').remove(id)
   }
 
   /** The ids of all documents, oldest first. */
-  async list(): Promise<string[]> {
-    return (await this.#shelf.list()).map(({ id }) => id)
+  async list(options: CallOptions = {}): Promise<string[]> {
+    return (await this.#shelfFor(options, 'list').list()).map(({ id }) => id)
   }
 
   /** A document holds a keyword of several words if it has them all, in any order. */
@@ -92,11 +94,11 @@ export class Collection {
     keywords: string | readonly string[],
     options: SearchOptions = {},
   ): Promise<SearchResult> {
-    checkOptions(options, ['match', 'encrypted'], 'search')
+    const shelf = this.#shelfFor(options, 'search', ['match', 'encrypted'])
     const match = checkChoice(options.match ?? 'all', 'match', ['all', 'any'])
     const isEncrypted = checkChoice(options.encrypted ?? true, 'encrypted', [true, false])
     const asked = readKeywords(keywords)
-    const { held, cost } = await findWords(this.#shelf, this.#owner, asked.words, isEncrypted)
+    const { held, cost } = await findWords(shelf, this.#owner, asked.words, isEncrypted)
     const ids = [...held].flatMap(([id, words]) => {
       const found = asked.keywords.map((keyword) => keyword.every((word) => words.has(word)))
       return (match === 'all' ? found.every(Boolean) : found.some(Boolean)) ? [id] : []
@@ -109,15 +111,15 @@ export class Collection {
     ids?: readonly string[],
     options: ReadOptions = {},
   ): Promise<{ id: string; text: string }[]> {
-    checkOptions(options, ['reveal'], 'read')
+    const shelf = this.#shelfFor(options, 'read', ['reveal'])
     const reveals = checkChoice(options.reveal ?? false, 'reveal', [true, false])
     if (ids !== undefined && !(Array.isArray(ids) && Array.from(ids).every(isId)))
       throw invalidArgument('read takes an array of ids that add, list or search gave.')
-    const listed = await this.#shelf.list()
+    const listed = await shelf.list()
     const wanted = new Set(ids ?? listed.map(({ id }) => id))
     const fetched = reveals ? listed.filter(({ id }) => wanted.has(id)) : listed
     const bodies = new Map<string, Uint8Array>()
-    for await (const [id, body] of this.#shelf.bodies(fetched)) {
+    for await (const [id, body] of shelf.bodies(fetched)) {
       // All are copied, so that the pace of the requests doesn't depend on which are wanted.
       const copy = body.slice()
       if (wanted.has(id)) bodies.set(id, copy)
@@ -133,8 +135,8 @@ export class Collection {
   }
 
   /** Deletes the collection and all its documents from the server. */
-  destroy(): Promise<void> {
-    return this.#shelf.destroy()
+  async destroy(options: CallOptions = {}): Promise<void> {
+    await this.#shelfFor(options, 'destroy').destroy()
   }
 
   /** All its keys, for `loadCollection`. Whoever has them can read and change the documents. */
@@ -145,5 +147,10 @@ export class Collection {
   /** Overwrites the keys in memory. Any later use throws. */
   wipe(): void {
     this.#owner.wipe()
+  }
+
+  #shelfFor(options: CallOptions, owner: string, own: readonly string[] = []): Shelf {
+    checkCallOptions(options, owner, own)
+    return this.#shelf.until(options.signal)
   }
 }

@@ -53,10 +53,10 @@ export function collectionRules(core: Core, registration: Uint8Array): Collectio
         setting,
         bodies.map((body) => ({ body, tag: new Uint8Array(ID_TAG_BYTES), parts: [] })),
       ),
-    attachParts(request, partAt) {
+    async attachParts(request, partAt) {
       const job = new ByteWriter().block(request)
       for (const { id, position } of readRequest(setting, request).names)
-        job.bytes(partAt(id, position))
+        job.bytes(await partAt(id, position))
       return job.finish() as Uint8Array<ArrayBuffer>
     },
   }

@@ -1,14 +1,12 @@
 // The routes of a search service, as docs/server.md describes them.
-import { checkOptionalFunction, checkOptions } from '../../runtime/arguments.js'
+
 import { base64Url } from '../../runtime/base64.js'
 import { damaged, textOf } from '../../runtime/bytes.js'
+import { checkReachOptions, type ReachOptions } from '../../runtime/connect-options.js'
 import { parseServiceUrl, type Send, senderTo } from '../../runtime/transport.js'
 import { isId } from '../../runtime/web-crypto.js'
 
-export interface ConnectOptions {
-  /** Replaces the platform's `fetch`. */
-  readonly fetch?: typeof fetch
-}
+export type ConnectOptions = ReachOptions
 
 export interface Listed {
   readonly id: string
@@ -21,8 +19,7 @@ export interface Listed {
 export const MOST_LISTING_BYTES = 2 * 2 ** 20
 
 export function openRemote(url: string | URL, options: ConnectOptions, owner: string): Send {
-  checkOptions(options, ['fetch'], owner)
-  checkOptionalFunction(options.fetch, 'fetch')
+  checkReachOptions(options, owner)
   return senderTo(parseServiceUrl(url), options)
 }
 

@@ -3,7 +3,7 @@ import { damaged } from '../../runtime/bytes.js'
 import type { Transfer } from '../../runtime/http-client.js'
 import type { StoredDocument } from '../../runtime/service.js'
 import type { Send } from '../../runtime/transport.js'
-import { post } from '../../runtime/transport.js'
+import { post, withSignal } from '../../runtime/transport.js'
 import { idOf } from '../../runtime/web-crypto.js'
 import {
   MOST_BODIES,
@@ -22,6 +22,11 @@ export class Shelf {
   constructor(send: Send, owner: Owner) {
     this.#send = send
     this.#owner = owner
+  }
+
+  /** The same shelf, for one call. */
+  until(signal: AbortSignal | undefined): Shelf {
+    return new Shelf(withSignal(this.#send, signal), this.#owner)
   }
 
   /** Oldest first. */

@@ -1,19 +1,13 @@
 // A sender's or a recipient's line to a filtering service, as docs/server.md describes it.
-import {
-  checkChoice,
-  checkOptionalFunction,
-  checkOptions,
-  invalidArgument,
-} from '../../runtime/arguments.js'
+import { checkChoice, invalidArgument } from '../../runtime/arguments.js'
+import { checkReachOptions, type ReachOptions } from '../../runtime/connect-options.js'
 import type { Core } from '../../runtime/core.js'
 import { loadCore } from '../../runtime/load-core.js'
-import { parseServiceUrl, type Send, senderTo } from '../../runtime/transport.js'
+import { parseServiceUrl, type Send, senderTo, withSignal } from '../../runtime/transport.js'
 import { isId } from '../../runtime/web-crypto.js'
 import { type Manifest, readManifest } from './manifest.js'
 
-export interface ConnectOptions {
-  /** Replaces the platform's `fetch`. */
-  readonly fetch?: typeof fetch
+export interface ConnectOptions extends ReachOptions {
   /** Accepts a service with 1024-bit Paillier keys. */
   readonly insecure?: boolean
 }
@@ -34,10 +28,14 @@ export class Line {
     owner: string,
     ownOptions: readonly string[] = [],
   ): Promise<Line> {
-    checkOptions(options, ['fetch', 'insecure', ...ownOptions], owner)
-    checkOptionalFunction(options.fetch, 'fetch')
+    checkReachOptions(options, owner, ['insecure', ...ownOptions])
     checkChoice(options.insecure ?? false, 'insecure', [true, false])
     return new Line(await loadCore(), senderTo(parseServiceUrl(url), options), options)
+  }
+
+  /** The same line, for one call. */
+  until(signal: AbortSignal | undefined): Line {
+    return new Line(this.core, withSignal(this.send, signal), this.options)
   }
 
   async request(path: string, mostBytes: number, init: RequestInit = {}): Promise<Uint8Array> {

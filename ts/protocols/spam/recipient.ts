@@ -1,6 +1,7 @@
 import { checkArray, invalidArgument } from '../../runtime/arguments.js'
 import { base64Url } from '../../runtime/base64.js'
 import { damaged, textOf } from '../../runtime/bytes.js'
+import { type CallOptions, checkCallOptions } from '../../runtime/connect-options.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { post } from '../../runtime/transport.js'
 import { idOf, isId } from '../../runtime/web-crypto.js'
@@ -34,8 +35,12 @@ export async function createRecipient(
   options: RecipientOptions = {},
 ): Promise<Recipient> {
   const line = await Line.open(url, options, 'spam.createRecipient', ['filter'])
-  const keys = await generateRecipientKeys(line.core, await line.manifest(), options.filter)
-  await register(line, keys)
+  const keys = await generateRecipientKeys(
+    line.core,
+    await line.until(options.signal).manifest(),
+    options.filter,
+  )
+  await register(line.until(options.signal), keys)
   return new Recipient(line, keys, await addressOf(line, keys))
 }
 
@@ -48,10 +53,13 @@ export async function loadRecipient(
   const line = await Line.open(url, options, 'spam.loadRecipient')
   const keys = readRecipientKeys(line.core, saved)
   const address = await addressOf(line, keys)
-  await line.request(`mailboxes/${address}`, MOST_REGISTRATION_BYTES).catch((error) => {
-    if (error?.code !== 'NOT_FOUND') throw error
-    return register(line, keys)
-  })
+  await line
+    .until(options.signal)
+    .request(`mailboxes/${address}`, MOST_REGISTRATION_BYTES)
+    .catch((error) => {
+      if (error?.code !== 'NOT_FOUND') throw error
+      return register(line.until(options.signal), keys)
+    })
   return new Recipient(line, keys, address)
 }
 
@@ -78,20 +86,26 @@ export class Recipient {
   }
 
   /** What waits on the server, oldest first. It opens nothing, so a costly mail can be left out. */
-  async list(): Promise<{ id: string; bytes: number }[]> {
-    return (await this.#list()).map(({ id, bytes }) => ({ id, bytes }))
+  async list(options: CallOptions = {}): Promise<{ id: string; bytes: number }[]> {
+    return (await this.#list(this.#lineFor(options, 'list'))).map(({ id, bytes }) => ({
+      id,
+      bytes,
+    }))
   }
 
   /** The mail, or those of these, that this object hasn't given yet. It stays until it is acknowledged. */
-  async receive(only?: Mails): Promise<ReceivedMail[]> {
+  async receive(only?: Mails, options: CallOptions = {}): Promise<ReceivedMail[]> {
+    const line = this.#lineFor(options, 'receive')
     const wanted = only === undefined ? undefined : new Set(idsOf(only))
     const fetched: { id: string; manifest: Manifest; stored: Uint8Array }[] = []
     let bytes = 0
-    for (const { id, manifest: manifestId } of await this.#list()) {
+    for (const { id, manifest: manifestId } of await this.#list(line)) {
       if (this.#received.has(id) || wanted?.has(id) === false || bytes > BATCH_BYTES) continue
-      const manifest = this.#manifests.get(manifestId) ?? (await this.#line.manifest(manifestId))
+      const manifest = this.#manifests.get(manifestId) ?? (await line.manifest(manifestId))
       this.#manifests.set(manifestId, manifest)
-      const stored = await this.#request(`/${id}`, mostScoredBytes(manifest)).catch(unlessGone)
+      const stored = await this.#request(line, `/${id}`, mostScoredBytes(manifest)).catch(
+        unlessGone,
+      )
       if (stored) fetched.push({ id, manifest, stored })
       bytes += (stored?.length ?? 0) + manifest.description.length
     }
@@ -103,9 +117,10 @@ export class Recipient {
   }
 
   /** Deletes these mails from the server; by default, all that `receive` has given. */
-  async acknowledge(mails?: Mails): Promise<void> {
+  async acknowledge(mails?: Mails, options: CallOptions = {}): Promise<void> {
+    const line = this.#lineFor(options, 'acknowledge')
     for (const id of mails === undefined ? [...this.#received] : idsOf(mails)) {
-      await this.#request(`/${id}`, MOST_RECEIPT_BYTES, 'DELETE')
+      await this.#request(line, `/${id}`, MOST_RECEIPT_BYTES, 'DELETE')
       this.#received.delete(id)
     }
   }
@@ -127,16 +142,21 @@ export class Recipient {
     throw new CipherloomError('KEY_RETIRED', 'This recipient was wiped. Load a saved copy.')
   }
 
-  async #request(path: string, mostBytes: number, method = 'GET'): Promise<Uint8Array> {
+  #lineFor(options: CallOptions, owner: string): Line {
+    checkCallOptions(options, owner)
+    return this.#line.until(options.signal)
+  }
+
+  async #request(line: Line, path: string, mostBytes: number, method = 'GET'): Promise<Uint8Array> {
     const headers = { 'mailbox-token': base64Url(this.#keys.token) }
-    return this.#line.request(`mailboxes/${this.address}/mails${path}`, mostBytes, {
+    return line.request(`mailboxes/${this.address}/mails${path}`, mostBytes, {
       method,
       headers,
     })
   }
 
-  async #list(): Promise<{ id: string; manifest: string; bytes: number }[]> {
-    const text = textOf(await this.#request('', MOST_LISTING_BYTES))
+  async #list(line: Line): Promise<{ id: string; manifest: string; bytes: number }[]> {
+    const text = textOf(await this.#request(line, '', MOST_LISTING_BYTES))
     try {
       const { mails } = JSON.parse(text)
       const isEntry = ({ id, manifest, bytes }: Record<string, unknown>) =>

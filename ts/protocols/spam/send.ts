@@ -30,7 +30,7 @@ export async function send(
   options: ConnectOptions = {},
 ): Promise<Receipt> {
   const [mailbox, content] = [checkAddress(address), writeContent(mail)]
-  const line = await Line.open(url, options, 'spam.send')
+  const line = (await Line.open(url, options, 'spam.send')).until(options.signal)
   const manifest = await line.manifest()
   const published = await line.request(`mailboxes/${mailbox}`, MOST_REGISTRATION_BYTES)
   if ((await idOf(published)) !== mailbox)

@@ -1,4 +1,4 @@
-import { checkOptionalFunction, checkOptions } from '../../runtime/arguments.js'
+import { checkReachOptions, type ReachOptions } from '../../runtime/connect-options.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { loadCore } from '../../runtime/load-core.js'
 import { randomBytes } from '../../runtime/random.js'
@@ -10,11 +10,9 @@ import { Cipher, generateKeyPair } from './board/web-crypto.js'
 import { STUDY_KEY_BYTES, writeInvitation } from './invitation.js'
 import { checkStudy, type StudyDefinition } from './study/definition.js'
 
-export interface CreateOptions {
+export interface CreateOptions extends ReachOptions {
   /** The address of a study page that the links should open, in place of the server's own. */
   readonly page?: string | URL
-  /** Replaces the platform's `fetch`. */
-  readonly fetch?: typeof fetch
 }
 
 /** Gives one secret link for each party, in order. They are kept nowhere else. */
@@ -23,8 +21,7 @@ export async function createStudy(
   definition: StudyDefinition,
   options: CreateOptions = {},
 ): Promise<{ invitations: string[] }> {
-  checkOptions(options, ['page', 'fetch'], 'createStudy')
-  checkOptionalFunction(options.fetch, 'fetch')
+  checkReachOptions(options, 'createStudy', ['page'])
   const { origin, pathname } = parseHttpUrl(server, 'such as http://localhost:8080')
   const studies = `${origin}${pathname.replace(/(\/studies)?\/*$/, '')}/studies`
   const page = options.page === undefined ? undefined : parseHttpUrl(options.page, 'for the page')
@@ -44,7 +41,7 @@ export async function createStudy(
       'LIMIT_EXCEEDED',
       "The study's definition is over the limit of 8 MiB. Use fewer or shorter names.",
     )
-  await new BoardClient(studies, options.fetch).create(record)
+  await new BoardClient(studies, options).create(record)
   const studyId = await idOf(record)
   const address = `${studies}/${studyId}`
   return {

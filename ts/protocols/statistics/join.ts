@@ -36,7 +36,7 @@ export async function join(link: string | URL, options: JoinOptions): Promise<Pa
     Number.MAX_SAFE_INTEGER,
   )
   const invitation = readInvitation(link)
-  const board = new BoardClient(invitation.address, options.fetch)
+  const board = new BoardClient(invitation.address, { fetch: options.fetch })
   const [core, record] = await Promise.all([loadCore(), board.record()])
   if ((await idOf(record)) !== invitation.studyId)
     throw violation('The server sent another study than the invitation names.')

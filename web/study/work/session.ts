@@ -18,7 +18,7 @@ export interface Opened {
 }
 
 const RETRY_MS = 3000
-const PASSING_FAULTS = ['NETWORK_ERROR', 'SERVER_BUSY', 'SERVER_ERROR']
+const PASSING_FAULTS = ['NETWORK_ERROR', 'SERVER_BUSY', 'RATE_LIMITED', 'SERVER_ERROR']
 
 /** A worker doesn't take its referrer policy from the page. */
 export const quietFetch: typeof fetch = (resource, options) =>

@@ -3,35 +3,30 @@ import type { Core } from '../../../runtime/core.js'
 import { randomBytes } from '../../../runtime/random.js'
 import type { Channel } from '../../../runtime/transport.js'
 import { SelectorScheme } from '../../../schemes/gsw/selector-scheme.js'
-import { Secret } from '../../../schemes/rlwe/secret.js'
-import {
-  clientClosed,
-  emptyTally,
-  exchange,
-  setUp,
-  type Tally,
-  timed,
-} from '../../evaluation/connection.js'
+import type { Secret } from '../../../schemes/rlwe/secret.js'
+import { ClientKeys } from '../../evaluation/client-keys.js'
+import { emptyTally, exchange, type Tally, timed } from '../../evaluation/connection.js'
 import { ID_BYTES, readReply } from '../../evaluation/messages.js'
 import { writeKeys, writeRequest } from '../../evaluation/selector-messages.js'
-import type { SetupCost } from '../../evaluation/types.js'
-import { checkBatch, checkInput } from '../numbers.js'
-import type { Answer, BatchOptions, Client, Input, Plan } from '../types.js'
+import type { ConnectOptions, SetupCost } from '../../evaluation/types.js'
+import { checkBatch, checkInput, checkRunOptions } from '../numbers.js'
+import type { Answer, BatchOptions, Client, Input, Plan, RunOptions } from '../types.js'
 import { answerOf } from './answer.js'
 import { bitsOf } from './codes.js'
 import { type ForestManifest, readForestManifest } from './manifest.js'
 import { forestPlanOf, inputOf } from './plan.js'
 
-export async function connectForest(core: Core, channel: Channel): Promise<Client> {
+export async function connectForest(
+  core: Core,
+  channel: Channel,
+  options: ConnectOptions = {},
+): Promise<Client> {
   const manifest = readForestManifest(core, channel.manifest)
   const scheme = new SelectorScheme(core, manifest.selectors)
-  const secret = Secret.generate(scheme.ring)
-  const setupCost = await setUp(
-    channel,
-    () => writeKeys(manifest, secret),
-    () => secret.wipe(),
-  )
-  return new ForestClient(channel, manifest, scheme, secret, setupCost)
+  const keys = new ClientKeys(channel, options)
+  const secret = keys.secretFor(scheme.ring)
+  const setupCost = await keys.upload(() => writeKeys(manifest, secret))
+  return new ForestClient(channel, manifest, scheme, secret, keys, setupCost)
 }
 
 class ForestClient implements Client {
@@ -41,13 +36,14 @@ class ForestClient implements Client {
   readonly #input: Plan['input']
   readonly #scheme: SelectorScheme
   readonly #secret: Secret
-  #closed = false
+  readonly #keys: ClientKeys
 
   constructor(
     channel: Channel,
     manifest: ForestManifest,
     scheme: SelectorScheme,
     secret: Secret,
+    keys: ClientKeys,
     readonly setupCost: SetupCost,
   ) {
     this.plan = forestPlanOf(manifest)
@@ -56,11 +52,13 @@ class ForestClient implements Client {
     this.#input = inputOf(manifest)
     this.#scheme = scheme
     this.#secret = secret
+    this.#keys = keys
   }
 
-  async run(input: Input) {
+  async run(input: Input, options: RunOptions = {}) {
+    checkRunOptions(options)
     const cost = emptyTally()
-    const open = await this.#ask(checkInput(input, this.#input, 'input'), cost)
+    const open = await this.#ask(checkInput(input, this.#input, 'input'), cost, options.signal)
     return { ...open(), cost }
   }
 
@@ -74,7 +72,7 @@ class ForestClient implements Client {
     const cost = emptyTally()
     const replies: (() => Answer)[] = []
     for (const input of checked) {
-      replies.push(await this.#ask(input, cost))
+      replies.push(await this.#ask(input, cost, options.signal))
       options.onProgress?.(replies.length / checked.length)
     }
     // Only now, or the requests that stop coming would tell the server which reply failed.
@@ -86,18 +84,30 @@ class ForestClient implements Client {
     return { outputs: answers.map(({ output }) => output), ...classes, cost }
   }
 
-  async close(): Promise<void> {
-    this.#closed = true
-    this.#secret.wipe()
-    await this.#channel.close()
+  toBytes(): Uint8Array {
+    return this.#keys.toBytes()
+  }
+
+  close(): Promise<void> {
+    return this.#keys.close()
   }
 
   /** Gives a function that decrypts the reply. */
-  async #ask(input: Float64Array, cost: Tally): Promise<() => Answer> {
-    this.#checkOpen()
+  async #ask(
+    input: Float64Array,
+    cost: Tally,
+    signal: AbortSignal | undefined,
+  ): Promise<() => Answer> {
+    this.#keys.checkOpen()
     const requestId = randomBytes(ID_BYTES)
     const request = timed(cost, 'encryptMs', () => this.#encrypt(input, requestId))
-    const reply = await exchange(this.#channel, request, this.plan.single.downloadBytes, cost)
+    const reply = await exchange(
+      this.#channel,
+      request,
+      this.plan.single.downloadBytes,
+      cost,
+      signal,
+    )
     return () => timed(cost, 'decryptMs', () => this.#decrypt(reply, requestId))
   }
 
@@ -109,15 +119,11 @@ class ForestClient implements Client {
   }
 
   #decrypt(reply: Uint8Array, requestId: Uint8Array): Answer {
-    this.#checkOpen()
+    this.#keys.checkOpen()
     // The whole reply is checked before the secret key touches any of it.
     const body = readReply(this.#scheme.ring.core, this.#manifest, requestId, reply)
     const pair = this.#scheme.readReply(body)
     body.end()
     return answerOf(this.#manifest, this.#scheme.bfv.decrypt(pair, this.#secret))
-  }
-
-  #checkOpen(): void {
-    if (this.#closed) throw clientClosed()
   }
 }

@@ -1,11 +1,13 @@
-import { checkOptionalFunction, checkOptions, invalidArgument } from '../../../runtime/arguments.js'
+import { invalidArgument } from '../../../runtime/arguments.js'
 import type { Core } from '../../../runtime/core.js'
 import { CipherloomError } from '../../../runtime/errors.js'
 import type { Link } from '../../../runtime/link.js'
+import { aborted, BUSY, unlessAborted, withRetries } from '../../../runtime/retry.js'
 import { Line } from '../../../schemes/two-party/line.js'
-import { clientClosed, emptyTally, type Tally } from '../../evaluation/connection.js'
-import type { SetupCost } from '../../evaluation/types.js'
-import { checkBatch } from '../numbers.js'
+import { clientClosed } from '../../evaluation/client-keys.js'
+import { emptyTally, type Tally } from '../../evaluation/connection.js'
+import type { ConnectOptions, SetupCost } from '../../evaluation/types.js'
+import { checkBatch, checkRunOptions } from '../numbers.js'
 import type { BatchOptions, Client, Input, Plan, RunOptions } from '../types.js'
 import { overflow } from './clear.js'
 import { decodeResult, encodeValues } from './coding.js'
@@ -21,6 +23,7 @@ interface Connection {
 }
 
 interface Reconnection {
+  readonly retries: number | undefined
   openLink(): Promise<Link>
   setUp(link: Link): Promise<Connection>
 }
@@ -29,7 +32,9 @@ export async function connectInteractive(
   core: Core,
   manifestBytes: Uint8Array,
   openLink: () => Promise<Link>,
+  { keys, retries, signal }: ConnectOptions = {},
 ): Promise<Client> {
+  if (keys !== undefined) throw noSavedKeys()
   const manifest = readManifest(core, manifestBytes)
   const setUp = async (link: Link): Promise<Connection> => {
     const [line, started] = [new Line(core, link, manifest.serviceId), performance.now()]
@@ -46,8 +51,24 @@ export async function connectInteractive(
       throw error
     }
   }
-  const link = await openLink()
-  return new InteractiveClient(manifest, link, await setUp(link), { openLink, setUp })
+  const open = async (): Promise<Client> => {
+    const link = await openLink()
+    return new InteractiveClient(manifest, link, await setUp(link), { openLink, setUp, retries })
+  }
+  const opening = withRetries(open, BUSY, { retries, signal })
+  return unlessAborted(opening, signal).catch((error) => {
+    opening.then(
+      (client) => client.close(),
+      () => {},
+    )
+    throw error
+  })
+}
+
+function noSavedKeys(): CipherloomError {
+  return invalidArgument(
+    'An interactive client makes keys for each connection, so it has none to save or restore.',
+  )
 }
 
 class InteractiveClient implements Client {
@@ -71,8 +92,7 @@ class InteractiveClient implements Client {
   }
 
   async run(input: Input, options: RunOptions = {}) {
-    checkOptions(options, ['onLayer'], 'run')
-    checkOptionalFunction(options.onLayer, 'onLayer')
+    checkRunOptions(options)
     const cost = emptyTally()
     const output = await this.#ask(encodeValues(input, this.#manifest, 'input'), cost, options)
     if (!output) throw overflow()
@@ -92,7 +112,7 @@ class InteractiveClient implements Client {
     const cost = emptyTally()
     const results: (number[] | undefined)[] = []
     for (const values of checked) {
-      results.push(await this.#ask(values, cost, {}))
+      results.push(await this.#ask(values, cost, { signal: options.signal }))
       options.onProgress?.(results.length / checked.length)
     }
     // Only now, or the runs that stop coming would tell the server which input overflowed.
@@ -103,6 +123,10 @@ class InteractiveClient implements Client {
     return { outputs, cost }
   }
 
+  toBytes(): Uint8Array {
+    throw noSavedKeys()
+  }
+
   async close(): Promise<void> {
     this.#ending ??= clientClosed()
     this.#drop(this.#ending)
@@ -110,34 +134,49 @@ class InteractiveClient implements Client {
 
   /** An overflow gives undefined, and changes nothing that the server can see. */
   #ask(values: Float64Array, cost: Tally, options: RunOptions): Promise<number[] | undefined> {
-    const result = this.#turn
-      .then(() => this.#runOnce(values, cost, options))
-      .catch((error) => {
+    const { signal } = options
+    const patience = { retries: this.#again.retries, signal }
+    const result = this.#turn.then(() =>
+      withRetries(() => this.#try(values, cost, options), BUSY, patience),
+    )
+    this.#turn = result.catch(() => {})
+    return unlessAborted(result, signal)
+  }
+
+  async #try(
+    values: Float64Array,
+    cost: Tally,
+    options: RunOptions,
+  ): Promise<number[] | undefined> {
+    const { signal } = options
+    const abort = (): void => this.#link.close(signal && aborted(signal))
+    signal?.addEventListener('abort', abort)
+    try {
+      return await this.#runOnce(values, cost, options).catch((error) => {
         // The server closed the idle link just as the run began.
         if (error?.code !== 'SESSION_EXPIRED') throw error
         this.#drop()
         return this.#runOnce(values, cost, options)
       })
-      .catch((error) => {
-        if (error?.code === 'DECRYPTION_FAILED') {
-          this.#ending ??= new CipherloomError(
-            'KEY_RETIRED',
-            "This server once sent a forged reply, so the client's keys are retired.",
-          )
-        }
-        this.#drop()
-        throw error
-      })
-    this.#turn = result.catch(() => {})
-    return result
+    } catch (error) {
+      if ((error as CipherloomError)?.code === 'DECRYPTION_FAILED') {
+        const message = "This server once sent a forged reply, so the client's keys are retired."
+        this.#ending ??= new CipherloomError('KEY_RETIRED', message)
+      }
+      this.#drop()
+      throw error
+    } finally {
+      signal?.removeEventListener('abort', abort)
+    }
   }
 
   async #runOnce(
     values: Float64Array,
     cost: Tally,
-    { onLayer }: RunOptions,
+    { onLayer, signal }: RunOptions,
   ): Promise<number[] | undefined> {
     const { line, session } = await this.#connect()
+    if (signal?.aborted) throw aborted(signal)
     const [before, started] = [{ ...line.meter }, performance.now()]
     const meter = new LayerMeter(line, this.#manifest.network.steps, onLayer)
     const { output, serverMs } = await session.run(values, (step) => {

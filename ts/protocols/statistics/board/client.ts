@@ -1,7 +1,9 @@
 // The HTTP side of a study, as docs/server.md describes it.
 import { damaged } from '../../../runtime/bytes.js'
+import type { ReachOptions } from '../../../runtime/connect-options.js'
 import { fetchBytes } from '../../../runtime/http-client.js'
-import { post } from '../../../runtime/transport.js'
+import { BUSY, unlessAborted, withRetries } from '../../../runtime/retry.js'
+import { post, withToken } from '../../../runtime/transport.js'
 import { MOST_MESSAGE_BYTES } from './messages.js'
 import { MOST_RECORD_BYTES } from './record.js'
 
@@ -12,12 +14,12 @@ const TIMEOUT_MS = 10 * 60_000
 
 export class BoardClient {
   readonly #address: string
-  readonly #fetch: typeof fetch
+  readonly #options: ReachOptions
 
   /** `address` ends with /studies or /studies/ID. */
-  constructor(address: string, fetcher: typeof fetch = (...request) => fetch(...request)) {
+  constructor(address: string, options: ReachOptions = {}) {
     this.#address = address
-    this.#fetch = fetcher
+    this.#options = options
   }
 
   async create(record: Uint8Array): Promise<void> {
@@ -49,9 +51,13 @@ export class BoardClient {
   }
 
   async #request(path: string, mostBytes: number, init: RequestInit = {}): Promise<Uint8Array> {
-    const signal = AbortSignal.timeout(TIMEOUT_MS)
-    return (
-      await fetchBytes(this.#fetch, new URL(this.#address + path), { ...init, signal }, mostBytes)
-    ).body
+    const { fetch: fetcher = fetch, token, signal } = this.#options
+    const url = new URL(this.#address + path)
+    const attempt = () => {
+      const request = { ...withToken(init, token), signal: AbortSignal.timeout(TIMEOUT_MS) }
+      return fetchBytes(fetcher, url, request, mostBytes)
+    }
+    // A party deals with a server that is away by itself, and tells its user.
+    return (await unlessAborted(withRetries(attempt, BUSY, this.#options), signal)).body
   }
 }

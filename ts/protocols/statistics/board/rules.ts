@@ -19,7 +19,7 @@ export function boardRules(core: Core): BoardRules {
       const { topic, party } = message
       if (topic === 'enrolment') await message.checkSigner(invitationKeys[party])
       else {
-        const enrolment = read(nameOf({ topic: 'enrolment', party }))
+        const enrolment = await read(nameOf({ topic: 'enrolment', party }))
         if (!enrolment) throw violation(`Party number ${party + 1} has not enrolled.`)
         await message.checkSigner(
           signingKeyIn(readMessage(core, id, invitationKeys.length, enrolment)),

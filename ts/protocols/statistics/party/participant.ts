@@ -23,7 +23,7 @@ import type { Participant, Preview, Status, WaitOptions } from './types.js'
 const FINGERPRINT_BYTES = 20
 /** The pause between two looks at the board grows while nothing happens. */
 const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS] = [50, 3000]
-const PASSING_FAULTS = ['NETWORK_ERROR', 'SERVER_BUSY', 'SERVER_ERROR']
+const PASSING_FAULTS = ['NETWORK_ERROR', 'SERVER_BUSY', 'RATE_LIMITED', 'SERVER_ERROR']
 
 export class SeatedParticipant implements Participant {
   readonly study: Study

@@ -1,0 +1,115 @@
+import { LRUCache } from 'lru-cache'
+import { move, transferableSymbol, valueSymbol } from 'piscina'
+import { CipherloomError } from '../../runtime/errors.js'
+import type { ServiceHost, Session } from '../../runtime/service.js'
+import { converseOver } from '../links/worker-link.js'
+import { release } from '../release.js'
+import { nameOf, type Owner } from '../storage/owner.js'
+import type { Outcome, Results, Task, WorkerData } from './tasks.js'
+
+/** How many clients' expanded keys a thread keeps, whatever their size. */
+const LEAST_SESSIONS = 2
+const MOST_SESSIONS = 64
+
+type HostLoader = (serviceFile: Uint8Array) => Promise<ServiceHost>
+type Result = Results[Task['kind']]
+
+/** The function that a worker thread exports to the pool. */
+export function createTaskHandler(loadHost: HostLoader, data: WorkerData) {
+  const runner = new TaskRunner(loadHost, data)
+  return async (task: Task): Promise<unknown> => {
+    try {
+      const result = await runner.run(task)
+      return result && 'unanswered' in result
+        ? withTransfer({ result }, result.unanswered.buffer)
+        : { result }
+    } catch (error) {
+      if (!(error instanceof CipherloomError)) return crash(error)
+      return { refusal: { code: error.code, message: error.message } } satisfies Outcome<Result>
+    }
+  }
+}
+
+class TaskRunner {
+  readonly #loadHost: HostLoader
+  readonly #serviceFiles: WorkerData['serviceFiles']
+  readonly #hosts = new Map<string, Promise<ServiceHost>>()
+  readonly #sessions: LRUCache<string, Session>
+
+  constructor(loadHost: HostLoader, { serviceFiles, cachedKeyBytes }: WorkerData) {
+    this.#loadHost = loadHost
+    this.#serviceFiles = serviceFiles
+    this.#sessions = new LRUCache({
+      max: MOST_SESSIONS,
+      maxSize: Math.max(cachedKeyBytes, LEAST_SESSIONS),
+      dispose: (session) => session.close(),
+    })
+  }
+
+  async run(task: Task): Promise<Result> {
+    switch (task.kind) {
+      case 'describe': {
+        const { plan, manifest, limits, converse } = await this.#host(task.service)
+        return { plan, manifest, limits, isInteractive: converse !== undefined }
+      }
+      case 'converse':
+        return converseOver(task.port, this.#host(task.service))
+      case 'open':
+        await this.#open(task.owner, task.keys)
+        return null
+      case 'respond': {
+        const session =
+          this.#sessions.get(nameOf(task.owner)) ??
+          (task.keys && (await this.#open(task.owner, task.keys)))
+        if (!session) return { unanswered: task.request }
+        const started = performance.now()
+        const reply = session.respond(task.request)
+        return { reply, computeMs: performance.now() - started }
+      }
+    }
+  }
+
+  async #host(service: string): Promise<ServiceHost> {
+    const file = this.#serviceFiles.get(service)
+    if (!file) throw new Error(`This worker has no service ${service}`)
+    // Links that open at the same time share one loading.
+    const host = this.#hosts.get(service) ?? this.#loadHost(file)
+    this.#hosts.set(service, host)
+    host.catch(() => this.#hosts.delete(service))
+    return host
+  }
+
+  async #open(owner: Owner, keys: Uint8Array<ArrayBuffer>): Promise<Session> {
+    const host = await this.#host(owner.service)
+    const { maxSize } = this.#sessions
+    const size = Math.min(keys.length, Math.floor(maxSize / LEAST_SESSIONS))
+    // Making room first lowers the peak, and WebAssembly memory never shrinks from its peak.
+    while (this.#sessions.calculatedSize + size > maxSize) this.#sessions.pop()
+    const opened = host.openSession(keys)
+    const session: Session = {
+      respond: (request) => opened.respond(request),
+      close() {
+        opened.close()
+        release(keys)
+      },
+    }
+    this.#sessions.set(nameOf(owner), session, { size })
+    return session
+  }
+}
+
+function withTransfer(outcome: Outcome<Result>, buffer: ArrayBuffer): unknown {
+  return move({ [transferableSymbol]: [buffer], [valueSymbol]: outcome } as never)
+}
+
+/**
+ * After an unforeseen error, such as a trap, the core's memory cannot be trusted. Left uncaught,
+ * the error ends this thread; the pool then fails the task with it and starts another thread.
+ */
+function crash(error: unknown): Promise<never> {
+  return new Promise(() => {
+    setImmediate(() => {
+      throw error
+    })
+  })
+}

@@ -1,0 +1,55 @@
+import type { MessagePort } from 'node:worker_threads'
+import type { ErrorCode } from '../../runtime/errors.js'
+import type { ServiceHost } from '../../runtime/service.js'
+import type { Owner } from '../storage/owner.js'
+
+// The messages between the main thread and its workers.
+
+export interface WorkerData {
+  readonly serviceFiles: ReadonlyMap<string, Uint8Array>
+  readonly cachedKeyBytes: number
+}
+
+/** All that the main thread knows of a service. */
+export interface Description extends Pick<ServiceHost, 'plan' | 'manifest' | 'limits'> {
+  readonly isInteractive: boolean
+}
+
+export interface Answer {
+  readonly reply: Uint8Array
+  readonly computeMs: number
+}
+
+export type Task =
+  | { readonly kind: 'describe'; readonly service: string }
+  /** It lasts as long as the link, and always ends in a refusal. */
+  | { readonly kind: 'converse'; readonly service: string; readonly port: MessagePort }
+  | { readonly kind: 'open'; readonly owner: Owner; readonly keys: Uint8Array<ArrayBuffer> }
+  | {
+      readonly kind: 'respond'
+      readonly owner: Owner
+      readonly request: Uint8Array<ArrayBuffer>
+      /** Left out at first, since the worker usually has the session open. */
+      readonly keys?: Uint8Array<ArrayBuffer>
+    }
+
+export interface Results {
+  describe: Description
+  converse: never
+  open: null
+  /** A worker that needs the keys hands the request back. */
+  respond: Answer | { readonly unanswered: Uint8Array<ArrayBuffer> }
+}
+
+/** What a worker asks of a link, over the port of its `converse` task. */
+export type LinkCall =
+  | { readonly kind: 'send'; readonly message: Uint8Array<ArrayBuffer> }
+  | { readonly kind: 'receive' }
+  | { readonly kind: 'run'; readonly isRunning: boolean }
+
+export type LinkAnswer = 'sent' | Uint8Array
+
+/** A thrown error would lose its class and code on the way. */
+export type Outcome<Result> =
+  | { readonly result: Result }
+  | { readonly refusal: { readonly code: ErrorCode; readonly message: string } }

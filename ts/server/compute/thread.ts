@@ -1,0 +1,57 @@
+import { Piscina } from 'piscina'
+import { CipherloomError } from '../../runtime/errors.js'
+import type { Outcome, Results, Task, WorkerData } from './tasks.js'
+
+export interface ThreadSettings {
+  readonly workerFile: URL
+  readonly data: WorkerData
+  readonly onError: (error: unknown) => void
+  /** Whether it takes any number of tasks at once. */
+  readonly isShared?: boolean
+}
+
+/** A worker thread that starts with its first task, and again after a crash or a stop. */
+export class Thread {
+  readonly #settings: ThreadSettings
+  /** A pool of one, because a larger pool doesn't let us choose which thread to stop. */
+  #pool: Piscina | undefined
+
+  constructor(settings: ThreadSettings) {
+    this.#settings = settings
+  }
+
+  /** The buffers of `moved` go to the thread without a copy, and are then empty here. */
+  async run<T extends Task>(
+    task: T,
+    moved: readonly Uint8Array<ArrayBuffer>[] = [],
+  ): Promise<Results[T['kind']]> {
+    this.#pool ??= this.#start()
+    const transferList = task.kind === 'converse' ? [task.port] : moved.map(({ buffer }) => buffer)
+    const outcome: Outcome<Results[T['kind']]> = await this.#pool.run(task, { transferList })
+    if ('result' in outcome) return outcome.result
+    throw new CipherloomError(outcome.refusal.code, outcome.refusal.message)
+  }
+
+  /** Resolves once all of the thread's memory is free. */
+  async stop(): Promise<void> {
+    const pool = this.#pool
+    this.#pool = undefined
+    await pool?.destroy()
+  }
+
+  #start(): Piscina {
+    const { workerFile, data, onError, isShared } = this.#settings
+    return new Piscina({
+      filename: workerFile.href,
+      workerData: data,
+      minThreads: 1,
+      maxThreads: 1,
+      concurrentTasksPerWorker: isShared ? Number.MAX_SAFE_INTEGER : 1,
+      // With atomics a thread sleeps between tasks, and its finalizers never run.
+      atomics: 'disabled',
+      // Flags of the parent, such as --input-type, can keep a worker from starting.
+      execArgv: [],
+      recordTiming: false,
+    }).on('error', onError)
+  }
+}
