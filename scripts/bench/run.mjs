@@ -1,11 +1,11 @@
-// Runs the benchmarks, under a Node that is new enough for node-seal.
+// Runs a script of the benchmarks, under a Node that is new enough for node-seal.
 import { run, runAsScript, runNpm } from '../lib/commands.mjs'
 
 // node-seal needs Node 22, and importing the MNIST reader of the tests needs type stripping.
 const LEAST_NODE = 24
 
 await runAsScript(import.meta.url, async () => {
-  const script = ['scripts/bench/main.mjs', ...process.argv.slice(2)]
+  const script = process.argv.slice(2)
   if (Number.parseInt(process.versions.node, 10) >= LEAST_NODE) {
     await run(process.execPath, script, { stdio: 'inherit' })
   } else {

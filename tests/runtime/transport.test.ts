@@ -27,7 +27,7 @@ async function serve(handlers: Partial<Record<'manifest' | 'sessions' | 'request
 
 async function exchangeWith(requests: Handler, maxReplyBytes?: number) {
   const { url, calls } = await serve({ requests })
-  const channel = await openChannel(url)
+  const channel = await openChannel(url, { retries: 1 })
   await channel.uploadKeys(Uint8Array.of(1))
   const outcome = await channel.exchange(Uint8Array.of(2), maxReplyBytes).catch((error) => error)
   return { outcome, calls, channel }

@@ -1,0 +1,86 @@
+// Servers and workers as processes of their own, in a temporary folder.
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { root } from '../lib/files.mjs'
+
+/**
+ * @typedef {object} Host
+ * @property {string} url empty for a worker
+ * @property {(field?: 'VmRSS' | 'VmHWM') => number} memory in bytes, now or at its peak
+ * @property {() => Promise<void>} kill
+ * @typedef {{ flags?: string[], memoryBytes?: number }} Launch
+ * @typedef {Record<string, { toBytes(): Uint8Array }>} Services
+ * @typedef {{ start(command: 'serve' | 'worker', services: Services, launch?: Launch): Promise<Host> }} Hosts
+ */
+
+/** @param {(hosts: Hosts) => Promise<void>} use */
+export async function withHosts(use) {
+  const cwd = mkdtempSync(join(tmpdir(), 'cipherloom-load-'))
+  /** @type {Host['kill'][]} */
+  const kills = []
+  /** @type {Hosts['start']} */
+  const start = async (command, services, { flags = [], memoryBytes } = {}) => {
+    const files = Object.entries(services).map(([name, service]) => {
+      writeFileSync(join(cwd, `${name}.loom`), service.toBytes())
+      return `${name}.loom`
+    })
+    const port = command === 'serve' && !flags.includes('--port') ? ['--port', '0'] : []
+    const program = [process.execPath, join(root, 'dist/cli/main.js'), command, ...files]
+    // This limit covers all private writable memory, touched or not, so it is stricter than one on resident memory.
+    const cap = `ulimit -d ${memoryBytes ? Math.floor(memoryBytes / 1024) : 'unlimited'}; exec "$@"`
+    const args = ['-c', cap, 'bash', ...program, '--json', '--quiet', ...port, ...flags]
+    const child = spawn('bash', args, { cwd, stdio: ['ignore', 'pipe', 'inherit'] })
+    const exited = once(child, 'exit')
+    const kill = async () => {
+      child.kill('SIGKILL')
+      await exited
+    }
+    kills.push(kill)
+    const [line] = await Promise.race([once(child.stdout, 'data'), exited])
+    if (!Buffer.isBuffer(line)) throw new Error(`cipherloom ${command} did not start`)
+    const memory = (field = 'VmRSS') => {
+      const status = readFileSync(`/proc/${child.pid}/status`, 'utf8')
+      return 1024 * Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)?.[1])
+    }
+    return { url: JSON.parse(String(line)).url ?? '', memory, kill }
+  }
+  try {
+    await use({ start })
+  } finally {
+    await Promise.all(kills.map((kill) => kill()))
+    rmSync(cwd, { recursive: true })
+  }
+}
+
+/**
+ * Asks from a process of its own, which the load's clients can't hold up.
+ * @param {string} url
+ * @returns {Promise<() => Promise<number[]>>} stops, and gives each answer's time in milliseconds
+ */
+export async function watchHealth(url) {
+  const script = `
+    const times = []
+    process.once('message', () => process.send(times, () => process.exit()))
+    await fetch(process.argv[1])
+    for (;;) {
+      const started = performance.now()
+      const response = await fetch(process.argv[1])
+      if ((await response.json()).status !== 'ok') throw new Error('The server is not healthy')
+      times.push(performance.now() - started)
+      await new Promise((resolve) => setTimeout(resolve, 250))
+    }`
+  const args = ['--input-type=module', '-e', script, `${url}/health`]
+  const child = spawn(process.execPath, args, { stdio: ['ignore', 'inherit', 'inherit', 'ipc'] })
+  const answer = Promise.race([once(child, 'message'), once(child, 'exit')])
+  await sleep(1000)
+  return async () => {
+    if (child.connected) child.send('stop')
+    const [times] = await answer
+    if (!Array.isArray(times)) throw new Error('A health check failed')
+    return times
+  }
+}
