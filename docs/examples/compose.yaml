@@ -29,8 +29,8 @@ services:
   proxy:
     image: caddy:2
     command: caddy reverse-proxy --from ${DOMAIN:?} --to front:8080
-    ports: ['80:80', '443:443']
-    volumes: ['certificates:/data']
+    ports: ["80:80", "443:443"]
+    volumes: ["certificates:/data"]
     restart: unless-stopped
 
   front:
@@ -47,7 +47,7 @@ services:
     environment:
       POSTGRES_USER: cipherloom
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?}
-    volumes: ['database:/var/lib/postgresql/data']
+    volumes: ["database:/var/lib/postgresql/data"]
     healthcheck:
       test: pg_isready --host 127.0.0.1 --username cipherloom
       interval: 2s
@@ -56,7 +56,7 @@ services:
 
   redis:
     image: redis:7
-    command: ['redis-server', '--save', '']
+    command: ["redis-server", "--save", ""]
     restart: unless-stopped
 
 secrets:

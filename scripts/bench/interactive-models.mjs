@@ -5,12 +5,17 @@ import { gunzipSync } from 'node:zlib'
 import { testDigits, toInput, trainingDigits } from '../../tests/support/mnist.ts'
 
 const SAMPLES = 50
+/** Setting a width also keeps a barely trained variant from being refused as imprecise. */
+const WEIGHT_BITS = new Map([
+  ['cifar-binary', 2],
+  ['cifar-square', 10],
+])
 const CIFAR_RECORD = 1 + 3 * 32 * 32
 
 /**
  * @typedef {{ input: Float64Array, label: number }} Example
  * @typedef {{ range: [number, number], tests: Example[], samples: Float64Array[] }} Data
- * @typedef {Data & { name: string, onnx: Uint8Array }} Model
+ * @typedef {Data & { name: string, onnx: Uint8Array, weightBits?: number | undefined }} Model
  */
 
 /**
@@ -38,7 +43,8 @@ export function* reluModels(count) {
   ]
   for (const { files, load } of sources) {
     const name = basename(files[0], '.onnx')
-    if (files.every(existsSync)) yield { name, onnx: readFileSync(files[0]), ...load() }
+    if (files.every(existsSync))
+      yield { name, onnx: readFileSync(files[0]), weightBits: WEIGHT_BITS.get(name), ...load() }
     else console.error(`Leaving out ${name}: it or its data is missing`)
   }
 }

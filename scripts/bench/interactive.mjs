@@ -18,11 +18,15 @@ const SERVICE_FILE = 'build/benchmark-interactive.loom'
 /** @typedef {import('./interactive-models.mjs').Model} Model */
 /** @typedef {Record<string, string | number>} Row */
 
-/** @param {number} runs how many to run encrypted, for each model and round trip */
-export async function benchmarkInteractive(runs) {
+/**
+ * @param {number} runs how many to run encrypted, for each model and round trip
+ * @param {string[] | undefined} names by default all models
+ */
+export async function benchmarkInteractive(runs, names) {
   const unit = unitOperation()
   const [agreements, costs] = /** @type {Row[][]} */ ([[], []])
   for (const model of reluModels(TEST_INPUTS)) {
+    if (names?.includes(model.name) === false) continue
     console.error(`Running ${model.name}`)
     const [alone, sampled] = [await compile(model, { samples: [] }), await compile(model, {})]
     const reference = await referenceOf(model, sampled.service)
@@ -49,14 +53,13 @@ export async function benchmarkInteractive(runs) {
 export async function benchmarkWeightBits(images) {
   const rows = []
   for (const model of reluModels(images)) {
-    if (!model.name.startsWith('cifar')) continue
+    if (model.name !== 'cifar') continue
     for (const weightBits of WEIGHT_BITS) {
       console.error(`Running ${model.name} with ${weightBits} weight bits`)
       const { service } = await compile(model, { weightBits })
       const { uploadBytes, downloadBytes } = service.plan.single
       const agreement = agreementOf(model, service, await referenceOf(model, service))
       rows.push({
-        Model: model.name,
         weightBits,
         ...agreement,
         Traffic: size(uploadBytes + downloadBytes),
@@ -70,9 +73,15 @@ export async function benchmarkWeightBits(images) {
  * @param {Model} model
  * @param {Partial<inference.CompileOptions>} options
  */
-async function compile({ onnx, range, samples }, options) {
+async function compile({ onnx, range, samples, weightBits }, options) {
   const started = performance.now()
-  const service = await inference.compile(onnx, { range, samples, interactive: true, ...options })
+  const service = await inference.compile(onnx, {
+    range,
+    samples,
+    interactive: true,
+    ...(weightBits && { weightBits }),
+    ...options,
+  })
   return { service, seconds: (performance.now() - started) / 1000 }
 }
 

@@ -1,4 +1,4 @@
-// Prints the benchmarks as Markdown: npm run bench -- [PART...] [--images N] [--programs N] [--runs N]
+// Prints the benchmarks as Markdown: npm run bench -- [PART...] [--images N] [--programs N] [--runs N] [--model NAME]
 import { cpus } from 'node:os'
 import { parseArgs } from 'node:util'
 import { runAsScript } from '../lib/commands.mjs'
@@ -33,6 +33,7 @@ await runAsScript(import.meta.url, async () => {
       images: { type: 'string', default: '500' },
       programs: { type: 'string', default: '1000' },
       runs: { type: 'string', default: '3' },
+      model: { type: 'string', multiple: true },
     },
   })
   const [images, programs, runs] = [values.images, values.programs, values.runs].map(Number)
@@ -50,7 +51,7 @@ await runAsScript(import.meta.url, async () => {
     models: () => benchmarkModels(images),
     batch: benchmarkBatch,
     trees: benchmarkTrees,
-    interactive: () => benchmarkInteractive(runs),
+    interactive: () => benchmarkInteractive(runs, values.model),
     'weight-bits': () => benchmarkWeightBits(images),
     convolution: benchmarkConvolution,
     transfers: benchmarkTransfers,

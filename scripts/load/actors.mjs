@@ -25,14 +25,18 @@ const filter = spam.Filter.fromJSON(JSON.parse(String(modelFile('spam-filter.jso
 const rowOf = (/** @type {number} */ n) => ({ id: `key${n}`, value: String(n * n) })
 
 /** @param {string} name */
-export const compileModel = (name) => inference.compile(modelFile(`${name}.onnx`), { range: [0, 1], samples: digits })
+export const compileModel = (name) =>
+  inference.compile(modelFile(`${name}.onnx`), { range: [0, 1], samples: digits })
 
 export async function compileServices() {
   return {
     digits: await compileModel('lola-small'),
     relu: await inference.compile(smallRelu, { range: [-1, 1], interactive: true }),
     square: await program.compile({ x: program.integer(0, 999) }, ({ x }) => x.square()),
-    table: await lookup.compile(Array.from({ length: ROWS }, (_, n) => rowOf(n)), { key: 'id' }),
+    table: await lookup.compile(
+      Array.from({ length: ROWS }, (_, n) => rowOf(n)),
+      { key: 'id' },
+    ),
     triples: await ole.compile({ modulus: MODULUS }),
     inbox: await spam.compile(filter),
     notes: await search.compile(),
@@ -42,7 +46,10 @@ export async function compileServices() {
 /** @type {(output: number[], expected: number[]) => void} */
 export function assertClose(output, expected) {
   const room = 0.02 * Math.max(...expected.map(Math.abs))
-  assert(expected.every((value, at) => Math.abs(value - output[at]) < room), 'Wrong scores')
+  assert(
+    expected.every((value, at) => Math.abs(value - output[at]) < room),
+    'Wrong scores',
+  )
 }
 
 /**
@@ -73,11 +80,16 @@ export const ACTORS = {
   },
   async square({ url, options }) {
     const client = await program.connect(`${url}/square`, options)
-    return { step: async (n) => assert.equal((await client.run({ x: n % 1000 })).output, (n % 1000) ** 2) }
+    return {
+      step: async (n) => assert.equal((await client.run({ x: n % 1000 })).output, (n % 1000) ** 2),
+    }
   },
   async table({ url, options }) {
     const client = await lookup.connect(`${url}/table`, options)
-    return { step: async (n) => assert.deepEqual((await client.run(`key${n % ROWS}`)).output, [rowOf(n % ROWS)]) }
+    return {
+      step: async (n) =>
+        assert.deepEqual((await client.run(`key${n % ROWS}`)).output, [rowOf(n % ROWS)]),
+    }
   },
   async triples({ url, services, options }) {
     const client = await ole.connect(`${url}/triples`, options)
@@ -86,7 +98,10 @@ export const ACTORS = {
         const x = n % MODULUS
         for await (const { values, ticket } of client.stream(x, { length: 100 })) {
           const { alpha, beta } = services.triples.redeem(ticket)
-          const expected = Array.from(alpha, (a, at) => (Number(a) * x + Number(beta[at])) % MODULUS)
+          const expected = Array.from(
+            alpha,
+            (a, at) => (Number(a) * x + Number(beta[at])) % MODULUS,
+          )
           assert.deepEqual(Array.from(values, Number), expected)
         }
       },
@@ -96,8 +111,11 @@ export const ACTORS = {
     const recipient = await spam.createRecipient(`${url}/inbox`, options)
     const sent = new Map()
     const check = async () => {
-      const got = new Map((await recipient.receive()).map(({ id, text, score }) => [id, { text, score }]))
-      for (const [id, text] of sent) assert.deepEqual(got.get(id), { text, score: filter.score(text) })
+      const got = new Map(
+        (await recipient.receive()).map(({ id, text, score }) => [id, { text, score }]),
+      )
+      for (const [id, text] of sent)
+        assert.deepEqual(got.get(id), { text, score: filter.score(text) })
       const count = sent.size
       sent.clear()
       await recipient.acknowledge()
@@ -120,7 +138,10 @@ export const ACTORS = {
       const stored = new Map((await collection.read()).map(({ id, text }) => [id, text]))
       for (const [id, text] of added) assert.equal(stored.get(id), text)
       const found = (await collection.search('money')).ids.filter((id) => added.has(id))
-      assert.deepEqual(found, ids.filter((id) => added.get(id).includes('money')))
+      assert.deepEqual(
+        found,
+        ids.filter((id) => added.get(id).includes('money')),
+      )
       added.clear()
       for (const id of stored.keys()) await collection.remove(id)
       return ids.length
@@ -141,7 +162,9 @@ export const ACTORS = {
       const study = { parties: 2, columns: { loss: { min: 0, max: 999 } } }
       const { invitations } = await statistics.createStudy(url, study, options)
       const store = { load: () => undefined, save() {} }
-      const parties = await Promise.all(invitations.map((link) => statistics.join(link, { store, fetch: options.fetch })))
+      const parties = await Promise.all(
+        invitations.map((link) => statistics.join(link, { store, fetch: options.fetch })),
+      )
       for (const party of parties) await party.submit([{ loss: n % 1000 }])
       return { parties, total: 2 * (n % 1000) }
     }
@@ -159,14 +182,18 @@ export const ACTORS = {
       },
       async check() {
         const signal = AbortSignal.timeout(60_000)
-        if (open) finish((await Promise.all(open.parties.map((party) => party.waitForResults({ signal }))))[0])
+        if (open)
+          finish(
+            (await Promise.all(open.parties.map((party) => party.waitForResults({ signal }))))[0],
+          )
         return 0
       },
     }
   },
 }
 
-const textOf = (/** @type {number} */ n) => `note ${n}: ${WORDS.filter((_, bit) => (n >> bit) & 1).join(' ')}`
+const textOf = (/** @type {number} */ n) =>
+  `note ${n}: ${WORDS.filter((_, bit) => (n >> bit) & 1).join(' ')}`
 
 /**
  * Keeps the actors busy while `meanwhile` runs, and then checks their writes.

@@ -17,7 +17,13 @@ const LARGEST_SMALL_DISK = 2 ** 28
 
 /** @type {(title: string, tally: Awaited<ReturnType<typeof perform>>) => void} */
 const report = (title, { answered, checked, errors }) =>
-  printTable(title, [{ 'Steps, all right': answered, 'Writes found afterwards': checked, Errors: JSON.stringify(errors) }])
+  printTable(title, [
+    {
+      'Steps, all right': answered,
+      'Writes found afterwards': checked,
+      Errors: JSON.stringify(errors),
+    },
+  ])
 
 /** @type {(names: string[], stage: import('./actors.mjs').Stage) => Promise<import('./actors.mjs').Actor[]>} */
 const cast = (names, stage) => Promise.all(names.map((name) => ACTORS[name](stage)))
@@ -35,7 +41,12 @@ export async function killServer(hosts) {
     if (String(url).endsWith('/sessions')) uploads++
     return fetch(url, init)
   }
-  const stage = { url: server.url, services, options: { retries: 0, fetch: counting }, keepsAll: true }
+  const stage = {
+    url: server.url,
+    services,
+    options: { retries: 0, fetch: counting },
+    keepsAll: true,
+  }
   const actors = await cast(['inbox', 'inbox', 'notes', 'notes', 'study', 'square'], stage)
   const random = new Random(1)
   const tally = await perform(actors, async () => {
@@ -51,16 +62,27 @@ export async function killServer(hosts) {
 
 /** @param {Hosts} hosts */
 export async function breakCluster(hosts) {
-  const [postgres, redis, services] = await Promise.all([startPostgres(), startRedis(), compileServices()])
+  const [postgres, redis, services] = await Promise.all([
+    startPostgres(),
+    startRedis(),
+    compileServices(),
+  ])
   try {
     const flags = ['--database', postgres.url, '--queue', redis.url, '--workers', '1']
-    const start = (/** @type {'serve' | 'worker'} */ command) => hosts.start(command, services, { flags })
+    const start = (/** @type {'serve' | 'worker'} */ command) =>
+      hosts.start(command, services, { flags })
     const fronts = await Promise.all([start('serve'), start('serve')])
     const workers = await Promise.all([start('worker'), start('worker')])
     const random = new Random(1)
     /** @type {typeof fetch} */
-    const balancing = (url, init) => fetch(String(url).replace(fronts[0].url, random.pick(fronts).url), init)
-    const stage = { url: fronts[0].url, services, options: { retries: 0, fetch: balancing }, keepsAll: true }
+    const balancing = (url, init) =>
+      fetch(String(url).replace(fronts[0].url, random.pick(fronts).url), init)
+    const stage = {
+      url: fronts[0].url,
+      services,
+      options: { retries: 0, fetch: balancing },
+      keepsAll: true,
+    }
     const actors = await cast([...Object.keys(ACTORS), 'digits', 'digits', 'table', 'inbox'], stage)
     const tally = await perform(actors, async () => {
       for (let fault = 0; fault < CLUSTER_FAULTS; fault++) {
@@ -74,7 +96,10 @@ export async function breakCluster(hosts) {
       }
       await sleep(5000)
     }, ['SERVER_BUSY'])
-    report(`Two servers and two workers: ${(2 * CLUSTER_FAULTS) / 3} kills of a worker and ${CLUSTER_FAULTS / 3} restarts of Redis, with no retries.`, tally)
+    report(
+      `Two servers and two workers: ${(2 * CLUSTER_FAULTS) / 3} kills of a worker and ${CLUSTER_FAULTS / 3} restarts of Redis, with no retries.`,
+      tally,
+    )
     await Promise.all([...fronts, ...workers].map((host) => host.kill()))
   } finally {
     await Promise.all([postgres.stop(), redis.stop()])
@@ -83,9 +108,11 @@ export async function breakCluster(hosts) {
 
 /** @type {(hosts: Hosts, disk: string | undefined) => Promise<void>} */
 export async function fillDisk(hosts, disk) {
-  if (!disk) return console.error('Leaving out the full disk: name a small file system with --small-disk')
+  if (!disk)
+    return console.error('Leaving out the full disk: name a small file system with --small-disk')
   const { blocks, bsize } = statfsSync(disk)
-  if (blocks * bsize > LARGEST_SMALL_DISK) throw new Error('--small-disk gets filled, so it may have at most 256 MiB')
+  if (blocks * bsize > LARGEST_SMALL_DISK)
+    throw new Error('--small-disk gets filled, so it may have at most 256 MiB')
   const data = mkdtempSync(join(disk, 'cipherloom-'))
   try {
     const ballast = join(data, 'ballast')

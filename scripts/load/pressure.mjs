@@ -34,10 +34,12 @@ const BAD_REQUESTS = {
     Readable.from(endlessly()).pipe(socket)
   },
   '1 MB of headers': (head, socket) => socket.write(head(`x: ${'x'.repeat(1e6)}\r\n\r\n`)),
-  'Nested 20,000 deep': (head, socket) => socket.write(head(`content-length: ${nested.length}\r\n\r\n${nested}`)),
+  'Nested 20,000 deep': (head, socket) =>
+    socket.write(head(`content-length: ${nested.length}\r\n\r\n${nested}`)),
   Truncated: (head, socket) => socket.end(head('content-length: 50000\r\n\r\nLOOM')),
   'Slow headers': (head, socket) => socket.write(head('x: '), () => trickle(socket)),
-  'Slow body': (head, socket) => socket.write(head('content-length: 50000\r\n\r\n'), () => trickle(socket)),
+  'Slow body': (head, socket) =>
+    socket.write(head('content-length: 50000\r\n\r\n'), () => trickle(socket)),
 }
 
 /** @param {import('./hosts.mjs').Hosts} hosts */
@@ -52,20 +54,37 @@ export async function sendBadRequests(hosts) {
     let ms = 0
     const { answered } = await perform([bystander], async () => {
       const routes = Array.from({ length: AT_ONCE }, (_, n) => ROUTES[n % ROUTES.length])
-      await Promise.all(routes.map(async (route) => statuses.add(await statusOf(server.url, route, send))))
+      await Promise.all(
+        routes.map(async (route) => statuses.add(await statusOf(server.url, route, send))),
+      )
       ms = performance.now() - started
     })
-    assert([...statuses].every((status) => /^4|closed/.test(status)), `${kind}: ${[...statuses]}`)
-    rows.push({ Request: kind, Answers: [...statuses].sort().join(', '), 'All refused in (s)': short(ms / 1000), 'Right answers to another client': answered })
+    assert(
+      [...statuses].every((status) => /^4|closed/.test(status)),
+      `${kind}: ${[...statuses]}`,
+    )
+    rows.push({
+      Request: kind,
+      Answers: [...statuses].sort().join(', '),
+      'All refused in (s)': short(ms / 1000),
+      'Right answers to another client': answered,
+    })
   }
-  printTable(`${AT_ONCE} of each at once. The server's memory peaked at ${size(server.memory('VmHWM'))}.`, rows)
+  printTable(
+    `${AT_ONCE} of each at once. The server's memory peaked at ${size(server.memory('VmHWM'))}.`,
+    rows,
+  )
 }
 
 /** @type {(url: string, route: string, send: Sending) => Promise<string>} */
 function statusOf(url, route, send) {
   const { hostname, port, host } = new URL(url)
   const socket = connect(Number(port), hostname)
-  send((lines) => `POST /${route} HTTP/1.1\r\nhost: ${host}\r\ncontent-type: application/octet-stream\r\n${lines}`, socket)
+  send(
+    (lines) =>
+      `POST /${route} HTTP/1.1\r\nhost: ${host}\r\ncontent-type: application/octet-stream\r\n${lines}`,
+    socket,
+  )
   return new Promise((resolve) => {
     socket.on('error', () => {}).once('close', () => resolve('closed'))
     socket.once('data', (answer) => {
@@ -92,7 +111,11 @@ export async function registerMany(hosts) {
     let next = 0
     const visit = async () => {
       for (let n = next++; n < CLIENTS; n = next++) {
-        const client = await inference.connect(`${server.url}/digits`, { keys: saved[n], fetch: counting, retries: 0 })
+        const client = await inference.connect(`${server.url}/digits`, {
+          keys: saved[n],
+          fetch: counting,
+          retries: 0,
+        })
         saved[n] = client.toBytes()
         await use(client, n)
         await client.close()
@@ -108,6 +131,10 @@ export async function registerMany(hosts) {
   })
   assert.equal(uploads, CLIENTS, 'Keys were uploaded twice')
   printTable(`${CLIENTS} clients of LoLa-Small register, and come back for one request each.`, [
-    { 'Stored keys': size(CLIENTS * service.plan.keyBytes), 'Peak memory, registering': registered, Answering: served },
+    {
+      'Stored keys': size(CLIENTS * service.plan.keyBytes),
+      'Peak memory, registering': registered,
+      Answering: served,
+    },
   ])
 }

@@ -12,7 +12,9 @@ export async function soak(hosts, minutes) {
   const { url, memory } = await hosts.start('serve', services)
   const kinds = Object.values(ACTORS)
   const stage = { url, services, options: { retries: 0 } }
-  const actors = await Promise.all(Array.from({ length: CLIENTS }, (_, n) => kinds[n % kinds.length](stage)))
+  const actors = await Promise.all(
+    Array.from({ length: CLIENTS }, (_, n) => kinds[n % kinds.length](stage)),
+  )
   const stopWatching = await watchHealth(url)
   /** @type {number[]} */
   const medians = []

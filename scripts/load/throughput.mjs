@@ -18,7 +18,11 @@ export async function measureThroughput(hosts) {
   const lola = await compileModel('lola')
   const servers = []
   for (const workers of [1, 2]) {
-    const host = await hosts.start('serve', { lola }, { flags: ['--temporary', '--workers', String(workers)] })
+    const host = await hosts.start(
+      'serve',
+      { lola },
+      { flags: ['--temporary', '--workers', String(workers)] },
+    )
     const requests = []
     while (requests.length < 2 * AT_ONCE) requests.push(await record(`${host.url}/lola`, lola))
     servers.push({ host, requests })
@@ -28,7 +32,8 @@ export async function measureThroughput(hosts) {
   for (const clients of [2, 2 * AT_ONCE]) {
     const rates = servers.map(() => /** @type {number[]} */ ([]))
     for (let round = 0; round < ROUNDS; round++)
-      for (const [at, { requests }] of servers.entries()) rates[at].push(await replay(requests.slice(0, clients)))
+      for (const [at, { requests }] of servers.entries())
+        rates[at].push(await replay(requests.slice(0, clients)))
     const [one, two] = rates.map(median)
     rows.push({
       Keys: clients === 2 ? 'cached' : 'read from the database',
@@ -39,7 +44,10 @@ export async function measureThroughput(hosts) {
     })
   }
   const slowest = short(Math.max(...(await stopWatching())))
-  printTable(`LoLa, ${AT_ONCE} requests at once. The slowest health check took ${slowest} ms.`, rows)
+  printTable(
+    `LoLa, ${AT_ONCE} requests at once. The slowest health check took ${slowest} ms.`,
+    rows,
+  )
 }
 
 /** @type {(url: string, service: inference.InferenceService) => Promise<Recorded>} */

@@ -16,6 +16,8 @@ FEATURES = 16 * (SIDE // 4) ** 2
 # pixels, with large weights that cancel, and those don't survive rounding to a few bits.
 WHITENING_FLOOR = 0.003
 EPSILON = 1e-5
+# A square starts as (1 + x/8)^2, which is nearly linear. Seven plain squares in a row diverge.
+SQUARE_GAIN = 0.125
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,8 @@ class Block(nn.Module):
             nn.init.dirac_(self.weight)
         else:
             nn.init.orthogonal_(self.weight)
-        self.bias = nn.Parameter(torch.zeros(channels))
+        self.gain = SQUARE_GAIN if variant.square else 1.0
+        self.bias = nn.Parameter(torch.full((channels,), float(variant.square)))
         self.register_buffer("mean", torch.zeros(channels))
         self.register_buffer("variance", torch.ones(channels))
 
@@ -71,7 +74,7 @@ class Block(nn.Module):
 
     def _normalize(self, maps: Tensor) -> Tensor:
         if not (self.variant.binary and self.training):
-            gain = torch.ones_like(self.bias)
+            gain = torch.full_like(self.bias, self.gain)
             return functional.batch_norm(
                 maps, self.mean, self.variance, gain, self.bias, self.training, eps=EPSILON
             )
@@ -81,7 +84,7 @@ class Block(nn.Module):
         variance = centred.square().mean()
         self.mean.lerp_(mean.detach(), 0.1)
         self.variance.lerp_(variance.detach(), 0.1)
-        return centred * (variance + EPSILON).rsqrt() + self.bias.view(-1, 1, 1)
+        return centred * self.gain * (variance + EPSILON).rsqrt() + self.bias.view(-1, 1, 1)
 
     def forward(self, maps: Tensor) -> Tensor:
         maps = self._normalize(functional.conv2d(maps, self.kernel(), padding=self.padding))
@@ -90,7 +93,7 @@ class Block(nn.Module):
 
     def folded(self) -> tuple[Tensor, Tensor]:
         """The weights and biases of one convolution that also normalizes."""
-        scale = (self.variance + EPSILON).rsqrt()
+        scale = self.gain * (self.variance + EPSILON).rsqrt()
         return self.kernel() * scale.view(-1, 1, 1, 1), self.bias - self.mean * scale
 
 

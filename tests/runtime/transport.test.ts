@@ -78,7 +78,7 @@ it.each<[string, Handler, string]>([
   const { outcome, calls } = await exchangeWith(handler, 100)
   expect(outcome).toMatchObject({ name: 'CipherloomError', code })
   const retried = code === 'NETWORK_ERROR' ? ['requests'] : []
-expect(calls).toEqual(['manifest', 'sessions', 'requests', ...retried])
+  expect(calls).toEqual(['manifest', 'sessions', 'requests', ...retried])
 })
 
 it("strips control characters from a server's message", async () => {

@@ -1,4 +1,4 @@
-import { floats, node, writeModel } from '../support/onnx-model.js'
+import { floats, node, writeModel } from '../support/onnx-model.ts'
 
 /** A network that compiles at once: three scores from four inputs in [-1, 1]. */
 export const smallModel: Uint8Array = writeModel({
