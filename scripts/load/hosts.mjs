@@ -29,11 +29,16 @@ export async function withHosts(use) {
       return `${name}.loom`
     })
     const port = command === 'serve' && !flags.includes('--port') ? ['--port', '0'] : []
-    const program = [process.execPath, join(root, 'dist/cli/main.js'), command, ...files]
-    // This limit covers all private writable memory, touched or not, so it is stricter than one on resident memory.
-    const cap = `ulimit -d ${memoryBytes ? Math.floor(memoryBytes / 1024) : 'unlimited'}; exec "$@"`
-    const args = ['-c', cap, 'bash', ...program, '--json', '--quiet', ...port, ...flags]
-    const child = spawn('bash', args, { cwd, stdio: ['ignore', 'pipe', 'inherit'] })
+    const args = [
+      join(root, 'dist/cli/main.js'),
+      command,
+      ...files,
+      '--json',
+      '--quiet',
+      ...port,
+      ...flags,
+    ]
+    const child = spawn(process.execPath, args, { cwd, stdio: ['ignore', 'pipe', 'inherit'] })
     const exited = once(child, 'exit')
     const kill = async () => {
       child.kill('SIGKILL')
@@ -45,6 +50,16 @@ export async function withHosts(use) {
     const memory = (field = 'VmRSS') => {
       const status = readFileSync(`/proc/${child.pid}/status`, 'utf8')
       return 1024 * Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)?.[1])
+    }
+    if (memoryBytes) {
+      // As a container's limit would. The peak is the kernel's own, so no spike is missed.
+      const watch = setInterval(() => {
+        if (!(memory('VmHWM') > memoryBytes)) return
+        console.error('The server passed its memory cap')
+        process.exitCode = 1
+        child.kill('SIGKILL')
+      }, 100)
+      child.once('exit', () => clearInterval(watch))
     }
     return { url: JSON.parse(String(line)).url ?? '', memory, kill }
   }

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { gunzipSync } from 'node:zlib'
 import { describe, expect, it } from 'vitest'
 import { evaluateExact, evaluateFloat } from '../../ts/compiler/evaluate.js'
 import type { Graph } from '../../ts/compiler/graph.js'
@@ -8,6 +9,7 @@ import { median } from '../../ts/compiler/quantize/measure.js'
 import { largestMagnitude } from '../../ts/compiler/vectors.js'
 import { readModel } from '../../ts/formats/onnx/index.js'
 import { argmax, testDigits, toInput, trainingDigits } from '../support/mnist.js'
+import { runFloat } from '../support/onnxruntime.js'
 
 const FOUR_PRIMES = 65537n * 114689n * 147457n * 163841n
 const digits = testDigits(2000)
@@ -68,4 +70,15 @@ describe.skipIf(!data).each(['heman-mnist-demo', 'heman-cryptonets-square'])('%s
   it('is precise with four primes, and more so with samples', () => {
     expectPrecise(readModel(readFileSync(join(data ?? '', 'onnx', `${name}.onnx`))).graph)
   })
+})
+
+it.skipIf(!data)('cifar classifies test photos in onnxruntime', async () => {
+  const bytes = gunzipSync(readFileSync(join(data ?? '', 'cifar10', 'test-first-1000.bin.gz')))
+  const records = Array.from({ length: 200 }, (_, n) => bytes.subarray(3073 * n, 3073 * (n + 1)))
+  const model = readFileSync(new URL('../../web/models/cifar.onnx', import.meta.url))
+  const inputs = records.map((record) =>
+    Float64Array.from(record.subarray(1), (level) => level / 255),
+  )
+  const classes = (await runFloat(model, [1, 3, 32, 32], inputs)).map(argmax)
+  expect(classes.filter((each, n) => each === records[n][0]).length / 200).toBeGreaterThan(0.85)
 })

@@ -68,9 +68,14 @@ export async function connectRedis(url: string, monitor: Monitor): Promise<Conne
   }
   isOpen = true
   const patient = connect({ maxRetriesPerRequest: null })
+  // BullMQ makes more connections from this one. They must report and end as it does.
+  const copies: Redis[] = []
+  patient.duplicate = ((options?: RedisOptions): Redis => {
+    copies.push(connect({ maxRetriesPerRequest: null, ...options }))
+    return copies[copies.length - 1]
+  }) as Redis['duplicate']
   const close = (): void => {
-    hasty.disconnect()
-    patient.disconnect()
+    for (const connection of [hasty, patient, ...copies]) connection.disconnect()
   }
   return { bullmq, hasty, patient, onError, close }
 }

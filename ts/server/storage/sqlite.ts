@@ -1,26 +1,30 @@
-import { mkdirSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { Worker } from 'node:worker_threads'
 import { CipherloomError } from '../../runtime/errors.js'
 import { type Database, databaseUnavailable, diskFull, type Field, type Query } from './database.js'
 import type { SqliteAnswer, SqliteCall } from './sqlite-thread.js'
 
-const SETTINGS = [
-  'busy_timeout = 5000',
-  'journal_mode = WAL',
-  'journal_size_limit = 67108864',
-  'synchronous = FULL',
-  'foreign_keys = ON',
-  'temp_store = FILE',
-]
+const COMMON = ['busy_timeout = 5000', 'foreign_keys = ON']
+const DURABLE = ['journal_mode = WAL', 'journal_size_limit = 67108864', 'synchronous = FULL']
+/** With these, SQLite never needs the file's name again. */
+const NAMELESS = ['locking_mode = EXCLUSIVE', 'journal_mode = MEMORY', 'synchronous = OFF']
 
-/** Without a folder, it is a nameless temporary file, which goes however the process ends. */
+/**
+ * Without a folder, it is a nameless temporary file, which goes however the process ends. SQLite's
+ * own temporary databases won't do, since libsql keeps them in memory.
+ */
 export async function openSqlite(folder: string | undefined): Promise<Database> {
   let database: SqliteDatabase | undefined
   try {
-    if (folder) mkdirSync(folder, { recursive: true, mode: 0o700 })
-    database = new SqliteDatabase(folder ? join(folder, 'cipherloom.db') : '')
-    for (const setting of SETTINGS) await database.query(`PRAGMA ${setting}`)
+    const place = folder ?? mkdtempSync(join(tmpdir(), 'cipherloom-data-'))
+    mkdirSync(place, { recursive: true, mode: 0o700 })
+    database = new SqliteDatabase(join(place, 'cipherloom.db'))
+    for (const setting of [...COMMON, ...(folder ? DURABLE : NAMELESS)])
+      await database.query(`PRAGMA ${setting}`)
+    // Windows cannot remove a file that is open.
+    if (!folder && process.platform !== 'win32') rmSync(place, { recursive: true })
     return database
   } catch (cause) {
     await database?.close()
