@@ -27,6 +27,8 @@ export interface TensorSpec {
   type?: TensorType
   /** raw unless given. */
   encoding?: 'raw' | 'packed' | 'unpacked' | 'external'
+  /** For 'external': location, offset and length. */
+  place?: Record<string, string>
 }
 
 /** Numbers are integers unless wrapped as `{ float }` or `{ floats }`. */
@@ -137,7 +139,12 @@ function encodeTensor(tensor: TensorSpec): Uint8Array {
   const { code, array, field } = TYPES[type]
   const header = join(...shape.map((length) => integer(1, length)), integer(2, code))
   if (encoding === 'external') {
-    return join(header, nested(13, text(1, 'location'), text(2, 'weights.bin')), integer(14, 1))
+    const entries = Object.entries({ location: 'weights.bin', ...tensor.place })
+    return join(
+      header,
+      ...entries.map(([key, value]) => nested(13, text(1, key), text(2, value))),
+      integer(14, 1),
+    )
   }
   if (encoding === 'raw') {
     const data = new array(values.length)

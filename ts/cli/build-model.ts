@@ -2,7 +2,8 @@ import { parse } from 'node:path'
 import { type Command, Option } from 'commander'
 import type { Range } from '../protocols/inference/types.js'
 import { collect, parsePositive, parseRange } from './arguments.js'
-import { checkNotAnInput, readUserFile, readUserFiles, writeUserFile } from './files.js'
+import { checkNotAnInput, readUserFiles, writeUserFile } from './files.js'
+import { readModelFile } from './model-file.js'
 import { formatBytes, jsonOption, type OutputOptions, printNote, printResult } from './output.js'
 import { describeModel } from './plan-text.js'
 import { withProgress } from './progress.js'
@@ -72,14 +73,14 @@ async function buildModel(modelPath: string, options: Options): Promise<void> {
     output: file = `${parse(modelPath).name}.loom`,
   } = options
   checkNotAnInput(file, [modelPath, ...(options.samples ?? [])])
-  const model = await readUserFile(modelPath)
+  const model = await readModelFile(modelPath, file)
   const range = options.range.length === 1 ? options.range[0] : options.range
-  const samples = options.samples && (await readSamples(options.samples, model.bytes, options))
+  const samples = options.samples && (await readSamples(options.samples, model, options))
   const { plan, precision, bytes } = await withProgress(async (report) => {
     const onProgress = (share: number): void => report('Planning', 0.9 * share)
     onProgress(0)
     const { compile } = await import('../protocols/inference/index.js')
-    const service = await compile(model.bytes, {
+    const service = await compile(model, {
       range,
       samples,
       tolerance,

@@ -1,4 +1,4 @@
-import { BinaryReader, WireType } from '@bufbuild/protobuf/wire'
+import { BinaryReader, BinaryWriter, WireType } from '@bufbuild/protobuf/wire'
 import { CipherloomError } from '../../runtime/errors.js'
 import { damagedFile, tooLarge } from './failures.js'
 import { MAX_LIST_LENGTH } from './limits.js'
@@ -60,6 +60,18 @@ export class Message {
       const packed = new BinaryReader(reader.bytes())
       while (packed.pos < packed.len) visit(scalar.read(packed))
     })
+  }
+
+  /** A copy in which each message or string of one field is changed. */
+  rewrite(field: number, change: (chunk: Uint8Array) => Uint8Array): Uint8Array {
+    const writer = new BinaryWriter()
+    let [copied, count] = [0, 0]
+    this.scan(field, (reader, wireType) => {
+      if (wireType !== WireType.LengthDelimited || ++count > MAX_LIST_LENGTH) throw damagedFile()
+      writer.raw(this.encoded.subarray(copied, reader.pos)).bytes(change(reader.bytes()))
+      copied = reader.pos
+    })
+    return writer.raw(this.encoded.subarray(copied)).finish()
   }
 
   private chunks(field: number, limit = MAX_LIST_LENGTH): Uint8Array[] {

@@ -12,13 +12,20 @@ import type { Message, ScalarKind } from './protobuf.js'
 import { checkedSize, constantTensor, type Tensor } from './tensor.js'
 
 /** Field numbers of TensorProto in onnx.proto. */
-const TENSOR = { dims: 1, dataType: 2, name: 8, rawData: 9, dataLocation: 14 }
+export const TENSOR = {
+  dims: 1,
+  dataType: 2,
+  name: 8,
+  rawData: 9,
+  externalData: 13,
+  dataLocation: 14,
+}
 const FLOAT_DATA = { field: 4, kind: 'float' } as const
 const INT32_DATA = { field: 5, kind: 'int64' } as const
 const INT64_DATA = { field: 7, kind: 'int64' } as const
 const DOUBLE_DATA = { field: 10, kind: 'double' } as const
 const UINT64_DATA = { field: 11, kind: 'uint64' } as const
-const EXTERNAL = 1
+export const EXTERNAL = 1
 
 export interface ElementType {
   readonly raw: NumberType
@@ -72,8 +79,8 @@ export function decodeTensor(proto: Message): Tensor {
   const owner = `Tensor ${quote(tensorName(proto))}`
   if (proto.number(TENSOR.dataLocation) === EXTERNAL) {
     throw unsupported(
-      `${owner} is stored in an external data file. Save the model as one file, for example ` +
-        'with onnx.save(onnx.load(path), newPath) or torch.onnx.export(..., external_data=False).',
+      `${owner} is stored in another file, such as net.onnx.data. Pass that in the externalData ` +
+        'option, or save the model as one file with onnx.save(onnx.load(path), newPath).',
     )
   }
   const type = elementType(proto.number(TENSOR.dataType) ?? 0, owner)

@@ -1,4 +1,5 @@
 // From an ONNX file to a service. Clients never load this file.
+import { inlineWeights } from '../../formats/onnx/external-data.js'
 import { readModel } from '../../formats/onnx/index.js'
 import { readForest } from '../../formats/onnx/trees/index.js'
 import {
@@ -24,6 +25,7 @@ import type { CompileOptions, InferenceService, NetworkOptions } from './types.j
 const WIDTH_OPTIONS = ['activationBits', 'weightBits'] as const
 const OPTIONS = [
   'range',
+  'externalData',
   'samples',
   'tolerance',
   'exact',
@@ -41,7 +43,7 @@ export async function compileModel(
   checkOptions(options ?? {}, OPTIONS, 'inference.compile')
   const range = checkRange(options?.range)
   checkOptionalFunction(options.onProgress, 'onProgress')
-  const bytes = toBytes(onnx, 'The ONNX model')
+  const bytes = inlineWeights(toBytes(onnx, 'The ONNX model'), checkFiles(options.externalData))
   const interactive = checkChoice(options.interactive ?? false, 'interactive', [true, false])
   const forest = readForest(bytes)
   if (interactive) {
@@ -57,6 +59,14 @@ export async function compileModel(
   return forest
     ? compileForest(forest, featureRanges(range, forest.features), options)
     : compileNetwork(bytes, { ...options, range: networkRange(range) })
+}
+
+function checkFiles(files: CompileOptions['externalData'] = {}): Map<string, Uint8Array> {
+  if (Object.prototype.toString.call(files) !== '[object Object]')
+    throw invalidArgument("externalData must name each file, as in { 'net.onnx.data': bytes }.")
+  return new Map(
+    Object.entries(files).map(([name, bytes]) => [name, toBytes(bytes, 'External data')]),
+  )
 }
 
 async function compileNetwork(

@@ -18,6 +18,8 @@ export type Range = readonly [number, number]
 
 /** `samples`, `tolerance`, `exact`, `packing`, `hideModel` and `interactive` are for networks only. */
 export interface CompileOptions extends SecurityOptions {
+  /** The files that hold the model's weights, by the names that it gives them, such as `net.onnx.data`. */
+  readonly externalData?: Readonly<Record<string, Uint8Array | ArrayBuffer>>
   /** Of any input element, or of each feature for trees and interactive networks. Clients refuse inputs outside it. */
   readonly range: Range | readonly Range[]
   /** Typical inputs. They tune and measure precision, and set an interactive service's ranges. */
