@@ -9,7 +9,12 @@ const MAX_UNPACKED_BYTES = 128 * 2 ** 20
 const MAX_PARTS = 10_000
 const NEEDED_PART = /^xl\/(?!drawings|charts|theme|pivot|calcChain|externalLinks).*\.xml(\.rels)?$/
 
-const WORKSHEET = /<(?:\w+:)?sheetData[\s>]/
+const LISTED_PART = /<(?:[\w.:-]*:)?(?:sheet|Relationship)\s/g
+const WORKSHEET = /<(?:[\w.:-]*:)?sheetData[\s/>]/
+const GRID_TAG = /<(?:[\w.:-]*:)?(c|row)(?![\w.:-])/g
+const PLAIN_TAG =
+  /<(?:\w+:)?\w+(?:[\t\n\r ]+[\w.:-]+\s*=\s*(?:"[\w .:+-]*"|'[\w .:+-]*')){0,32}\s*\/?>/y
+const ADDRESS = /[\s:]r\s*=/g
 const WORKSHEET_END = /<\/(?:\w+:)?worksheet>\s*$/
 const ROW_NUMBER = /<(?:\w+:)?row\s(?:[^<>]*?[\s:])?r\s*=\s*["']([^"'<>]*)/g
 const FILLED_CELL = /<(?:\w+:)?c\s(?:[^<>]*?[\s:])?r\s*=\s*["']([^"'<>]*)["'][^<>]*(?<!\/)>/g
@@ -26,6 +31,7 @@ export function prepareWorkbook(bytes: Uint8Array): Uint8Array {
   let cells = 0
   for (const [path, part] of Object.entries(parts)) {
     const xml = strFromU8(part)
+    if (/^xl\/(_rels\/)?workbook\./.test(path)) checkListing(xml)
     if (!WORKSHEET.test(xml)) continue
     if (!WORKSHEET_END.test(xml.slice(-1000))) throw new Error(`${path} is cut short`)
     cells += rectangleOf(xml)
@@ -42,6 +48,13 @@ export function prepareWorkbook(bytes: Uint8Array): Uint8Array {
     if (shown !== xml) parts[path] = strToU8(shown)
   }
   return zipSync(parts, { level: 0 })
+}
+
+/** The reader's time grows with the square of the listed sheets. */
+function checkListing(xml: string): void {
+  let listed = 0
+  for (const _ of xml.matchAll(LISTED_PART))
+    if (++listed > MAX_PARTS) throw new Error('too many parts are listed')
 }
 
 /** fflate writes no more of a part than its stated size, so the stated sizes bound the memory. */
@@ -62,9 +75,24 @@ function unpack(bytes: Uint8Array): Record<string, Uint8Array> {
   })
 }
 
+/**
+ * The patterns here agree with an XML parser, and take linear time, only on tags as plain as those
+ * that spreadsheets write. This refuses any other row or cell.
+ */
+function countPlainRows(xml: string): number {
+  let rows = 0
+  for (const { 1: name, index } of xml.matchAll(GRID_TAG)) {
+    PLAIN_TAG.lastIndex = index
+    const tag = PLAIN_TAG.exec(xml)?.[0]
+    if (!tag || (tag.match(ADDRESS)?.length ?? 0) > 1) throw new Error('a tag is malformed')
+    if (name === 'row') rows++
+  }
+  return rows
+}
+
 /** The reader fills in every cell from A1 to the last row and column. */
 function rectangleOf(xml: string): number {
-  let rows = 0
+  let rows = countPlainRows(xml)
   let columns = 1
   for (const [, number] of xml.matchAll(ROW_NUMBER)) rows = Math.max(rows, Number(number))
   for (const [, address] of xml.matchAll(FILLED_CELL)) {

@@ -7,6 +7,9 @@ export async function readXlsxSheets(bytes: Uint8Array): Promise<Sheet[]> {
   try {
     const archive = prepareWorkbook(bytes).buffer as ArrayBuffer
     const worksheets = await readWorkbook(archive, { parseNumber: storedNumber })
+    // The limit on cells counts each part once.
+    if (new Set(worksheets.map(({ data }) => data)).size < worksheets.length)
+      throw new Error('a worksheet is listed twice')
     return worksheets.map(({ sheet, data }) => ({ name: sheet, rows: toRows(data) }))
   } catch (cause) {
     if (cause instanceof CipherloomError) throw cause
