@@ -17,7 +17,7 @@ import { ciphertextBytes, compressedBytes } from '../../../schemes/rlwe/sizes.js
 import { MOST_WORDS } from '../filter/filter.js'
 import { MOST_LABELS } from '../filter/labels.js'
 import { type LatticePlan, planLattice } from './lattice-plan.js'
-import type { Method, MethodKind, Weights } from './method.js'
+import { anotherFilter, type Method, type MethodKind, type Weights } from './method.js'
 
 export const latticeMethod: MethodKind = {
   describe({ words, weights }, { keyBits }) {
@@ -156,6 +156,11 @@ class Lattice implements Method {
     const [ring, scheme] = [this.#ring, this.#scheme]
     const { degree, topLevel } = ring
     const { ciphertexts, replyBits } = this.#parameters
+    const isDescribed =
+      weights.length === this.#scores &&
+      words.length === this.#places.size &&
+      words.every((word) => this.#places.has(word))
+    if (!isDescribed) throw anotherFilter()
     // The constant term of x(X) w(1 / X) is the inner product, and 1 / X^i is -X^(n - i).
     const polynomials = weights.map((row) => {
       const parts = Array.from({ length: ciphertexts }, () => new Int32Array(degree))

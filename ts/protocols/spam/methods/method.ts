@@ -1,4 +1,6 @@
 // What a way of scoring encrypted mail provides. Everything that crosses it is bytes.
+
+import { invalidArgument } from '../../../runtime/arguments.js'
 import type { Core } from '../../../runtime/core.js'
 
 /** A weight's magnitude is at most this, and a bias's at most the next. */
@@ -83,3 +85,7 @@ export interface MethodKind {
   read(core: Core, description: Uint8Array, insecure: boolean): Method
   scorer(core: Core, description: Uint8Array, filter: Weights): Scorer
 }
+
+/** For a service file whose manifest and filter don't belong together. */
+export const anotherFilter = (): Error =>
+  invalidArgument('The description is of another filter. Compile the filter again.')

@@ -8,7 +8,7 @@ import { checkSameKey, readKeyId } from '../../../schemes/keys/key-id.js'
 import { type Group, notACiphertext } from '../../../schemes/paillier/group.js'
 import { packSlots, toLittleEndian } from '../../../schemes/paillier/integers.js'
 import type { KeyBits } from '../../../schemes/paillier/key-size.js'
-import { MOST_BIAS, MOST_WEIGHT, type Scorer, type Weights } from './method.js'
+import { anotherFilter, MOST_BIAS, MOST_WEIGHT, type Scorer, type Weights } from './method.js'
 import { codeOf, HASH_BITS, hashWord, slotBitsFor } from './paillier-coding.js'
 import { MOST_ENTRIES, MOST_MAIL_WORDS, Shape } from './paillier-shape.js'
 
@@ -40,7 +40,7 @@ export function createScorer(core: Core, description: Uint8Array, filter: Weight
   // The key size was accepted when the filter was described.
   const shape = shapeOf(filter, Shape.read(description, true).keyBits)
   if (!equalArrays(shape.toBytes(), description)) {
-    throw invalidArgument('The description is of another filter. Compile the filter again.')
+    throw anotherFilter()
   }
   // A word of weight 0 changes no score.
   const [weights] = filter.weights

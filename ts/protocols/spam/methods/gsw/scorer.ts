@@ -3,7 +3,7 @@ import { ByteReader } from '../../../../runtime/bytes.js'
 import { randomBytes } from '../../../../runtime/random.js'
 import { SelectorCircuit } from '../../../../schemes/gsw/selector-circuit.js'
 import type { SelectorScheme } from '../../../../schemes/gsw/selector-scheme.js'
-import type { Scorer, Weights } from '../method.js'
+import { anotherFilter, type Scorer, type Weights } from '../method.js'
 import { withServerKeys } from './keys.js'
 import { WORDS_PER_BLOCK, WORDS_PER_GROUP } from './limits.js'
 import { clearMatcher, encryptedMatcher, type Matcher, type Word } from './matching.js'
@@ -16,6 +16,7 @@ export const queryBytes = (scheme: SelectorScheme, shape: Shape, words: number):
 
 /** Without a clear filter, it scores with the encrypted one in the recipient's key. */
 export function createScorer(scheme: SelectorScheme, shape: Shape, clear?: Weights): Scorer {
+  if (clear && clear.weights.length !== shape.scores) throw anotherFilter()
   const trie = clear && trieOf(scheme.ring.core, shape, clear)
   return (publicKey, query) => {
     const body: ByteReader = new ByteReader(query, 'encrypted words')
