@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import * as inference from 'cipherloom/inference'
 import * as lookup from 'cipherloom/lookup'
 import * as ole from 'cipherloom/ole'
@@ -196,7 +197,7 @@ const textOf = (/** @type {number} */ n) =>
   `note ${n}: ${WORDS.filter((_, bit) => (n >> bit) & 1).join(' ')}`
 
 /**
- * Keeps the actors busy while `meanwhile` runs, and then checks their writes.
+ * Keeps the actors busy while `meanwhile` runs. Then each must succeed again, and its writes are checked.
  * @param {Actor[]} actors
  * @param {() => Promise<void>} meanwhile
  * @param {readonly string[]} expectedCodes errors that are counted; any other ends the run
@@ -204,22 +205,31 @@ const textOf = (/** @type {number} */ n) =>
 export async function perform(actors, meanwhile, expectedCodes = []) {
   const tally = { answered: 0, checked: 0, errors: /** @type {Record<string, number>} */ ({}) }
   let [isOver, count] = [false, 0]
+  let silent = new Set()
+  const allGoOn = async () => {
+    silent = new Set(actors)
+    const deadline = performance.now() + 60_000
+    while (silent.size > 0)
+      assert((await sleep(50).then(() => performance.now())) < deadline, 'A client never recovered')
+  }
   const play = async (/** @type {Actor} */ actor) => {
     while (!isOver) {
       try {
+        const awaited = silent
         await actor.step(count++)
+        awaited.delete(actor)
         tally.answered++
       } catch (error) {
         const { code } = /** @type {{ code: string }} */ (error)
         if (!expectedCodes.includes(code)) throw error
         tally.errors[code] = (tally.errors[code] ?? 0) + 1
-        await new Promise((resolve) => setTimeout(resolve, 100))
+        await sleep(100)
       }
     }
   }
   const playing = Promise.all(actors.map(play))
   try {
-    await Promise.race([playing, meanwhile()])
+    await Promise.race([playing, meanwhile().then(allGoOn)])
   } finally {
     isOver = true
   }

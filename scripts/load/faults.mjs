@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import { mkdtempSync, rmSync, statfsSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { Redis } from 'ioredis'
 import Sqlite from 'libsql'
 import { Random } from '../../tests/support/random.ts'
 import { printTable } from '../bench/report.mjs'
@@ -16,7 +17,8 @@ const LARGEST_SMALL_DISK = 2 ** 28
 /** @typedef {import('./hosts.mjs').Hosts} Hosts */
 
 /** @type {(title: string, tally: Awaited<ReturnType<typeof perform>>) => void} */
-const report = (title, { answered, checked, errors }) =>
+const report = (title, { answered, checked, errors }) => {
+  assert(checked > 0 && Object.keys(errors).length > 0, 'Nothing was written, or no fault was felt')
   printTable(title, [
     {
       'Steps, all right': answered,
@@ -24,6 +26,7 @@ const report = (title, { answered, checked, errors }) =>
       Errors: JSON.stringify(errors),
     },
   ])
+}
 
 /** @type {(names: string[], stage: import('./actors.mjs').Stage) => Promise<import('./actors.mjs').Actor[]>} */
 const cast = (names, stage) => Promise.all(names.map((name) => ACTORS[name](stage)))
@@ -84,6 +87,7 @@ export async function breakCluster(hosts) {
       keepsAll: true,
     }
     const actors = await cast([...Object.keys(ACTORS), 'digits', 'digits', 'table', 'inbox'], stage)
+    let orphans = 0
     const tally = await perform(actors, async () => {
       for (let fault = 0; fault < CLUSTER_FAULTS; fault++) {
         await sleep(random.int(2000, 5000))
@@ -91,6 +95,7 @@ export async function breakCluster(hosts) {
         if (victim === 2) await redis.restart()
         else {
           await workers[victim].kill()
+          orphans += await countOrphans(redis.url)
           workers[victim] = await start('worker')
         }
       }
@@ -100,10 +105,29 @@ export async function breakCluster(hosts) {
       `Two servers and two workers: ${(2 * CLUSTER_FAULTS) / 3} kills of a worker and ${CLUSTER_FAULTS / 3} restarts of Redis, with no retries.`,
       tally,
     )
+    assert(orphans > 0, 'No kill hit a job')
     await Promise.all([...fronts, ...workers].map((host) => host.kill()))
   } finally {
     await Promise.all([postgres.stop(), redis.stop()])
   }
+}
+
+/**
+ * Jobs that stay active for longer than a living worker would take.
+ * @param {string} url
+ */
+async function countOrphans(url) {
+  const client = new Redis(url)
+  const active = async () =>
+    (
+      await Promise.all(
+        (await client.keys('cipherloom:*:active')).map((key) => client.lrange(key, 0, -1)),
+      )
+    ).flat()
+  const before = await active()
+  const after = await sleep(3000).then(active)
+  client.disconnect()
+  return after.filter((job) => before.includes(job)).length
 }
 
 /** @type {(hosts: Hosts, disk: string | undefined) => Promise<void>} */
@@ -127,7 +151,7 @@ export async function fillDisk(hosts, disk) {
       rmSync(ballast)
       await sleep(1000)
     }, ['STORAGE_FULL'])
-    assert(tally.errors.STORAGE_FULL > 0, 'The disk never filled')
+
     await server.kill()
     const sqlite = new Sqlite(join(data, 'cipherloom.db'))
     assert.deepEqual(sqlite.prepare('PRAGMA integrity_check').raw().all(), [['ok']])

@@ -2,7 +2,9 @@
 import assert from 'node:assert/strict'
 import { connect } from 'node:net'
 import { Readable } from 'node:stream'
+import { setTimeout as sleep } from 'node:timers/promises'
 import * as inference from 'cipherloom/inference'
+import { createLargeStudy } from '../../tests/server/large-study.ts'
 import { printTable, short, size } from '../bench/report.mjs'
 import { ACTORS, assertClose, compileModel, compileServices, digits, perform } from './actors.mjs'
 
@@ -70,10 +72,42 @@ export async function sendBadRequests(hosts) {
       'Right answers to another client': answered,
     })
   }
+  rows.push(await leaveUnread(server.url, bystander))
   printTable(
     `${AT_ONCE} of each at once. The server's memory peaked at ${size(server.memory('VmHWM'))}.`,
     rows,
   )
+}
+
+/**
+ * Each connection of another client asks four times for a study of 7 MB, and reads nothing.
+ * @type {(url: string, bystander: import('./actors.mjs').Actor) => Promise<Record<string, string | number>>}
+ */
+async function leaveUnread(url, bystander) {
+  const id = await createLargeStudy(url, 7e6)
+  const { hostname, port, host } = new URL(url)
+  const started = performance.now()
+  const sockets = Array.from({ length: AT_ONCE }, () =>
+    connect({ port: Number(port), host: hostname, localAddress: '127.0.0.2' }).on(
+      'error',
+      () => {},
+    ),
+  )
+  for (const socket of sockets)
+    socket.write(`GET /studies/${id}/record HTTP/1.1\r\nhost: ${host}\r\n\r\n`.repeat(4))
+  const isHeld = async () =>
+    !/^cipherloom_outgoing_bytes \d{1,6}$/m.test(await (await fetch(`${url}/metrics`)).text())
+  const { answered } = await perform([bystander], async () => {
+    do await sleep(1000)
+    while (await isHeld())
+  })
+  for (const socket of sockets) socket.destroy()
+  return {
+    Request: 'Answers left unread',
+    Answers: '429, or cut off',
+    'All refused in (s)': short((performance.now() - started) / 1000),
+    'Right answers to another client': answered,
+  }
 }
 
 /** @type {(url: string, route: string, send: Sending) => Promise<string>} */

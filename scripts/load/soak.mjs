@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { median, printTable, short, size } from '../bench/report.mjs'
 import { ACTORS, compileServices, perform } from './actors.mjs'
@@ -5,6 +6,8 @@ import { watchHealth } from './hosts.mjs'
 
 const CLIENTS = 32
 const PERIODS = 5
+/** From the second period, when the caches are full, to the last. */
+const MOST_GROWTH = 1.1
 
 /** @type {(hosts: import('./hosts.mjs').Hosts, minutes: number) => Promise<void>} */
 export async function soak(hosts, minutes) {
@@ -35,4 +38,5 @@ export async function soak(hosts, minutes) {
       'Slowest (ms)': short(Math.max(...health)),
     },
   ])
+  assert(medians[PERIODS - 1] < MOST_GROWTH * medians[1], 'The memory keeps growing')
 }

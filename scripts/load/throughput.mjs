@@ -1,4 +1,5 @@
 // Recorded requests are sent again, so that the clients take next to nothing from the two cores.
+// Only each client's first reply is decrypted.
 import assert from 'node:assert/strict'
 import { request } from 'node:http'
 import { buffer } from 'node:stream/consumers'

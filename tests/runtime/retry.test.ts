@@ -2,8 +2,10 @@ import * as inference from 'cipherloom/inference'
 import * as program from 'cipherloom/program'
 import * as search from 'cipherloom/search'
 import * as spam from 'cipherloom/spam'
-import { expect, it } from 'vitest'
+import { expect, it, onTestFinished } from 'vitest'
 import { pauseAfter } from '../../ts/runtime/retry.js'
+import { eventually, REFUSAL } from '../server/links.js'
+import { startRelay } from '../server/relay.js'
 import { serve, services } from '../server/services.js'
 
 const refusing = (status: number, code: string) =>
@@ -97,4 +99,39 @@ it("aborts every kind of client's call, and no later one", async () => {
     await call({})
   }
   await expect(collection.list({ signal: controller })).rejects.toThrow('AbortSignal')
+})
+
+it.each(['SERVER_BUSY', 'SESSION_EXPIRED'])(
+  'repeats an interactive run after %s only if none of it came',
+  async (code) => {
+    const relay = await startRelay(`${(await serve()).url}/relu`)
+    onTestFinished(() => relay.close())
+    const refusal = Buffer.concat([
+      Uint8Array.of(REFUSAL),
+      Buffer.from(JSON.stringify({ error: { code, message: 'No.' } })),
+    ])
+    const client = await relay.connect()
+    const runRefusing = (frame: number) => {
+      let seen = 0
+      relay.tamper = ({ direction, packet, pass }) =>
+        pass(direction === 'down' && seen++ === frame ? refusal : packet)
+      return client.run([1, 0, 0, 0])
+    }
+    await runRefusing(-1)
+    await runRefusing(0)
+    expect(relay.links).toBe(2)
+    await expect(runRefusing(1)).rejects.toMatchObject({ code: 'PROTOCOL_VIOLATION' })
+    expect(relay.links).toBe(2)
+  },
+)
+
+it('closes a link whose opening is aborted', async () => {
+  const relay = await startRelay(`${(await serve()).url}/relu`)
+  onTestFinished(() => relay.close())
+  const controller = new AbortController()
+  relay.tamper = () => controller.abort()
+  await expect(relay.connect({ signal: controller.signal })).rejects.toMatchObject({
+    code: 'ABORTED',
+  })
+  await eventually(() => expect(relay.open()).toBe(0))
 })

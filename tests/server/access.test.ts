@@ -54,6 +54,12 @@ describe('tokens', () => {
     }
   })
 
+  it('of the services guard studies that have none of their own', async () => {
+    const { url } = await serve({ tokens: { triple: ALICE } })
+    await expect(statistics.createStudy(url, STUDY)).rejects.toMatchObject({ code: 'UNAUTHORIZED' })
+    expect((await statistics.createStudy(url, STUDY, { token: ALICE })).invitations).toHaveLength(2)
+  })
+
   it("keep a session from another token's holder who has its id", async () => {
     const { url } = await serve({ tokens: { triple: [ALICE, BOB] } })
     const { seen, fetch: recording, uploads } = recorder()

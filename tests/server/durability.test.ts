@@ -6,9 +6,51 @@ import * as lookup from 'cipherloom/lookup'
 import * as program from 'cipherloom/program'
 import * as search from 'cipherloom/search'
 import { describe, expect, it, onTestFinished } from 'vitest'
+import { resealed } from '../support/tamper.js'
 import { compileTimes, recorder, serve, services, temporaryFolder } from './services.js'
 
 describe('a client', () => {
+  it('sends the same requests whether or not a reply failed, also when it closes and is restored', async () => {
+    const [first, second] = [await serve(), await serve()]
+    const visit = async (isForged: boolean) => {
+      const [lines, codes] = [[], []]
+      const forging = async (url, init) => {
+        lines.push(
+          `${init.method} ${url
+            .split('/')
+            .slice(3)
+            .join('/')
+            .replace(/[\w-]{32}/, 'ID')}`,
+        )
+        const response = await fetch(url, init)
+        if (!isForged || !response.ok || !url.endsWith('/requests')) return response
+        return new Response(
+          resealed(new Uint8Array(await response.arrayBuffer()), (copy) =>
+            copy.fill(0x55, 100, 1000),
+          ),
+        )
+      }
+      const note = ({ code }) => codes.push(code)
+      const client = await lookup.connect(`${first.url}/people`, { fetch: forging })
+      await client.run('a').then(() => client.toBytes(), note)
+      await client.close()
+      const other = await lookup.connect(`${first.url}/people`, { fetch: forging })
+      await other.run('a').catch(note)
+      const restored = await lookup.connect(`${second.url}/people`, {
+        keys: other.toBytes(),
+        fetch: forging,
+      })
+      await restored.run('a').catch(note)
+      return { lines, codes }
+    }
+    const { lines, codes } = await visit(false)
+    expect(codes).toEqual([])
+    expect(await visit(true)).toEqual({
+      lines,
+      codes: ['DECRYPTION_FAILED', 'DECRYPTION_FAILED', 'KEY_RETIRED'],
+    })
+  })
+
   it('keeps its session over a restart, and waits while the server is away', async () => {
     const data = temporaryFolder()
     const { server, url, port } = await serve({ data })

@@ -31,7 +31,7 @@ describe('who gets a link', () => {
     }
     await expect(openLink(`${url}/plain`)).rejects.toThrow(failure('NOT_FOUND', /not interactive/))
     await expect(openLink(`${url}/none`)).rejects.toThrow(failure('NOT_FOUND', /has: script/))
-    await expect(openLink(`${url}/a/b`)).rejects.toThrow(failure('NOT_FOUND'))
+    await expect(openLink(`${url}/a/b`)).rejects.toThrow(failure('NOT_FOUND', /no such service/))
     await openLink(`${url}/script/?token=1#part`)
 
     // Other upgrades are declined, and the request is answered as usual.

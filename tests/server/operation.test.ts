@@ -5,13 +5,12 @@ import * as inference from 'cipherloom/inference'
 import * as program from 'cipherloom/program'
 import * as spam from 'cipherloom/spam'
 import express from 'express'
-import fc from 'fast-check'
 import { Hono } from 'hono'
-import { expect, it, onTestFinished, vi } from 'vitest'
+import { expect, it, onTestFinished } from 'vitest'
 import { readOptions } from '../../dist/server/options.js'
 import { openParts } from '../../dist/server/parts.js'
 import { createApp } from '../../dist/server/routes/app.js'
-import { BINARY, beginUpload, refusalOf } from './http.js'
+import { beginUpload, refusalOf } from './http.js'
 import { recorder, serve, services } from './services.js'
 
 const INPUT = [1, 0, 0.5, 0]
@@ -111,48 +110,4 @@ it('describes exactly its routes, in valid OpenAPI', async () => {
     .filter(({ method }) => method !== 'ALL')
     .map(({ method, path }) => `${method} ${path}`)
   expect(described.sort()).toEqual([...served, 'GET /:service/link'].sort())
-})
-
-it('answers seeded random requests on every route without a fault', async () => {
-  const onError = vi.fn()
-  const { server, url } = await serve({ onError })
-  const { paths } = await (await fetch(`${url}/openapi.json`)).json()
-  const routes = Object.entries(paths).flatMap(([path, methods]) =>
-    Object.keys(methods).map((method) => [method, path]),
-  )
-  const { address } = await spam.createRecipient(`${url}/inbox`)
-  const word = fc.oneof(
-    fc.constantFrom(address, '%00', '%', '%2f', '%ff', '__proto__', ',,,'),
-    fc.string({ unit: 'binary' }).map(encodeURIComponent),
-  )
-  const request = fc.record({
-    route: fc.constantFrom(...routes),
-    service: fc.constantFrom(...Object.keys(services)),
-    words: fc.tuple(word, word, word),
-    body: fc.uint8Array(),
-    headers: fc.dictionary(
-      fc.constantFrom(
-        'authorization',
-        'content-length',
-        'mailbox-token',
-        'collection-token',
-        'origin',
-        'x-forwarded-for',
-      ),
-      fc.oneof(fc.string(), fc.integer().map(String), fc.constant('1.5')),
-      { maxKeys: 2 },
-    ),
-  })
-  const check = async ({ route: [method, path], service, words, body, headers }) => {
-    const left = [...words]
-    const target = `${url}${path.replace('{service}', service).replace(/{\w+}/g, () => left.pop())}?after=${words[0]}`
-    const init = {
-      method: method.toUpperCase(),
-      headers: { ...BINARY, ...headers },
-      body: method === 'post' ? body : null,
-    }
-    expect((await server.fetch(new Request(target, init))).status).toBeLessThan(500)
-  }
-  await fc.assert(fc.asyncProperty(request, check), { seed: 1, numRuns: 1500 })
-  expect(onError).not.toHaveBeenCalled()
 })

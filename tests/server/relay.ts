@@ -20,8 +20,9 @@ export async function startRelay(service: string) {
   const relay = {
     links: 0,
     tamper: ({ pass, packet }: Passing): void => pass(packet),
-    connect: () =>
+    connect: (options = {}) =>
       connect(`http://127.0.0.1:${server.address().port}/any`, {
+        ...options,
         fetch: () => fetch(`${service}/manifest`),
       }),
     open: () => server.clients.size,

@@ -75,7 +75,8 @@ async function serve(paths: string[], options: Options): Promise<void> {
       `Listening on ${url}`,
       ...table([...services, ['data', describeStorage(settings)]]),
     ])
-    warnIfOpen(options, settings, [...names, 'studies'])
+    const guardsAny = names.some((name) => Object.hasOwn(settings.tokens ?? {}, name))
+    warnIfOpen(options, settings, guardsAny ? names : [...names, 'studies'])
     await closed
   } finally {
     await server.close()

@@ -1,4 +1,5 @@
 import type { Command } from 'commander'
+import { invalidArgument } from '../runtime/arguments.js'
 import {
   addHostingOptions,
   closeOnSignal,
@@ -22,6 +23,8 @@ export function addWorker(program: Command): void {
 }
 
 async function work(paths: string[], options: HostingOptions): Promise<void> {
+  if (!options.data && !options.database)
+    throw invalidArgument("Give the servers' --database, or on their machine their --data.")
   const settings = await readHostingOptions(paths, options)
   const worker = await withProgress(async (report) => {
     report('Loading the services', 0)

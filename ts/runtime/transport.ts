@@ -15,6 +15,7 @@ export interface Channel {
   readonly manifest: Uint8Array
   /** The id under which the server last took the keys. */
   readonly session?: string | undefined
+  readonly hasAsked?: boolean
   /**
    * The channel keeps `keys`, to upload them again if the server drops them. With an earlier
    * `session` it uploads them only then.
@@ -93,6 +94,7 @@ export async function openChannel(url: string | URL, options: ReachOptions = {})
 class HttpChannel implements Channel {
   readonly manifest: Uint8Array
   session: string | undefined
+  hasAsked = false
   readonly #send: Send
   /** Ends uploads of the keys, which no single call owns. */
   readonly #closing = new AbortController()
@@ -130,6 +132,7 @@ class HttpChannel implements Channel {
       return { reply: body, serverMs: computeTime(headers) }
     }
     const session = this.#currentSession()
+    this.hasAsked = true
     try {
       return await ask(session)
     } catch (error) {

@@ -4,6 +4,7 @@ import { base64Url } from './base64.js'
 import { CipherloomError } from './errors.js'
 import { readRefusal } from './http-client.js'
 import type { Link } from './link.js'
+import { aborted } from './retry.js'
 import { parseServiceUrl } from './transport.js'
 import {
   LINK_PROTOCOL,
@@ -27,13 +28,18 @@ interface Dialled {
   hold(isNeeded: boolean): void
 }
 
-/** Opens a link to the interactive service at this http or https address. */
-export async function openLink(url: string | URL, token?: string): Promise<Link> {
+/** Opens a link to the interactive service at this http or https address. `signal` ends only the opening. */
+export async function openLink(
+  url: string | URL,
+  token?: string,
+  signal?: AbortSignal,
+): Promise<Link> {
   const target = parseServiceUrl(url)
   target.pathname = `${target.pathname.replace(/\/+$/, '')}/link`
   target.hash = ''
   const { socket, hangUp, hold } = await dial(target, token)
-  return new Promise((resolve, reject) => {
+  let abort = (): void => {}
+  return new Promise<Link>((resolve, reject) => {
     let detail: string | undefined
     socket.addEventListener('error', (event) => {
       detail = (event as { message?: string }).message
@@ -63,7 +69,10 @@ export async function openLink(url: string | URL, token?: string): Promise<Link>
         return true
       },
     })
-  })
+    abort = () => link.close(signal && aborted(signal))
+    if (signal?.aborted) abort()
+    else signal?.addEventListener('abort', abort)
+  }).finally(() => signal?.removeEventListener('abort', abort))
 }
 
 async function dial(target: URL, token: string | undefined): Promise<Dialled> {

@@ -17,6 +17,7 @@ import { Links } from './links/links.js'
 import { declineUpgrade } from './links/upgrade.js'
 import { readOptions, type ServerOptions, type Settings } from './options.js'
 import { openParts } from './parts.js'
+import { Pending } from './pending.js'
 import { createApp } from './routes/app.js'
 
 export interface Server {
@@ -40,24 +41,26 @@ export async function startServer(options: ServerOptions, workerFile: URL): Prom
   const parts = await openParts(settings, workerFile)
   const app = createApp(parts)
   const links = new Links(parts, workerFile)
-  let underWay = 0
+  const pending = new Pending()
+  let fetches = 0
   // By default the adapter replaces the process's own Request and Response classes.
   const adapter = getRequestListener(app.fetch, { overrideGlobalObjects: false })
   const listener: Server['listener'] = (request, response) => {
-    underWay++
-    response.once('close', () => underWay--)
-    adapter(request, response)
+    if (pending.add(request.socket, response)) adapter(request, response)
   }
   const http = createHttpServer(settings).on('request', listener)
   http.on('error', (error) => http.listening && parts.monitor.fault(error))
   http.on('upgrade', (request: IncomingMessage, socket: Duplex, head: Buffer) => {
-    if (!links.upgrade(request, socket, head)) declineUpgrade(http, request, socket, head)
+    // The answers that are due before it would be lost.
+    if (pending.has(socket)) socket.destroy()
+    else if (!links.upgrade(request, socket, head)) declineUpgrade(http, request, socket, head)
   })
 
   const stop = async (graceMs: number): Promise<void> => {
     parts.isDraining = true
     const deadline = performance.now() + graceMs
-    while (underWay + links.runs > 0 && performance.now() < deadline) await sleep(DRAIN_POLL_MS)
+    const isBusy = (): boolean => !pending.isEmpty || fetches + links.runs > 0
+    while (isBusy() && performance.now() < deadline) await sleep(DRAIN_POLL_MS)
     await Promise.all([parts.close(), links.close(), hangUp(http)])
   }
   let closing: Promise<void> | undefined
@@ -67,8 +70,8 @@ export async function startServer(options: ServerOptions, workerFile: URL): Prom
       return listen(http, checkInteger(port, 'The port', 0, 65535), host)
     },
     async fetch(request, env) {
-      underWay++
-      return Promise.resolve(app.fetch(request, env ?? {})).finally(() => underWay--)
+      fetches++
+      return Promise.resolve(app.fetch(request, env ?? {})).finally(() => fetches--)
     },
     listener,
     upgrade: (request, socket, head) => links.upgrade(request, socket, Buffer.from(head)),

@@ -27,6 +27,10 @@ export interface ServerLimits {
   readonly uploadStallMs: number
   /** An upload that falls `uploadStallMs` behind this pace is dropped. */
   readonly uploadBytesPerSecond: number
+  /** Answers that clients have yet to read. Each client may have an eighth of it. */
+  readonly outgoingBytes: number
+  /** An answer is cut off if its client takes this long to read the next 64 KiB. */
+  readonly downloadStallMs: number
   /** Ordinary uploads are in memory only while their total size stays within this. */
   readonly inFlightBytes: number
   /** Longer requests run one at a time, each in a newly started thread. */
@@ -69,6 +73,8 @@ const DEFAULTS: ServerLimits = {
   spoolBytes: 2048 * MIB,
   uploadStallMs: 15_000,
   uploadBytesPerSecond: 8192,
+  outgoingBytes: 128 * MIB,
+  downloadStallMs: 30_000,
   inFlightBytes: 48 * MIB,
   largeRequestBytes: 16 * MIB,
   queueLength: 64,

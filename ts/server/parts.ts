@@ -4,6 +4,7 @@ import { type Evaluator, WorkerPool } from './compute/worker-pool.js'
 import { Intake } from './intake.js'
 import { Monitor } from './monitor.js'
 import type { Settings } from './options.js'
+import { Outflow } from './outflow.js'
 import { JobQueue } from './queue/job-queue.js'
 import { Store } from './storage/store.js'
 
@@ -14,6 +15,7 @@ export interface Parts {
   readonly store: Store
   readonly clients: Clients
   readonly intake: Intake
+  readonly outflow: Outflow
   /** It checks keys, also where a queue's workers compute. */
   readonly pool: WorkerPool
   readonly queue: JobQueue | undefined
@@ -43,7 +45,7 @@ export async function openParts(settings: Settings, workerFile: URL): Promise<Pa
     const intake = new Intake(settings.limits, clients)
     const evaluator = queue ?? pool
     const parts = { settings, catalog, store, clients, intake, pool, queue, evaluator, monitor }
-    return { ...parts, isDraining: false, close }
+    return { ...parts, outflow: new Outflow(settings.limits), isDraining: false, close }
   } catch (error) {
     await close()
     throw error

@@ -20,6 +20,10 @@ export class Tokens {
       // An unset environment variable must not leave a service open.
       for (const token of list) checkToken(token, `A token of ${name}`)
     }
+    // Guarding the services shouldn't leave strangers a way to fill the storage.
+    const ofServices = services.flatMap((name) => lists.get(name) ?? [])
+    if (ofServices.length > 0 && !lists.has('studies') && !lists.has('*'))
+      lists.set('studies', ofServices)
     for (const name of names) {
       const list = lists.get(name) ?? lists.get('*')
       if (list) this.#digests.set(name, new Set(list.map(digestOf)))

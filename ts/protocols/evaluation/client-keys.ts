@@ -32,13 +32,13 @@ export class ClientKeys {
   }
 
   /**
-   * A restored client makes its public keys now too. If it did so only when the server asks, a
-   * server could learn from its silence that the secret key has been retired.
+   * A restored client makes its public keys now too, even with a retired secret key. If it couldn't
+   * send them when the server asks, its silence would tell of the retirement.
    */
   async upload(generateKeys: () => Uint8Array): Promise<SetupCost> {
     try {
       const started = performance.now()
-      const keys = generateKeys()
+      const keys = (this.#secret as Secret).despiteRetirement(generateKeys)
       const generated = performance.now()
       const session = this.#savedSession
       await this.#channel.uploadKeys(keys, { session, signal: this.#options.signal })
@@ -58,7 +58,8 @@ export class ClientKeys {
     const secret = this.#secret as Secret
     const { core } = secret.ring
     const stored = secret.toBytes()
-    this.#isSaved = true
+    // Later, whether a caller gets this far may depend on a reply, and `close` would show that.
+    this.#isSaved ||= !this.#channel.hasAsked
     const bytes = seal(core, KIND, hashOf(core, this.#channel.manifest), (body) =>
       body.block(stored).block(new TextEncoder().encode(this.#channel.session ?? '')),
     )

@@ -68,6 +68,6 @@ export interface KeyHolder {
   readonly setupCost: SetupCost
   /** For the `keys` option of `connect`. Whoever has them can decrypt this client's traffic. */
   toBytes(): Uint8Array
-  /** Wipes the secret key. Unless it was saved, the server is asked to drop the others. */
+  /** Wipes the secret key. Unless it was restored, or saved before any run, the server is asked to drop the others. */
   close(): Promise<void>
 }

@@ -28,7 +28,12 @@ export async function connect(url: string | URL, options: ConnectOptions = {}): 
   if (kind === 'forest manifest') return connectForest(core, channel, options)
   if (kind === 'interactive manifest') {
     const { connectInteractive } = await import('./interactive/client.js')
-    return connectInteractive(core, channel.manifest, () => openLink(url, options.token), options)
+    return connectInteractive(
+      core,
+      channel.manifest,
+      (signal) => openLink(url, options.token, signal),
+      options,
+    )
   }
   return new ModelClient(await Connection.open(channel, readManifest, options))
 }

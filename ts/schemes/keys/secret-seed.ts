@@ -88,6 +88,18 @@ export class SecretSeed {
     )
   }
 
+  /** For making public keys, which tells nobody anything. `work` must not decrypt. */
+  despiteRetirement<Result>(work: () => Result): Result {
+    const [wasStored, wasListed] = [this.#wasStoredRetired, retiredKeys.has(this.#name)]
+    this.reinstate()
+    try {
+      return work()
+    } finally {
+      this.#wasStoredRetired = wasStored
+      if (wasListed) retiredKeys.add(this.#name)
+    }
+  }
+
   reinstate(): void {
     this.#wasStoredRetired = false
     retiredKeys.delete(this.#name)

@@ -4,7 +4,7 @@ import { Gate } from '../gate.js'
 import type { WorkerSettings } from '../options.js'
 import { nameOf, type Owner } from '../storage/owner.js'
 import type { Store } from '../storage/store.js'
-import type { Answer, Description } from './tasks.js'
+import type { Answer, Description, Results, Task } from './tasks.js'
 import { Thread } from './thread.js'
 
 export interface Job {
@@ -67,17 +67,21 @@ export class WorkerPool implements Evaluator {
   async open(owner: Owner, keys: Uint8Array, signal: AbortSignal): Promise<void> {
     await this.#onWarmThread(owner, signal, (thread) => {
       const copy = keys.slice()
-      return thread.run({ kind: 'open', owner, keys: copy }, [copy])
+      return this.#inTime(thread, { kind: 'open', owner, keys: copy }, [copy])
     })
   }
 
   respond({ owner, request, isLarge }: Job, signal: AbortSignal): Promise<Answer> {
     const work = async (thread: Thread): Promise<Answer> => {
-      let result = await this.#inTime(thread, { owner, request })
+      let result = await this.#inTime(thread, { kind: 'respond', owner, request }, [request])
       while ('unanswered' in result) {
         const keys = await this.#store.registration(owner)
         if (!keys) throw gone(owner)
-        result = await this.#inTime(thread, { owner, request: result.unanswered, keys })
+        const request = result.unanswered
+        result = await this.#inTime(thread, { kind: 'respond', owner, request, keys }, [
+          request,
+          keys,
+        ])
       }
       return result
     }
@@ -89,15 +93,18 @@ export class WorkerPool implements Evaluator {
     await Promise.all(this.#threads.map((thread) => thread.stop()))
   }
 
-  async #inTime(thread: Thread, task: Omit<Job, 'isLarge'> & { keys?: Uint8Array<ArrayBuffer> }) {
+  async #inTime<T extends Task>(
+    thread: Thread,
+    task: T,
+    moved: Uint8Array<ArrayBuffer>[],
+  ): Promise<Results[T['kind']]> {
     this.#checkOpen()
     let stopping: Promise<void> | undefined
     const timer = setTimeout(() => {
       stopping = thread.stop()
     }, this.#computeMs)
     try {
-      const moved = task.keys ? [task.request, task.keys] : [task.request]
-      return await thread.run({ kind: 'respond', ...task }, moved)
+      return await thread.run(task, moved)
     } catch (error) {
       throw stopping ? computedTooLong(this.#computeMs) : error
     } finally {

@@ -67,6 +67,7 @@ export async function connectRedis(url: string, monitor: Monitor): Promise<Conne
     throw new CipherloomError('NETWORK_ERROR', reason)
   }
   isOpen = true
+  hasty.on('reconnecting', () => onError(new Error('The connection to Redis was lost')))
   const patient = connect({ maxRetriesPerRequest: null })
   // BullMQ makes more connections from this one. They must report and end as it does.
   const copies: Redis[] = []

@@ -98,6 +98,7 @@ function admit(parts: Parts): MiddlewareHandler<Env> {
     const peer = c.env.incoming?.socket.remoteAddress
     const client = clientOf(peer, c.req.header('x-forwarded-for'), parts.settings.proxies)
     c.set('caller', { request: c.req.raw, client })
+    c.set('outflow', parts.outflow)
     if (c.req.path !== '/health') parts.clients.count(client)
     // PostgreSQL's text cannot hold this character.
     if (/%00|\0/.test(c.req.path)) notFound('path')

@@ -6,7 +6,7 @@ import { CipherloomError } from '../../runtime/errors.js'
 import { idOf } from '../../runtime/web-crypto.js'
 import type { Parts } from '../parts.js'
 import { Entrance } from './entrance.js'
-import { type Env, NO_STORE, notFound, sendBytes, timingHeader } from './replies.js'
+import { type Env, notFound, sendBytes, sendStored, timingHeader } from './replies.js'
 
 const COLLECTIONS = {
   protocol: 'search',
@@ -26,9 +26,13 @@ export function collectionRoutes(parts: Parts): Hono<Env> {
     return c.body(null, 204)
   })
   app.get('/collections/:address/documents', async (c) => {
-    const listed = await store.list((await entrance.openOwn(c)).owner)
-    const documents = listed.map(({ name, note, ...sizes }) => ({ id: name, tag: note, ...sizes }))
-    return c.json({ documents }, 200, NO_STORE)
+    const { owner } = await entrance.openOwn(c)
+    return sendStored(c, async () => {
+      const listed = await store.list(owner)
+      return {
+        documents: listed.map(({ name, note, ...sizes }) => ({ id: name, tag: note, ...sizes })),
+      }
+    })
   })
   app.post('/collections/:address/documents', async (c) => {
     const { owner, rules } = await entrance.openOwn(c)
@@ -50,14 +54,16 @@ export function collectionRoutes(parts: Parts): Hono<Env> {
     const tooMuch = `Ask for at most ${bodies} documents at a time, of ${bodyBytes} bytes in all.`
     const ids = c.req.param('ids').split(',')
     if (ids.length > bodies) throw new CipherloomError('LIMIT_EXCEEDED', tooMuch)
-    const found: Uint8Array[] = []
-    for (const id of ids) {
-      const body = await store.item(owner, id)
-      if (body) found.push(body)
-      if (found.reduce((sum, { length }) => sum + length, 0) > bodyBytes)
-        throw new CipherloomError('LIMIT_EXCEEDED', tooMuch)
-    }
-    return sendBytes(c, rules.writeBodies(found))
+    return sendStored(c, async () => {
+      const found: Uint8Array[] = []
+      for (const id of ids) {
+        const body = await store.item(owner, id)
+        if (body) found.push(body)
+        if (found.reduce((sum, { length }) => sum + length, 0) > bodyBytes)
+          throw new CipherloomError('LIMIT_EXCEEDED', tooMuch)
+      }
+      return rules.writeBodies(found)
+    })
   })
   app.post('/collections/:address/searches', async (c) => {
     const { owner, rules } = await entrance.openOwn(c)

@@ -46,7 +46,9 @@ export class Entrance<Rules extends OwnerRules> {
   async open(c: Context<Env>): Promise<{ owner: Owner; rules: Rules }> {
     const { noun, loadRules } = this.#kind
     const owner = { kind: noun, service: this.#serviceOf(c), address: c.req.param('address') ?? '' }
-    const registration = (await this.#parts.store.registration(owner)) ?? notFound(noun)
+    const { outflow, store } = this.#parts
+    const registration =
+      (await outflow.load(c.var.caller, () => store.registration(owner))) ?? notFound(noun)
     return { owner, rules: await loadRules(registration) }
   }
 

@@ -6,7 +6,7 @@ import { idOf } from '../../runtime/web-crypto.js'
 import type { Parts } from '../parts.js'
 import { Entrance, type PlaceKind } from './entrance.js'
 
-import { type Env, NO_STORE, notFound, sendBytes, timingHeader } from './replies.js'
+import { type Env, notFound, sendBytes, sendStored, timingHeader } from './replies.js'
 
 const MAILBOXES: PlaceKind<OwnerRules> = {
   protocol: 'spam',
@@ -48,13 +48,19 @@ export function mailRoutes(parts: Parts): Hono<Env> {
     })
   })
   app.get('/mailboxes/:address/mails', async (c) => {
-    const listed = await store.list(await openOwn(c))
-    const mails = listed.map(({ name, note, bytes }) => ({ id: name, manifest: note, bytes }))
-    return c.json({ mails }, 200, NO_STORE)
+    const owner = await openOwn(c)
+    return sendStored(c, async () => {
+      const listed = await store.list(owner)
+      return { mails: listed.map(({ name, note, bytes }) => ({ id: name, manifest: note, bytes })) }
+    })
   })
-  app.get('/mailboxes/:address/mails/:id', async (c) =>
-    sendBytes(c, (await store.item(await openOwn(c), c.req.param('id'))) ?? notFound('mail')),
-  )
+  app.get('/mailboxes/:address/mails/:id', async (c) => {
+    const owner = await openOwn(c)
+    return sendStored(
+      c,
+      async () => (await store.item(owner, c.req.param('id'))) ?? notFound('mail'),
+    )
+  })
   app.delete('/mailboxes/:address/mails/:id', async (c) => {
     await store.remove(await openOwn(c), c.req.param('id'))
     return c.body(null, 204)
@@ -62,7 +68,7 @@ export function mailRoutes(parts: Parts): Hono<Env> {
   app.get('/manifests/:id', async (c) => {
     // A manifest is found only under its own service, whose token was checked.
     const name = `${c.req.param('service')}/${c.req.param('id')}`
-    return sendBytes(c, (await store.manifest(name)) ?? notFound('manifest'))
+    return sendStored(c, async () => (await store.manifest(name)) ?? notFound('manifest'))
   })
   return app
 }

@@ -52,7 +52,7 @@ function probe(ping: () => Promise<void>): () => Promise<'ok' | 'down'> {
   }
 }
 
-function addGauges({ monitor, intake, pool, store, queue }: Parts): void {
+function addGauges({ monitor, intake, outflow, pool, store, queue }: Parts): void {
   const usage = (column: 1 | 2) => async (): Promise<[string, number][]> =>
     (await store.usage()).map((row) => [row[0], row[column]])
   monitor.gauge(
@@ -64,6 +64,11 @@ function addGauges({ monitor, intake, pool, store, queue }: Parts): void {
     'cipherloom_waiting',
     'Uploads that wait for memory or a thread.',
     () => intake.waiting + pool.waiting,
+  )
+  monitor.gauge(
+    'cipherloom_outgoing_bytes',
+    'Answers that clients have yet to read.',
+    () => outflow.bytes,
   )
   monitor.gauge('cipherloom_busy_threads', 'Threads that are computing.', () => pool.busy)
   monitor.gauge('cipherloom_stored', 'Sessions, studies, mailboxes and collections.', usage(1))

@@ -3,22 +3,36 @@ import { CipherloomError } from '../../runtime/errors.js'
 import { HTTP_STATUS } from '../../runtime/http-status.js'
 import type { Caller } from '../intake.js'
 import type { Refusal } from '../monitor.js'
+import type { Outflow } from '../outflow.js'
 
 /** What the first steps of a request leave for its route and its log entry. */
 export interface Env {
-  Bindings: { incoming?: { socket: { remoteAddress?: string | undefined } } }
+  Bindings: { incoming?: { socket: { remoteAddress?: string | undefined; destroy(): void } } }
   /** `token` is the digest of the bearer token, or '' for an open service. */
-  Variables: { caller: Caller; token: string; code: string | undefined }
+  Variables: { caller: Caller; outflow: Outflow; token: string; code: string | undefined }
 }
 
 export const NO_STORE = { 'cache-control': 'no-store' }
 
-export function sendBytes(c: Context, bytes: Uint8Array, headers = {}): Response {
-  return c.body(bytes as Uint8Array<ArrayBuffer>, 200, {
+export function sendBytes(c: Context<Env>, bytes: Uint8Array, headers = {}): Response {
+  const body = c.var.outflow.bodyOf(c.var.caller.client, bytes, c.env.incoming?.socket)
+  return c.body(body as ReadableStream, 200, {
     'content-type': 'application/octet-stream',
     'content-length': String(bytes.length),
     ...NO_STORE,
     ...headers,
+  })
+}
+
+/** For what comes from the database. Anything but bytes is sent as JSON. */
+export function sendStored(
+  c: Context<Env>,
+  read: () => Promise<Uint8Array | object>,
+): Promise<Response> {
+  return c.var.outflow.load(c.var.caller, async () => {
+    const stored = await read()
+    if (stored instanceof Uint8Array) return sendBytes(c, stored)
+    return sendBytes(c, Buffer.from(JSON.stringify(stored)), { 'content-type': 'application/json' })
   })
 }
 

@@ -8,7 +8,7 @@ import { equalArrays } from '../../runtime/bytes.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import type { Parts } from '../parts.js'
 import type { Owner } from '../storage/owner.js'
-import { type Env, NO_STORE, notFound, sendBytes } from './replies.js'
+import { type Env, notFound, sendStored } from './replies.js'
 
 const studyAt = (address: string): Owner => ({ kind: 'study', service: '', address })
 
@@ -46,16 +46,18 @@ export function studyRoutes({
       'This link is an invitation to a study. Paste it into a study page, or run: cipherloom stats join LINK SHEET',
     )
   })
-  app.get('/:id/record', async (c) => sendBytes(c, await recordOf(c.req.param('id'))))
+  app.get('/:id/record', (c) => sendStored(c, () => recordOf(c.req.param('id'))))
   app.get('/:id/messages', async (c) => {
     const after = c.req.query('after') ?? '0'
     if (!/^\d{1,9}$/.test(after)) throw invalidArgument('after must be a count of messages.')
-    const listed = await store.list(await find(c.req.param('id')), Number(after))
-    return c.json({ slots: listed.map(({ name }) => name) }, 200, NO_STORE)
+    return sendStored(c, async () => {
+      const listed = await store.list(await find(c.req.param('id')), Number(after))
+      return { slots: listed.map(({ name }) => name) }
+    })
   })
-  app.get('/:id/messages/:slot', async (c) => {
-    const message = await store.item(studyAt(c.req.param('id')), c.req.param('slot'))
-    return sendBytes(c, message ?? notFound('message'))
+  app.get('/:id/messages/:slot', (c) => {
+    const { id, slot } = c.req.param()
+    return sendStored(c, async () => (await store.item(studyAt(id), slot)) ?? notFound('message'))
   })
   app.post('/:id/messages', async (c) => {
     const id = c.req.param('id')

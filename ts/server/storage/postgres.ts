@@ -11,7 +11,7 @@ const PATIENCE_MS = 60_000
 
 export async function openPostgres(url: string): Promise<Database> {
   const { default: pg } = await importPeer(() => import('pg'), 'pg')
-  const pool = new pg.Pool({
+  const settings = {
     connectionString: url,
     connectionTimeoutMillis: 5000,
     query_timeout: PATIENCE_MS,
@@ -22,9 +22,12 @@ export async function openPostgres(url: string): Promise<Database> {
       getTypeParser: (type: number) =>
         BIGINT_AND_NUMERIC.includes(type) ? Number : pg.types.getTypeParser(type),
     },
-  })
+  }
+  // Writes that wait for a lock must leave connections for reads and health checks.
+  const [pool, writers] = [new pg.Pool(settings), new pg.Pool(settings)]
   // The pool replaces a connection that breaks, and a statement on it fails by itself.
-  pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}))
+  for (const each of [pool, writers])
+    each.on('error', () => {}).on('connect', (client) => client.on('error', () => {}))
   try {
     await pool.query('SELECT 1')
   } catch (cause) {
@@ -42,7 +45,7 @@ export async function openPostgres(url: string): Promise<Database> {
     types: { bytes: 'BYTEA', serial: 'BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY' },
     query: queryOn(pool, explain),
     async transaction(topic, work) {
-      const client = await pool.connect().catch(explain)
+      const client = await writers.connect().catch(explain)
       const query = queryOn(client, explain)
       let isBroken = false
       try {
@@ -61,7 +64,9 @@ export async function openPostgres(url: string): Promise<Database> {
         client.release(isBroken)
       }
     },
-    close: () => pool.end(),
+    async close() {
+      await Promise.all([pool.end(), writers.end()])
+    },
   }
 }
 

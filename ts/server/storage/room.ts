@@ -6,6 +6,9 @@ import type { Owner } from './owner.js'
 
 /** Each row counts for this much besides its bytes, so that tiny ones aren't free. */
 export const ROW_BYTES = 256
+/** Writes add up all owners, so these two bound their number. Mailboxes and collections have large keys. */
+export const LEAST_STUDY_BYTES = 2 ** 16
+const MOST_SESSIONS = 20_000
 const MOST_ITEMS = 10_000
 /** Of `dataBytes`. An empty mailbox takes any one mail. */
 const MAILBOX_SHARE = 1 / 8
@@ -50,9 +53,10 @@ export async function makeRoomForKeys(
   await query(
     `DELETE FROM cipherloom_owners WHERE name IN (
       SELECT name FROM (
-        SELECT name, sum(held) OVER (ORDER BY used DESC, name) AS total
+        SELECT name, sum(held) OVER newest AS total, count(*) OVER newest AS place
         FROM cipherloom_owners WHERE kind = 'session'
-      ) AS sessions WHERE total > ?
+        WINDOW newest AS (ORDER BY used DESC, name)
+      ) AS sessions WHERE total > ? OR place >= ${MOST_SESSIONS}
     )`,
     storedKeyBytes - bytes,
   )

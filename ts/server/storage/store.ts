@@ -5,7 +5,13 @@ import type { Database, Field } from './database.js'
 import { Expiry } from './expiry.js'
 import { nameOf, type Owner } from './owner.js'
 import { openPostgres } from './postgres.js'
-import { checkOwnersRoom, checkRoom, makeRoomForKeys, ROW_BYTES } from './room.js'
+import {
+  checkOwnersRoom,
+  checkRoom,
+  LEAST_STUDY_BYTES,
+  makeRoomForKeys,
+  ROW_BYTES,
+} from './room.js'
 import { migrate } from './schema.js'
 import { openSqlite } from './sqlite.js'
 
@@ -59,7 +65,11 @@ export class Store {
 
   /** An owner that is there already stays as it is. What it holds counts for `client`. */
   async register(owner: Owner, registration: Uint8Array, client: string): Promise<void> {
-    const [name, bytes] = [nameOf(owner), registration.length + ROW_BYTES]
+    const name = nameOf(owner)
+    const bytes = Math.max(
+      registration.length + ROW_BYTES,
+      owner.kind === 'study' ? LEAST_STUDY_BYTES : 0,
+    )
     const isSession = owner.kind === 'session'
     if (isSession) await this.expiry.recordUses()
     await this.#database.transaction(isSession ? 'sessions' : name, async (query) => {

@@ -24,14 +24,14 @@ interface Connection {
 
 interface Reconnection {
   readonly retries: number | undefined
-  openLink(): Promise<Link>
+  openLink(signal: AbortSignal | undefined): Promise<Link>
   setUp(link: Link): Promise<Connection>
 }
 
 export async function connectInteractive(
   core: Core,
   manifestBytes: Uint8Array,
-  openLink: () => Promise<Link>,
+  openLink: Reconnection['openLink'],
   { keys, retries, signal }: ConnectOptions = {},
 ): Promise<Client> {
   if (keys !== undefined) throw noSavedKeys()
@@ -52,17 +52,22 @@ export async function connectInteractive(
     }
   }
   const open = async (): Promise<Client> => {
-    const link = await openLink()
-    return new InteractiveClient(manifest, link, await setUp(link), { openLink, setUp, retries })
+    const link = await openLink(signal)
+    const connection = await closingOnAbort(link, signal, () => setUp(link))
+    return new InteractiveClient(manifest, link, connection, { openLink, setUp, retries })
   }
-  const opening = withRetries(open, BUSY, { retries, signal })
-  return unlessAborted(opening, signal).catch((error) => {
-    opening.then(
-      (client) => client.close(),
-      () => {},
-    )
-    throw error
-  })
+  return withRetries(open, BUSY, { retries, signal })
+}
+
+async function closingOnAbort<Result>(
+  link: Link,
+  signal: AbortSignal | undefined,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const abort = (): void => link.close(signal && aborted(signal))
+  if (signal?.aborted) abort()
+  signal?.addEventListener('abort', abort)
+  return work().finally(() => signal?.removeEventListener('abort', abort))
 }
 
 function noSavedKeys(): CipherloomError {
@@ -148,9 +153,6 @@ class InteractiveClient implements Client {
     cost: Tally,
     options: RunOptions,
   ): Promise<number[] | undefined> {
-    const { signal } = options
-    const abort = (): void => this.#link.close(signal && aborted(signal))
-    signal?.addEventListener('abort', abort)
     try {
       return await this.#runOnce(values, cost, options).catch((error) => {
         // The server closed the idle link just as the run began.
@@ -165,18 +167,37 @@ class InteractiveClient implements Client {
       }
       this.#drop()
       throw error
-    } finally {
-      signal?.removeEventListener('abort', abort)
     }
   }
 
   async #runOnce(
     values: Float64Array,
     cost: Tally,
-    { onLayer, signal }: RunOptions,
+    options: RunOptions,
   ): Promise<number[] | undefined> {
-    const { line, session } = await this.#connect()
-    if (signal?.aborted) throw aborted(signal)
+    const connection = await this.#connect(options.signal)
+    const { meter } = connection.line
+    const heard = meter.receivedBytes
+    try {
+      return await closingOnAbort(this.#link, options.signal, () =>
+        this.#compute(connection, values, cost, options),
+      )
+    } catch (cause) {
+      const asksAgain = [...BUSY, 'SESSION_EXPIRED'].includes((cause as CipherloomError)?.code)
+      if (!asksAgain || meter.receivedBytes === heard) throw cause
+      // Otherwise a server could try one forged reply after another on the same input.
+      throw new CipherloomError('PROTOCOL_VIOLATION', 'The server broke the run off midway.', {
+        cause,
+      })
+    }
+  }
+
+  async #compute(
+    { line, session }: Connection,
+    values: Float64Array,
+    cost: Tally,
+    { onLayer }: RunOptions,
+  ): Promise<number[] | undefined> {
     const [before, started] = [{ ...line.meter }, performance.now()]
     const meter = new LayerMeter(line, this.#manifest.network.steps, onLayer)
     const { output, serverMs } = await session.run(values, (step) => {
@@ -202,13 +223,13 @@ class InteractiveClient implements Client {
   }
 
   /** A server may close an idle link, and no run is lost by opening another. */
-  async #connect(): Promise<Connection> {
+  async #connect(signal: AbortSignal | undefined): Promise<Connection> {
     if (this.#ending) throw this.#ending
     if (this.#connection && !this.#link.isClosed) return this.#connection
     this.#drop()
-    this.#link = await this.#again.openLink()
+    this.#link = await this.#again.openLink(signal)
     if (this.#ending) throw this.#ending
-    this.#connection = await this.#again.setUp(this.#link)
+    this.#connection = await closingOnAbort(this.#link, signal, () => this.#again.setUp(this.#link))
     if (this.#ending) throw this.#ending
     return this.#connection
   }
