@@ -12,9 +12,10 @@ Program::Program(const double* code) {
     step.last_use = index;
     step.terms.resize(next_size());
     for (Term& term : step.terms) {
-      term.source = next_size();
+      // Nothing checks an input's source, so it may not be a size at all.
+      const double source = *code++;
+      term.source = step.operation == Operation::kInput ? index : static_cast<size_t>(source);
       term.argument = *code++;
-      if (step.operation == Operation::kInput) term.source = index;
       steps_[term.source].last_use = index;
     }
   }

@@ -34,7 +34,9 @@ inline std::vector<double> assemble(size_t top, const std::vector<Slots>& vector
   program.step(kOutput, kOutputLevel, {{z, 0}});
   program.step(kOutput, kOutputLevel, {{program.step(kMask, kOutputLevel, {{z, kTerms}}), 1}});
   for (const Slots& vector : vectors) program.vector({vector.begin(), vector.end()});
-  return program.code();
+  std::vector<double> code = program.code();
+  code[4] = -1;  // The first input's source, which a service file may set to anything.
+  return code;
 }
 
 inline Bytes pack_inputs(Scheme& bfv, const std::array<Slots, 2>& values) {
