@@ -30,7 +30,9 @@ void Approximation::write(BitWriter& writer, std::span<const int64_t> residues) 
       write_drum(writer, x);
     } else {
       const int64_t rounded = nearby(x);
-      writer.write(rounded == q_ ? 0 : static_cast<uint64_t>(rounded >> dropped_), kept_);
+      // A mask turns q into 0, since keys and ciphertexts pass here before they are public.
+      const uint64_t is_below_q = wide_sign_mask(rounded - q_);
+      writer.write(static_cast<uint64_t>(rounded >> dropped_) & is_below_q, kept_);
     }
   }
 }
