@@ -1,13 +1,12 @@
 // Builds tests/cpp/native and the portable core for this machine, with AddressSanitizer and
 // UndefinedBehaviorSanitizer. The compiler is $CXX, or else c++.
-import { execFileSync, spawnSync } from 'node:child_process'
+import { spawnSync } from 'node:child_process'
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { LANGUAGE_FLAGS } from './build-core.mjs'
-import { inParallel, run, runAsScript } from './lib/commands.mjs'
-import { listFiles, root } from './lib/files.mjs'
-import { withLock } from './lib/lock.mjs'
-import { makeIfStale } from './lib/stamps.mjs'
+import { runAsScript } from './lib/commands.mjs'
+import { root } from './lib/files.mjs'
+import { buildProgram } from './lib/native.mjs'
 
 const [COMPILER, ...COMPILER_FLAGS] = (process.env.CXX?.trim() || 'c++').split(/\s+/)
 const FOLDER = 'build/native'
@@ -42,33 +41,9 @@ export function whyNoSanitizers() {
 }
 
 /** @returns {Promise<string>} the path of the test program */
-export async function buildNative() {
-  const program = `${FOLDER}/sanitized`
-  const files = [...listFiles('cpp'), ...listFiles('tests/cpp/native')]
-  // The test includes the boundary's sources, as if they were headers.
-  const included = files.filter((file) => file.endsWith('.h') || file.startsWith('cpp/wasm/'))
-  const sources = files.filter(
-    (file) => file.endsWith('.cpp') && !file.endsWith('_simd.cpp') && !included.includes(file),
-  )
-  const settings = [execFileSync(COMPILER, [...COMPILER_FLAGS, '--version']).toString(), ...FLAGS]
-  /** @param {string} source */
-  const objectOf = (source) => `${FOLDER}/${source.replace(/\.cpp$/, '.o')}`
-
-  await withLock(join(root, 'build/native.lock'), async () => {
-    // The test takes longest, so it starts first.
-    await inParallel(sources.toReversed(), (source) => {
-      const object = objectOf(source)
-      return makeIfStale(object, { inputs: [source, ...included], settings }, () => {
-        mkdirSync(dirname(join(root, object)), { recursive: true })
-        return run(COMPILER, [...FLAGS, '-c', source, '-o', object])
-      })
-    })
-    const objects = sources.map(objectOf)
-    await makeIfStale(program, { inputs: objects, settings }, () =>
-      run(COMPILER, [...FLAGS, ...objects, '-o', program]),
-    )
-  })
-  return join(root, program)
+export function buildNative() {
+  const build = { folder: FOLDER, compiler: COMPILER, flags: FLAGS }
+  return buildProgram('tests/cpp/native/main.cpp', build)
 }
 
 await runAsScript(import.meta.url, async () => console.log(await buildNative()))

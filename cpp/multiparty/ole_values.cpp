@@ -3,6 +3,7 @@
 #include <bit>
 #include <vector>
 
+#include "math/declassify.h"
 #include "math/residues.h"
 #include "math/rows.h"
 
@@ -51,7 +52,8 @@ void sample_values(std::span<double> out, int64_t t, Generator& generator) {
     for (size_t i = 0; i < batch.size() && filled < out.size(); i += 2) {
       const auto value = static_cast<int64_t>((batch[i] | uint64_t{batch[i + 1]} << 32) & mask);
       out[filled] = static_cast<double>(value);
-      filled += static_cast<size_t>(value < t);
+      // Draws are independent, so which ones are rejected says nothing about those that are kept.
+      filled += static_cast<size_t>(declassified(value < t));
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <bit>
 #include <vector>
 
+#include "math/declassify.h"
 #include "math/limbs.h"
 #include "math/words.h"
 
@@ -42,7 +43,8 @@ void sample_uniform(uint32_t* out, size_t n, const Modulus& p, Generator& genera
   for (size_t filled = 0; filled < n;) {
     for (const uint32_t word : generator.next()) {
       out[filled] = word & mask;
-      filled += static_cast<size_t>((word & mask) < bound);
+      // Draws are independent, so which ones are rejected says nothing about those that are kept.
+      filled += static_cast<size_t>(declassified((word & mask) < bound));
       if (filled == n) break;
     }
   }

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "math/buffer.h"
+#include "math/declassify.h"
 
 namespace cipherloom {
 
@@ -44,7 +45,8 @@ void sample_residues(int64_t* out, size_t count, const Residues& ring, Generator
     const Generator::Batch& batch = generator.next();
     for (size_t i = 0; i < batch.size() && filled < count; i += step) {
       out[filled] = static_cast<int64_t>((batch[i] | uint64_t{batch[i + step - 1]} << 32) & mask);
-      filled += static_cast<size_t>(out[filled] < ring.modulus());
+      // Draws are independent, so which ones are rejected says nothing about those that are kept.
+      filled += static_cast<size_t>(declassified(out[filled] < ring.modulus()));
     }
   }
 }

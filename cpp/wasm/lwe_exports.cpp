@@ -14,8 +14,8 @@ namespace cipherloom {
 namespace {
 
 using namespace lwe;
-using SecretHandle = const Handle<SmallVector>*;
-using KeyHandle = const Handle<Matrix>*;
+using LweSecret = const Handle<SmallVector>*;
+using LweKey = const Handle<Matrix>*;
 
 size_t exact_bytes(size_t residues, const Lattice& lattice) {
   return (residues * lattice.ring.bits() + 7) / 8;
@@ -43,7 +43,7 @@ Object* lwe_secret_create(const double* fields, size_t columns, const uint8_t* s
 
 // This and the next give simulated hardware its operands.
 CIPHERLOOM_EXPORT(lwe_secret_read)
-void lwe_secret_read(int32_t* out, SecretHandle secret) { std::ranges::copy(secret->value, out); }
+void lwe_secret_read(int32_t* out, LweSecret secret) { std::ranges::copy(secret->value, out); }
 
 // Row by row, for q up to 2^31.
 CIPHERLOOM_EXPORT(lwe_expand_matrix)
@@ -58,7 +58,7 @@ void lwe_expand_matrix(int32_t* out, const double* fields, const uint8_t* seed) 
 
 // Each column is padded to a byte.
 CIPHERLOOM_EXPORT(lwe_public_generate)
-void lwe_public_generate(uint8_t* out, const double* fields, SecretHandle secret,
+void lwe_public_generate(uint8_t* out, const double* fields, LweSecret secret,
                          const uint8_t* mask_seed, const uint8_t* seed) {
   const Lattice lattice = read_lattice(fields);
   const Matrix a = Matrix::expand(lattice, mask_seed, false);
@@ -83,8 +83,8 @@ Object* lwe_public_create(const double* fields, size_t columns, const uint8_t* m
 }
 
 CIPHERLOOM_EXPORT(lp_encrypt)
-size_t lp_encrypt(uint8_t* out, const double* fields, KeyHandle key, const uint8_t* bits,
-                  size_t count, const uint8_t* seed) {
+size_t lp_encrypt(uint8_t* out, const double* fields, LweKey key, const uint8_t* bits, size_t count,
+                  const uint8_t* seed) {
   const Lattice lattice = read_lattice(fields);
   Generator generator(seed);
   Vector sample(lattice.n + count);
@@ -126,9 +126,9 @@ size_t lwe_sample_bytes(const double* fields, const uint8_t* bytes, size_t lengt
 
 // Writes `count` values, then their errors, and returns the largest error's magnitude.
 CIPHERLOOM_EXPORT(lwe_decrypt)
-double lwe_decrypt(double* out, SecretHandle secret, double step, double largest,
-                   const double* fields, const uint8_t* bytes, size_t length, size_t count,
-                   Method method, unsigned dropped) {
+double lwe_decrypt(double* out, LweSecret secret, double step, double largest, const double* fields,
+                   const uint8_t* bytes, size_t length, size_t count, Method method,
+                   unsigned dropped) {
   const Lattice lattice = read_lattice(fields);
   Vector sample(lattice.n + count);
   unpack_sample(sample, {bytes, length}, lattice, Approximation(lattice.ring, method, dropped));
@@ -155,7 +155,7 @@ size_t lwe_add(uint8_t* out, const double* fields, const uint8_t* x, const uint8
 }
 
 CIPHERLOOM_EXPORT(gsw_encrypt_with_secret)
-void gsw_encrypt_with_secret(uint8_t* out, const double* fields, SecretHandle secret, uint8_t bit,
+void gsw_encrypt_with_secret(uint8_t* out, const double* fields, LweSecret secret, uint8_t bit,
                              const uint8_t* mask_seed, const uint8_t* seed) {
   const Lattice lattice = read_lattice(fields);
   Generator generator(seed);
@@ -164,7 +164,7 @@ void gsw_encrypt_with_secret(uint8_t* out, const double* fields, SecretHandle se
 }
 
 CIPHERLOOM_EXPORT(gsw_encrypt_with_public)
-void gsw_encrypt_with_public(uint8_t* out, const double* fields, KeyHandle key, uint8_t bit,
+void gsw_encrypt_with_public(uint8_t* out, const double* fields, LweKey key, uint8_t bit,
                              const uint8_t* seed) {
   Generator generator(seed);
   gsw_encrypt_public(out, bit, key->value, read_lattice(fields), generator);

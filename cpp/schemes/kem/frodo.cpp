@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "math/buffer.h"
+#include "math/declassify.h"
 #include "schemes/kem/frodo_encoding.h"
 #include "schemes/kem/rejection.h"
 
@@ -48,6 +49,7 @@ void Kem::generate_keys(uint8_t* public_key, uint8_t* secret_key, const uint8_t*
   const uint8_t* error_seed = randomness + secret_bytes();
   const Bytes z{error_seed + error_seed_bytes(), kMatrixSeedBytes};
   Shake(level_.rate, {z}).read(public_key, kMatrixSeedBytes);
+  declassify(public_key, kMatrixSeedBytes);  // The seed of A is part of the public key.
 
   SecretVector<uint16_t> samples(2 * entries());
   sample(samples, kKeyDomain, error_seed);

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstring>
 
+#include "math/declassify.h"
 #include "math/rows.h"
 #include "random/shake.h"
 #include "schemes/kem/rejection.h"
@@ -29,6 +30,7 @@ void Kem::generate_keys(uint8_t* public_key, uint8_t* secret_key, const uint8_t*
   SecretVector<uint8_t> noise_seed(kSymmetricBytes);
   Shake seeds(ShakeRate::k256, {kKeyDomain, symmetric(randomness)});
   seeds.read(public_seed, kSymmetricBytes);
+  declassify(public_seed, kSymmetricBytes);  // It is part of the public key.
   seeds.read(noise_seed.data(), kSymmetricBytes);
 
   Polynomial a(ring_.degree());

@@ -1,5 +1,6 @@
 #include "schemes/paillier/keys.h"
 
+#include "math/declassify.h"
 #include "math/power.h"
 #include "schemes/paillier/primes.h"
 
@@ -32,7 +33,7 @@ void PublicKey::rerandomize(Ciphertext& x, Generator& generator) const {
   Digits r;
   do {
     r.remainder = random_natural(generator, bits_);
-  } while (big::less_mask(r.remainder, n, ring_.root().count()) == 0);
+  } while (declassified(big::less_mask(r.remainder, n, ring_.root().count()) == 0));
   ring_.multiply(x, x, big::power(ring_, ring_.enter(r), n, bits_));
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "math/declassify.h"
 #include "math/montgomery.h"
 #include "math/power.h"
 
@@ -55,7 +56,8 @@ bool passes_rounds(const Natural& candidate, size_t bits, Generator& generator) 
     const Natural root = ring.leave(big::power(ring, base, half, bits - 1));
     const uint32_t is_sign =
         big::equal_mask(root, Natural(1), count) | big::equal_mask(root, minus_one, count);
-    if (is_sign == 0) return false;
+    // A prime passes every round, so only a candidate that is thrown away leaves early.
+    if (declassified(is_sign == 0)) return false;
   }
   return true;
 }
@@ -79,7 +81,8 @@ Natural random_prime(Generator& generator, size_t bits) {
     Natural candidate = random_natural(generator, bits);
     for (const size_t bit : {size_t{0}, size_t{1}, bits - 2, bits - 1}) candidate.set_bit(bit);
     const bool has_small_factor = std::ranges::any_of(divisors, [&](uint32_t divisor) {
-      return divides(divisor, candidate, big::limbs_for(bits));
+      // Each candidate is drawn afresh, so the factor of one says nothing about the next.
+      return declassified(divides(divisor, candidate, big::limbs_for(bits)));
     });
     if (!has_small_factor && passes_rounds(candidate, bits, generator)) return candidate;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstdlib>
@@ -65,9 +66,12 @@ inline Words find_primes(size_t count, size_t degree) {
 
 // Slot-encoded BFV with its keys.
 struct Scheme {
-  explicit Scheme(const Shape& shape) : n(shape.degree), top(shape.top_level) {
+  // Any narrow primes replace the ring's first ones.
+  explicit Scheme(const Shape& shape, const Words& narrow_primes = {})
+      : n(shape.degree), top(shape.top_level) {
     const size_t count = top + shape.special_primes;
-    const Words primes = find_primes(count + top, n);
+    Words primes = find_primes(count + top, n);
+    std::ranges::copy(narrow_primes, primes.begin());
     ring = own<Ring>(ring_create(n, primes.data(), count, top, shape.digits.primes_per_group,
                                  shape.digits.digits_per_group));
     auxiliary = own<Ring>(ring_create(n, &primes[count], top, top, 1, 1));
