@@ -46,7 +46,7 @@ function write(fields: readonly Field[]): Uint8Array {
   const writer = new BinaryWriter()
   for (const { number, wireType, value } of fields) {
     writer.tag(number, wireType)
-    if (typeof value === 'bigint') writer.int64(value)
+    if (typeof value === 'bigint') writer.int64(BigInt.asIntN(64, value))
     else if (wireType !== WireType.LengthDelimited) writer.raw(value as Uint8Array)
     else writer.bytes(Array.isArray(value) ? write(value) : value)
   }

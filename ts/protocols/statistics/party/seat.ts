@@ -62,8 +62,8 @@ export class Seat {
       invitation.studyId,
     )
     const saved = await store.load()
-    if (saved)
-      return new Seat(surroundings, sums, readState(core, invitation, bits.length, saved), saved)
+    const sizes = { parties: study.parties, cellCount: bits.length }
+    if (saved) return new Seat(surroundings, sums, readState(core, invitation, sizes, saved), saved)
     if (channel.has({ topic: 'enrolment', party: invitation.index })) throw alreadyUsed()
     return new Seat(surroundings, sums, {
       signingKey: await generateKeyPair(),

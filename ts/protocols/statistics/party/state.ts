@@ -3,6 +3,7 @@ import { type ByteReader, equalArrays } from '../../../runtime/bytes.js'
 import type { Core } from '../../../runtime/core.js'
 import { CipherloomError } from '../../../runtime/errors.js'
 import { seal, unseal } from '../../../runtime/wire.js'
+import { MOST_ROUNDS } from '../board/messages.js'
 import { type KeyPair, PUBLIC_KEY_BYTES, SCALAR_BYTES } from '../board/web-crypto.js'
 import type { Invitation } from '../invitation.js'
 
@@ -68,7 +69,7 @@ export function writeState(core: Core, invitation: Invitation, state: State): Ui
 export function readState(
   core: Core,
   invitation: Invitation,
-  cellCount: number,
+  { parties, cellCount }: { parties: number; cellCount: number },
   bytes: unknown,
 ): State {
   const envelope = unseal(core, bytes, KIND, 'saved state')
@@ -110,5 +111,22 @@ export function readState(
     totals: optional(readCells),
   }
   body.end()
+  const { roster, aggregate, waiting } = state
+  const lists = roster ? [roster.signingKeys, roster.agreementKeys] : []
+  body.expect(
+    lists.every(({ length }) => length === parties),
+    "its roster is not the study's",
+  )
+  const contributors = aggregate?.contributors ?? [0]
+  body.expect(
+    contributors.length > 0 &&
+      new Set(contributors.filter((party) => party >= 0 && party < parties)).size ===
+        contributors.length,
+    "its contributors are not the study's",
+  )
+  body.expect(
+    !waiting || (waiting.round <= MOST_ROUNDS && Number.isFinite(waiting.since)),
+    'its round is invalid',
+  )
   return state
 }
