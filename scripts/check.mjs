@@ -9,7 +9,7 @@ import { findToolchain } from './toolchain.mjs'
 
 /** @type {Record<string, () => Promise<void>>} */
 const CHECKS = {
-  biome: () => runTool('@biomejs/biome', 'biome', ['ci', '--error-on-warnings']),
+  biome: () => runTool('@biomejs/biome', 'biome', ['ci', '--error-on-warnings', '--colors=off']),
   types: () =>
     inParallel(['.', 'web', 'scripts'], (project) =>
       runTool('typescript', 'tsc', ['--noEmit', '--project', project]),
