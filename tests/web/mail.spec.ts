@@ -99,7 +99,7 @@ test('shows errors, and loses no mail to them', async ({ page }) => {
     .route('**/mails/*', (route) => route.fulfill({ status: 503, json: { error } }))
   await press(page, 'Encrypt and send')
   await expect(page.getByRole('alert')).toHaveText(['', '<b>Busy</b>'])
-  await expect(page.getByRole('row', { name: /error 503/ })).toBeVisible()
+  await expect(page.getByRole('row', { name: /error 503/ })).toHaveCount(6) // With five retries.
 
   await page.context().route('**/mails/*', (route) => route.fulfill({ body: 'not a mail' }))
   await press(page, 'Check for mail')

@@ -173,7 +173,7 @@ test('copies the code, and links to the digits page and back', async ({ page, co
   await expect(page.locator('#copied')).toHaveText('Copied.')
   expect(await page.evaluate(() => navigator.clipboard.readText())).toContain('x.dot(w).square()')
   await page.getByRole('link', { name: 'Inference' }).click()
-  await expect(page).toHaveTitle(/^Encrypted digits/)
+  await expect(page).toHaveTitle(/^Encrypted inference/)
   await page.getByRole('link', { name: 'Playground' }).click()
   await expect(page).toHaveTitle(/^Playground/)
 })
