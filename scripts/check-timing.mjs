@@ -3,7 +3,7 @@
 // Builds that are named as arguments run alone.
 import { spawnSync } from 'node:child_process'
 import { LANGUAGE_FLAGS } from './build-core.mjs'
-import { findProgram, runAsScript } from './lib/commands.mjs'
+import { needProgram, runAsScript } from './lib/commands.mjs'
 import { buildProgram } from './lib/native.mjs'
 
 /** @type {Record<string, { compilers: string[], level: string }>} */
@@ -33,20 +33,13 @@ const CONTROLS = {
   'leaky-address': 'Use of uninitialised value',
 }
 
-/** @param {...string} names */
-function need(...names) {
-  const program = findProgram(...names)
-  if (!program) throw new Error(`Install ${names[0]} and put it on PATH`)
-  return program
-}
-
 /** @param {string} name */
 async function check(name) {
-  const valgrind = need('valgrind')
+  const valgrind = needProgram('valgrind')
   const { compilers, level } = BUILDS[name]
   const program = await buildProgram('tests/cpp/timing/main.cpp', {
     folder: `build/timing-${name}`,
-    compiler: need(...compilers),
+    compiler: needProgram(...compilers),
     flags: [...FLAGS, level],
   })
   /** @param {...string} args */

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process'
 import { dirname, join } from 'node:path'
 import { LANGUAGE_FLAGS } from './build-core.mjs'
-import { findProgram, inParallel, run, runAsScript, runTool } from './lib/commands.mjs'
+import { inParallel, needProgram, run, runAsScript, runTool } from './lib/commands.mjs'
 import { listFiles } from './lib/files.mjs'
 import { setUp } from './setup.mjs'
 import { findToolchain } from './toolchain.mjs'
@@ -16,18 +16,18 @@ const CHECKS = {
     ),
   layers: () => run(process.execPath, ['scripts/check-layers.mjs']),
   'clang-format': () =>
-    run(need('clang-format-19', 'clang-format'), ['--dry-run', '--Werror', ...cppFiles()]),
+    run(needProgram('clang-format-19', 'clang-format'), ['--dry-run', '--Werror', ...cppFiles()]),
   'clang-tidy': clangTidy,
   verilator: lintVerilog,
   async ruff() {
-    await run(need('ruff'), ['check', '--no-cache', 'scripts/train'])
-    await run(need('ruff'), ['format', '--no-cache', '--check', 'scripts/train'])
+    await run(needProgram('ruff'), ['check', '--no-cache', 'scripts/train'])
+    await run(needProgram('ruff'), ['format', '--no-cache', '--check', 'scripts/train'])
   },
 }
 
 /** Checks the sources as they are built: for WebAssembly, against Emscripten's headers. */
 async function clangTidy() {
-  const tidy = need('clang-tidy-19', 'clang-tidy')
+  const tidy = needProgram('clang-tidy-19', 'clang-tidy')
   const { compiler, env } = await findToolchain()
   await run(join(dirname(compiler), 'embuilder'), ['build', 'sysroot'], { env, stdio: 'ignore' })
   const cache = execFileSync(join(dirname(compiler), 'em-config'), ['CACHE'], { env })
@@ -45,7 +45,7 @@ async function clangTidy() {
 
 /** Each design with its own parameters, and with those at the ends of their ranges. */
 async function lintVerilog() {
-  const verilator = need('verilator')
+  const verilator = needProgram('verilator')
   const { designNames, getDesign } = await import('cipherloom/hardware')
   /** @type {Pick<import('cipherloom/hardware').Design, 'top' | 'parameters'>[]} */
   const designs = [
@@ -73,13 +73,6 @@ function cppFiles() {
   return [...listFiles('cpp'), ...listFiles('tests/cpp')].filter((file) =>
     /\.(cpp|h|hpp)$/.test(file),
   )
-}
-
-/** @param {...string} names */
-function need(...names) {
-  const program = findProgram(...names)
-  if (!program) throw new Error(`Install ${names[0]} and put it on PATH`)
-  return program
 }
 
 await runAsScript(import.meta.url, async () => {

@@ -8,7 +8,7 @@ import { closeSync, mkdirSync, openSync, readFileSync, rmSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import { LANGUAGE_FLAGS } from './build-core.mjs'
-import { findProgram, run, runAsScript } from './lib/commands.mjs'
+import { needProgram, run, runAsScript } from './lib/commands.mjs'
 import { root } from './lib/files.mjs'
 import { buildProgram } from './lib/native.mjs'
 
@@ -31,11 +31,7 @@ const FLAGS = [
 ]
 
 /** @param {string} name */
-function llvmTool(name) {
-  const program = findProgram(`${name}-19`, name)
-  if (!program) throw new Error(`Install ${name}-19 and put it on PATH`)
-  return program
-}
+const llvmTool = (name) => needProgram(`${name}-19`, name)
 
 /** @param {string} loader */
 const environmentFor = (loader) => ({

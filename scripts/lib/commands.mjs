@@ -106,3 +106,10 @@ export async function runAsScript(moduleUrl, main) {
     process.exitCode = 1
   }
 }
+
+/** @param {...string} names */
+export function needProgram(...names) {
+  const program = findProgram(...names)
+  if (!program) throw new Error(`Install ${names[0]} and put it on PATH`)
+  return program
+}

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import onnx
 import torch
-from onnx import TensorProto, helper, numpy_helper
+from onnx import helper, numpy_helper
 from torch import Tensor, nn
 from torch.nn import functional
 
 from cifar_images import COLOURS, SIDE
+from classifier import classifier_model
 
 CLASSES = 10
 FEATURES = 16 * (SIDE // 4) ** 2
@@ -147,21 +148,12 @@ class Network(nn.Module):
         add("Flatten", "flatten")
         add("Gemm", "dense", (self.dense_weight(), self.dense.bias), transB=1)
 
-        graph = helper.make_graph(
-            nodes,
+        return classifier_model(
             "cifar",
-            [helper.make_tensor_value_info("image", TensorProto.FLOAT, [1, COLOURS, SIDE, SIDE])],
-            [helper.make_tensor_value_info("logits", TensorProto.FLOAT, [1, CLASSES])],
+            nodes,
             constants,
-        )
-        model = helper.make_model(
-            graph,
-            producer_name="cipherloom",
-            doc_string="Classifies an RGB image, with pixels in [0, 1], as an airplane, "
+            ([1, COLOURS, SIDE, SIDE], [1, CLASSES]),
+            "Classifies an RGB image, with pixels in [0, 1], as an airplane, "
             "automobile, bird, cat, deer, dog, frog, horse, ship or truck. "
             "Trained on CIFAR-10 (Alex Krizhevsky, Vinod Nair, Geoffrey Hinton).",
-            opset_imports=[helper.make_opsetid("", 13)],
-            ir_version=7,
         )
-        onnx.checker.check_model(model, full_check=True)
-        return model

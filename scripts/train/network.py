@@ -6,8 +6,9 @@ import numpy as np
 import onnx
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
+from onnx import helper, numpy_helper
 
+from classifier import classifier_model
 from digits import SIDE, Floats
 
 CHANNELS = 5
@@ -102,20 +103,11 @@ class Network:
                 helper.make_node("Gemm", [square, weight, bias], [output], dense, transB=1),
             ]
             source = output
-        graph = helper.make_graph(
-            nodes,
+        return classifier_model(
             name,
-            [helper.make_tensor_value_info("image", TensorProto.FLOAT, [1, 1, SIDE, SIDE])],
-            [helper.make_tensor_value_info("logits", TensorProto.FLOAT, [1, CLASSES])],
+            nodes,
             constants,
-        )
-        model = helper.make_model(
-            graph,
-            producer_name="cipherloom",
-            doc_string="Classifies a light digit on a dark ground, with pixels in [0, 1]. "
+            ([1, 1, SIDE, SIDE], [1, CLASSES]),
+            "Classifies a light digit on a dark ground, with pixels in [0, 1]. "
             "Trained on MNIST (Yann LeCun, Corinna Cortes, Christopher Burges).",
-            opset_imports=[helper.make_opsetid("", 13)],
-            ir_version=7,
         )
-        onnx.checker.check_model(model, full_check=True)
-        return model

@@ -1,6 +1,8 @@
 // Only the carrying of bytes is ever repeated: no reply has met a secret key by then.
 import type { ReachOptions } from './connect-options.js'
 import { CipherloomError, type ErrorCode } from './errors.js'
+import type { Link } from './link.js'
+import { randomBytes } from './random.js'
 
 const DEFAULT_RETRIES = 5
 const FIRST_PAUSE_MS = 200
@@ -23,13 +25,11 @@ export async function withRetries<Result>(
     try {
       return await attempt()
     } catch (error) {
-      if (!(error instanceof CipherloomError && codes.includes(error.code))) {
-        throw signal?.aborted && (error as CipherloomError)?.code === 'NETWORK_ERROR'
-          ? aborted(signal)
-          : error
-      }
-      if (signal?.aborted) throw aborted(signal)
-      if (failures >= retries) throw error
+      if (!(error instanceof CipherloomError)) throw error
+      const mayPass = codes.includes(error.code)
+      // An aborted transfer looks like a broken one.
+      if (signal?.aborted && (mayPass || error.code === 'NETWORK_ERROR')) throw aborted(signal)
+      if (!mayPass || failures >= retries) throw error
       await pause(pauseAfter(failures, askedPauses.get(error) ?? 0), signal)
     }
   }
@@ -38,7 +38,8 @@ export async function withRetries<Result>(
 /** It doubles each time, and is partly random, so that refused clients don't come back together. */
 export function pauseAfter(failures: number, askedMs: number): number {
   const ms = Math.min(FIRST_PAUSE_MS * 2 ** failures, LONGEST_PAUSE_MS)
-  return Math.max(Math.min(askedMs, LONGEST_PAUSE_MS), ms / 2) + (Math.random() * ms) / 2
+  const share = randomBytes(1)[0] / 256
+  return Math.max(Math.min(askedMs, LONGEST_PAUSE_MS), ms / 2) + (share * ms) / 2
 }
 
 /** For work that other calls share, and that therefore goes on. */
@@ -55,7 +56,19 @@ export function unlessAborted<Result>(
   })
 }
 
-export function aborted({ reason }: AbortSignal): CipherloomError {
+/** For work that ends when its link closes. */
+export async function closingOnAbort<Result>(
+  link: Link,
+  signal: AbortSignal | undefined,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const abort = (): void => link.close(signal && aborted(signal))
+  if (signal?.aborted) abort()
+  signal?.addEventListener('abort', abort)
+  return work().finally(() => signal?.removeEventListener('abort', abort))
+}
+
+function aborted({ reason }: AbortSignal): CipherloomError {
   const message =
     reason?.name === 'TimeoutError' ? "The call's signal timed out." : 'The call was aborted.'
   return new CipherloomError('ABORTED', message, { cause: reason })

@@ -155,7 +155,7 @@ class HttpChannel implements Channel {
 
   #currentSession(): Promise<string> {
     const { signal } = this.#closing
-    if (signal.aborted) throw new CipherloomError('CLOSED', 'This client is closed. Connect again.')
+    if (signal.aborted) throw clientClosed()
     if (!this.#keys) throw new CipherloomError('KEY_MISSING', 'Upload keys before any request.')
     this.#session ??= this.#send('sessions', { ...post(this.#keys), signal }, MAX_RECEIPT_BYTES)
       .then(({ body }) => {
@@ -168,6 +168,10 @@ class HttpChannel implements Channel {
       })
     return this.#session
   }
+}
+
+export function clientClosed(): CipherloomError {
+  return new CipherloomError('CLOSED', 'This client is closed. Connect again.')
 }
 
 export function parseHttpUrl(url: string | URL, example: string): URL {

@@ -4,7 +4,7 @@ import { base64Url } from './base64.js'
 import { CipherloomError } from './errors.js'
 import { readRefusal } from './http-client.js'
 import type { Link } from './link.js'
-import { aborted } from './retry.js'
+import { closingOnAbort } from './retry.js'
 import { parseServiceUrl } from './transport.js'
 import {
   LINK_PROTOCOL,
@@ -38,8 +38,8 @@ export async function openLink(
   target.pathname = `${target.pathname.replace(/\/+$/, '')}/link`
   target.hash = ''
   const { socket, hangUp, hold } = await dial(target, token)
-  let abort = (): void => {}
-  return new Promise<Link>((resolve, reject) => {
+  let link!: Link
+  const welcomed = new Promise<Link>((resolve, reject) => {
     let detail: string | undefined
     socket.addEventListener('error', (event) => {
       detail = (event as { message?: string }).message
@@ -49,7 +49,7 @@ export async function openLink(
       WELCOME_TIMEOUT_MS,
     )
     let isWelcomed = false
-    const link: Link = new SocketLink(socket, {
+    link = new SocketLink(socket, {
       onProgress: hold,
       hangUp(reason) {
         clearTimeout(timer)
@@ -69,10 +69,8 @@ export async function openLink(
         return true
       },
     })
-    abort = () => link.close(signal && aborted(signal))
-    if (signal?.aborted) abort()
-    else signal?.addEventListener('abort', abort)
-  }).finally(() => signal?.removeEventListener('abort', abort))
+  })
+  return closingOnAbort(link, signal, () => welcomed)
 }
 
 async function dial(target: URL, token: string | undefined): Promise<Dialled> {

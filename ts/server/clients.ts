@@ -2,6 +2,7 @@
 import { isIPv4, isIPv6 } from 'node:net'
 import { LRUCache } from 'lru-cache'
 import { CipherloomError } from '../runtime/errors.js'
+import { Counts } from './counts.js'
 import type { ServerLimits } from './limits.js'
 
 const REMEMBERED_CLIENTS = 50_000
@@ -36,7 +37,7 @@ export class Clients {
   readonly #allowances = new LRUCache<string, { requests: number; at: number }>({
     max: REMEMBERED_CLIENTS,
   })
-  readonly #underWay = new Map<string, number>()
+  readonly #underWay = new Counts<string>()
 
   constructor(limits: ServerLimits) {
     this.#limits = limits
@@ -55,16 +56,13 @@ export class Clients {
   /** For an upload or a link, which takes the server's room until `work` ends. */
   async hold<Result>(client: string, work: () => Promise<Result>): Promise<Result> {
     const { clientUploads } = this.#limits
-    const held = this.#underWay.get(client) ?? 0
-    if (held >= clientUploads)
+    if (this.#underWay.of(client) >= clientUploads)
       throw limited(`The server takes ${clientUploads} uploads and links at once from one client.`)
-    this.#underWay.set(client, held + 1)
+    this.#underWay.add(client, 1)
     try {
       return await work()
     } finally {
-      const left = (this.#underWay.get(client) ?? 1) - 1
-      if (left > 0) this.#underWay.set(client, left)
-      else this.#underWay.delete(client)
+      this.#underWay.add(client, -1)
     }
   }
 }

@@ -1,4 +1,5 @@
 import { CipherloomError } from '../runtime/errors.js'
+import { Counts } from './counts.js'
 import { Gate } from './gate.js'
 import type { Caller } from './intake.js'
 import type { ServerLimits } from './limits.js'
@@ -17,7 +18,7 @@ interface Connection {
 export class Outflow {
   readonly #limits: ServerLimits
   readonly #reads: Gate
-  readonly #held = new Map<string, number>()
+  readonly #held = new Counts<string>()
   #total = 0
 
   constructor(limits: ServerLimits) {
@@ -87,7 +88,7 @@ export class Outflow {
   /** An answer may pass a limit, but none starts after that. */
   #checkRoom(client: string): void {
     const { outgoingBytes } = this.#limits
-    if ((this.#held.get(client) ?? 0) >= CLIENT_SHARE * outgoingBytes)
+    if (this.#held.of(client) >= CLIENT_SHARE * outgoingBytes)
       throw new CipherloomError(
         'RATE_LIMITED',
         'This client has too many answers unread. Try again shortly.',
@@ -100,9 +101,7 @@ export class Outflow {
   }
 
   #count(client: string, bytes: number): void {
-    const held = (this.#held.get(client) ?? 0) + bytes
+    this.#held.add(client, bytes)
     this.#total += bytes
-    if (held > 0) this.#held.set(client, held)
-    else this.#held.delete(client)
   }
 }

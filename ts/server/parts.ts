@@ -44,8 +44,21 @@ export async function openParts(settings: Settings, workerFile: URL): Promise<Pa
     const clients = new Clients(settings.limits)
     const intake = new Intake(settings.limits, clients)
     const evaluator = queue ?? pool
-    const parts = { settings, catalog, store, clients, intake, pool, queue, evaluator, monitor }
-    return { ...parts, outflow: new Outflow(settings.limits), isDraining: false, close }
+    const outflow = new Outflow(settings.limits)
+    return {
+      settings,
+      catalog,
+      store,
+      clients,
+      intake,
+      outflow,
+      pool,
+      queue,
+      evaluator,
+      monitor,
+      isDraining: false,
+      close,
+    }
   } catch (error) {
     await close()
     throw error

@@ -1,9 +1,9 @@
 // A client's secret key and its session, which it can save and take up again.
 import { toBytes } from '../../runtime/arguments.js'
 import { equalArrays, textOf } from '../../runtime/bytes.js'
-import { CipherloomError } from '../../runtime/errors.js'
+
 import { hashOf } from '../../runtime/hash.js'
-import { type Channel, isSessionId } from '../../runtime/transport.js'
+import { type Channel, clientClosed, isSessionId } from '../../runtime/transport.js'
 import { seal, unseal } from '../../runtime/wire.js'
 import type { Ring } from '../../schemes/rlwe/ring.js'
 import { Secret } from '../../schemes/rlwe/secret.js'
@@ -88,8 +88,4 @@ export class ClientKeys {
     this.#savedSession = isSessionId(session) ? session : undefined
     return Secret.read(ring, unseal(core, stored, 'secret key'))
   }
-}
-
-export function clientClosed(): CipherloomError {
-  return new CipherloomError('CLOSED', 'This client is closed. Connect again.')
 }

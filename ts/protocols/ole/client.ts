@@ -2,8 +2,8 @@ import { checkInteger, invalidArgument } from '../../runtime/arguments.js'
 import { type ByteReader, equalArrays } from '../../runtime/bytes.js'
 import { checkCallOptions } from '../../runtime/connect-options.js'
 import type { Core } from '../../runtime/core.js'
-import { CipherloomError } from '../../runtime/errors.js'
-import type { Channel } from '../../runtime/transport.js'
+
+import { type Channel, clientClosed } from '../../runtime/transport.js'
 import { envelopeBytes, unseal } from '../../runtime/wire.js'
 import { Secret } from '../../schemes/rlwe/secret.js'
 import { CHUNK_VALUES, ticketBytes } from './dealer.js'
@@ -110,6 +110,6 @@ export class OleClient implements Client {
   }
 
   #checkOpen(): void {
-    if (this.#closed) throw new CipherloomError('CLOSED', 'This client is closed. Connect again.')
+    if (this.#closed) throw clientClosed()
   }
 }

@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache'
 import { CipherloomError } from '../../runtime/errors.js'
 import { Gate } from '../gate.js'
 import type { WorkerSettings } from '../options.js'
+import { ownerGone } from '../refusals.js'
 import { nameOf, type Owner } from '../storage/owner.js'
 import type { Store } from '../storage/store.js'
 import type { Answer, Description, Results, Task } from './tasks.js'
@@ -75,8 +76,7 @@ export class WorkerPool implements Evaluator {
     const work = async (thread: Thread): Promise<Answer> => {
       let result = await this.#inTime(thread, { kind: 'respond', owner, request }, [request])
       while ('unanswered' in result) {
-        const keys = await this.#store.registration(owner)
-        if (!keys) throw gone(owner)
+        const keys = (await this.#store.registration(owner)) ?? ownerGone(owner)
         const request = result.unanswered
         result = await this.#inTime(thread, { kind: 'respond', owner, request, keys }, [
           request,
@@ -148,13 +148,6 @@ export class WorkerPool implements Evaluator {
   #checkOpen(): void {
     if (this.#closed) throw new CipherloomError('CLOSED', 'The server is closed.')
   }
-}
-
-export function gone({ kind }: Owner): CipherloomError {
-  if (kind !== 'session')
-    return new CipherloomError('NOT_FOUND', `This server has no such ${kind}.`)
-  const message = 'The server no longer has this session. Upload the keys again.'
-  return new CipherloomError('SESSION_EXPIRED', message)
 }
 
 export function computedTooLong(ms: number): CipherloomError {

@@ -5,8 +5,9 @@ import { base64Url } from '../../runtime/base64.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { idOf } from '../../runtime/web-crypto.js'
 import type { Parts } from '../parts.js'
+import { notFound } from '../refusals.js'
 import { Entrance } from './entrance.js'
-import { type Env, notFound, sendBytes, sendStored, timingHeader } from './replies.js'
+import { type Env, sendBytes, sendStored, timingHeader } from './replies.js'
 
 const COLLECTIONS = {
   protocol: 'search',

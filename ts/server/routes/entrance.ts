@@ -4,8 +4,9 @@ import { CipherloomError } from '../../runtime/errors.js'
 import type { OwnerRules } from '../../runtime/service.js'
 import { idOf } from '../../runtime/web-crypto.js'
 import type { Parts } from '../parts.js'
+import { notFound } from '../refusals.js'
 import type { Owner } from '../storage/owner.js'
-import { type Env, notFound } from './replies.js'
+import type { Env } from './replies.js'
 import { newSessionId } from './sessions.js'
 
 export interface PlaceKind<Rules extends OwnerRules> {

@@ -4,9 +4,9 @@ import { loadMailRules } from '../../protocols/hosts.js'
 import type { OwnerRules } from '../../runtime/service.js'
 import { idOf } from '../../runtime/web-crypto.js'
 import type { Parts } from '../parts.js'
+import { notFound } from '../refusals.js'
 import { Entrance, type PlaceKind } from './entrance.js'
-
-import { type Env, notFound, sendBytes, sendStored, timingHeader } from './replies.js'
+import { type Env, sendBytes, sendStored, timingHeader } from './replies.js'
 
 const MAILBOXES: PlaceKind<OwnerRules> = {
   protocol: 'spam',

@@ -1,5 +1,5 @@
 import type { Context } from 'hono'
-import { CipherloomError } from '../../runtime/errors.js'
+
 import { HTTP_STATUS } from '../../runtime/http-status.js'
 import type { Caller } from '../intake.js'
 import type { Refusal } from '../monitor.js'
@@ -45,12 +45,4 @@ export function sendError(c: Context<Env>, { code, message }: Refusal): Response
   if (code === 'SERVER_BUSY' || code === 'RATE_LIMITED') c.header('retry-after', '1')
   if (code === 'UNAUTHORIZED') c.header('www-authenticate', 'Bearer')
   return c.json({ error: { code, message } }, HTTP_STATUS[code])
-}
-
-export function notFound(what: string): never {
-  throw new CipherloomError('NOT_FOUND', `This server has no such ${what}.`)
-}
-
-export function shuttingDown(): CipherloomError {
-  return new CipherloomError('SERVER_BUSY', 'The server is shutting down. Try again shortly.')
 }

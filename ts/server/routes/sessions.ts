@@ -1,8 +1,8 @@
 // One client's keys for one service, and its requests under them.
 import { randomBytes } from 'node:crypto'
 import { type Context, Hono } from 'hono'
-import { gone } from '../compute/worker-pool.js'
 import type { Parts } from '../parts.js'
+import { ownerGone } from '../refusals.js'
 import { release } from '../release.js'
 import type { Owner } from '../storage/owner.js'
 import { digestOf } from '../tokens.js'
@@ -39,7 +39,7 @@ export function sessionRoutes({ catalog, store, intake, pool, evaluator }: Parts
     const expected = { what: 'request', mostBytes, mayBeLarge: true }
     if (!(await store.has(owner))) {
       await intake.discard(c.var.caller, expected)
-      throw gone(owner)
+      ownerGone(owner)
     }
     store.touch(owner)
     const { reply, computeMs } = await intake.receive(c.var.caller, expected, (request, isLarge) =>

@@ -7,8 +7,9 @@ import { invalidArgument } from '../../runtime/arguments.js'
 import { equalArrays } from '../../runtime/bytes.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import type { Parts } from '../parts.js'
+import { notFound } from '../refusals.js'
 import type { Owner } from '../storage/owner.js'
-import { type Env, notFound, sendStored } from './replies.js'
+import { type Env, sendStored } from './replies.js'
 
 const studyAt = (address: string): Owner => ({ kind: 'study', service: '', address })
 

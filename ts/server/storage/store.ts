@@ -1,6 +1,7 @@
 // All durable state: sessions' keys, studies, mail and documents.
-import { CipherloomError } from '../../runtime/errors.js'
+
 import type { ServerLimits } from '../limits.js'
+import { notFound } from '../refusals.js'
 import type { Database, Field } from './database.js'
 import { Expiry } from './expiry.js'
 import { nameOf, type Owner } from './owner.js'
@@ -118,7 +119,7 @@ export class Store {
         key,
       )
       // It may have been deleted during the upload.
-      if (!totals) throw new CipherloomError('NOT_FOUND', `This server has no such ${owner.kind}.`)
+      if (!totals) notFound(owner.kind)
       const [client, items, held] = totals
       checkOwnersRoom(owner.kind, this.#limits, { items, held })
       await checkRoom(query, this.#limits, { client, bytes: 0, isNew: false })

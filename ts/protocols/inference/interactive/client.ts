@@ -2,9 +2,9 @@ import { invalidArgument } from '../../../runtime/arguments.js'
 import type { Core } from '../../../runtime/core.js'
 import { CipherloomError } from '../../../runtime/errors.js'
 import type { Link } from '../../../runtime/link.js'
-import { aborted, BUSY, unlessAborted, withRetries } from '../../../runtime/retry.js'
+import { BUSY, closingOnAbort, unlessAborted, withRetries } from '../../../runtime/retry.js'
+import { clientClosed } from '../../../runtime/transport.js'
 import { Line } from '../../../schemes/two-party/line.js'
-import { clientClosed } from '../../evaluation/client-keys.js'
 import { emptyTally, type Tally } from '../../evaluation/connection.js'
 import type { ConnectOptions, SetupCost } from '../../evaluation/types.js'
 import { checkBatch, checkRunOptions } from '../numbers.js'
@@ -57,17 +57,6 @@ export async function connectInteractive(
     return new InteractiveClient(manifest, link, connection, { openLink, setUp, retries })
   }
   return withRetries(open, BUSY, { retries, signal })
-}
-
-async function closingOnAbort<Result>(
-  link: Link,
-  signal: AbortSignal | undefined,
-  work: () => Promise<Result>,
-): Promise<Result> {
-  const abort = (): void => link.close(signal && aborted(signal))
-  if (signal?.aborted) abort()
-  signal?.addEventListener('abort', abort)
-  return work().finally(() => signal?.removeEventListener('abort', abort))
 }
 
 function noSavedKeys(): CipherloomError {
