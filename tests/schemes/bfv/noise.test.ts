@@ -1,7 +1,11 @@
-import type * as bfv from 'cipherloom/bfv'
+import * as bfv from 'cipherloom/bfv'
 import { afterEach, expect, test, vi } from 'vitest'
 import { median } from '../../../scripts/bench/report.mjs'
-import { sampleCircuits, wasteOf } from '../../../scripts/bench/schemes/noise-circuits.mjs'
+import {
+  allowedWaste,
+  sampleCircuits,
+  wasteOf,
+} from '../../../scripts/bench/schemes/noise-circuits.mjs'
 import { BfvNoiseModel } from '../../../ts/analysis/bfv-noise.js'
 import { chooseParameters } from '../../../ts/schemes/bfv/options.js'
 import { Random } from '../../support/random.js'
@@ -35,38 +39,43 @@ test.each([
         const [{ depth }, wastes] = [result[0], result.map(wasteOf)]
         const label = `${circuit}, at depth ${depth}`
         expect(Math.min(...wastes), label).toBeGreaterThan(1)
-        if (result.length === keyCount) expect(median(wastes), label).toBeLessThan(4 + 2 * depth)
+        if (result.length === keyCount)
+          expect(median(wastes), label).toBeLessThan(allowedWaste(depth))
       }
       if (/squarings|running/.test(circuit)) expect(results[chainDepth - 1]).toHaveLength(keyCount)
     }
   },
 )
 
-test.each(['square', 'same operand'])(
-  'without measuring operands, a prediction for one time in eight fails no more often (%s)',
-  async (chain) => {
-    fixRandomness(1)
-    const [options, keyCount, failureBits] = [{ degree: 8192, plainModulus: 65537 }, 96, 3]
-    const { ring } = chooseParameters(options)
-    const model = new BfvNoiseModel(ring, options.plainModulus, failureBits)
-    const level = ring.primes.length
-    const fresh = model.publicEncryption(level)
-    const wastes: number[] = []
-    for (let round = 0; round < keyCount; round++) {
-      const { secretKey, publicKey, evaluator } = await setUp(options)
-      const x = publicKey.encrypt([1])
-      let [y, noise] = [x, fresh]
+test('without measuring operands, a prediction for one time in eight fails no more often', async () => {
+  fixRandomness(1)
+  const [options, keyCount, failureBits] = [{ degree: 8192, plainModulus: 65537 }, 96, 3]
+  const context = await bfv.createContext(options)
+  const { ring } = chooseParameters(options)
+  const model = new BfvNoiseModel(ring, options.plainModulus, failureBits)
+  const level = ring.primes.length
+  const fresh = model.publicEncryption(level)
+  const wastes = { square: [] as number[], 'same operand': [] as number[] }
+  for (let round = 0; round < keyCount; round++) {
+    const { secretKey, publicKey, evaluationKeys } = await context.generateKeys()
+    const evaluator = context.evaluator(evaluationKeys)
+    const x = publicKey.encrypt([1])
+    const square = evaluator.multiply(x, x)
+    for (const [chain, found] of Object.entries(wastes)) {
+      let [y, noise] = [square, model.multiply(fresh, fresh, level)]
       while (y.depth < 4) {
         y = evaluator.multiply(y, chain === 'square' ? y : x)
         noise = model.multiply(noise, chain === 'square' ? noise : fresh, level)
       }
-      wastes.push(secretKey.measureNoiseBudget(y) - model.budget(noise))
+      found.push(secretKey.measureNoiseBudget(y) - model.budget(noise))
     }
-    expect(wastes.filter((waste) => waste < 0).length).toBeLessThanOrEqual(keyCount / 8)
+  }
+  for (const [chain, found] of Object.entries(wastes)) {
+    expect(found.filter((waste) => waste < 0).length, chain).toBeLessThanOrEqual(keyCount / 8)
     // Real keys come near so mild a bound, which is what lets this test notice a wrong model.
-    expect(Math.min(...wastes)).toBeLessThan(3)
-  },
-)
+    expect(Math.min(...found), chain).toBeLessThan(3)
+  }
+})
 
 test("a product's prediction follows the norm of its shallower operand", async () => {
   const { context, secretKey, evaluator } = await setUp({ degree: 8192, plainModulus: 65537 })
