@@ -172,6 +172,14 @@ describe('running', () => {
     expect(both.deviation).toBeCloseTo(Math.hypot(a.deviation, b.deviation) / Math.SQRT2, 6)
     const other = await simulateError('LP', drum(3), { ...options, trials: 1 })
     expect(() => mergeSimulations([a, other])).toThrow(failure('INVALID_ARGUMENT', /one scheme/))
+    for (const broken of [JSON.parse(JSON.stringify(b)), { ...b, sums: undefined }]) {
+      for (const list of [
+        [a, broken],
+        [broken, a],
+      ]) {
+        expect(() => mergeSimulations(list)).toThrow(failure('INVALID_ARGUMENT', /A simulation's/))
+      }
+    }
   })
 
   test('progress comes in batches, and a signal stops the run', async () => {

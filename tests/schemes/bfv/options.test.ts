@@ -75,6 +75,7 @@ test.each([
   [{ degree: 8192, plainModulus: 2n ** 60n }, 'INVALID_ARGUMENT', /plainModulus must be/],
   [{ degree: 8192, plainBits: 16, polyDegree: 1 }, 'INVALID_ARGUMENT', /no option "polyDegree"/],
   [{ degree: 8192, plainBits: 16, failureBits: 39 }, 'INVALID_ARGUMENT', /from 40/],
+  [{ degree: 8192, plainBits: 16, insecure: 'yes' }, 'INVALID_ARGUMENT', /insecure must be/],
   [{ degree: 2048, plainBits: 45 }, 'NOISE_BUDGET_EXCEEDED', /no room to encrypt/],
   [{ depth: 100, plainBits: 16 }, 'NOISE_BUDGET_EXCEEDED', /depth 100/],
 ] as const)('%o is refused', async (options, code, message) => {

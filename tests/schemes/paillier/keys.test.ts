@@ -65,6 +65,9 @@ test('1024 bits need the flag wherever a key comes in, and other sizes are refus
   ]
   for (const way of ways) await expect(way()).rejects.toThrow(failure('INSECURE_PARAMETERS', /80/))
   await expect(paillier.generateKeys(512 as never, weak)).rejects.toThrow(/1024, 2048 or 3072/)
+  await expect(paillier.generateKeys(2048, { insecure: 'yes' as never })).rejects.toThrow(
+    failure('INVALID_ARGUMENT', /insecure must be/),
+  )
 })
 
 test('integers that are no key are refused', async () => {

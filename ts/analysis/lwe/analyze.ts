@@ -7,7 +7,6 @@ import type { ParameterSetName } from './parameter-sets.js'
 import { type Distribution, sampleRuns } from './runs.js'
 import { LEAST_SADDLEPOINT_DIMENSION, saddlepointMasses } from './saddlepoint.js'
 import { modulusBits, resolveScheme, type Scheme } from './scheme.js'
-import { ciphertextBytes } from './sizes.js'
 import { tiltRuns } from './tilting.js'
 
 export interface ErrorAnalysis {
@@ -36,6 +35,9 @@ export interface ErrorAnalysis {
   /** The mean size of what decryption reads, without headers. */
   readonly ciphertextBytes: { readonly exact: number; readonly approximate: number }
 }
+
+/** NewHope's exchange sends this many hint bits a coefficient. Its KEM sends one more. */
+const NEWHOPE_HINT_BITS = 2
 
 /** The distribution of a scheme's decryption error, over random keys and ciphertexts. */
 export function analyzeError(
@@ -102,4 +104,16 @@ function rampedTail({ least, step, masses }: Distribution, threshold: number, ra
     return excess > 0 ? mass * Math.min(1, excess / ramp) : 0
   })
   return Math.min(1, step * sum(weighted))
+}
+
+/** What decryption reads, if a uniform coefficient takes `maskBits`. For GSW that is one row. */
+function ciphertextBytes(scheme: Scheme, maskBits: number): number {
+  const { n, q } = scheme
+  const bits = modulusBits(q)
+  if (scheme.kind === 'frodo') {
+    const { entries, columns = 1, reconciliation } = scheme
+    return (Math.ceil(entries / columns) * n * maskBits + entries * (reconciliation ? 1 : bits)) / 8
+  }
+  if (scheme.kind === 'newhope') return (n * (maskBits + NEWHOPE_HINT_BITS)) / 8
+  return (n * maskBits + (scheme.kind === 'bfv' ? n : 1) * bits) / 8
 }

@@ -17,6 +17,7 @@ export interface RateEstimate {
 
 /** Rounding in the log-factorials grows with the count; here it is under 1% of a tail. */
 export const MOST_TRIALS = 1e12
+export const DEFAULT_CONFIDENCE = 0.95
 
 export function checkCounts({ failures, trials }: Counts): Counts {
   const checked = checkInteger(trials, 'trials', 1, MOST_TRIALS)
@@ -26,7 +27,7 @@ export function checkCounts({ failures, trials }: Counts): Counts {
 /** The probability that an interval misses on one side. */
 export function missRate(options: { confidence?: number }, owner: string): number {
   checkOptions(options, ['confidence'], owner)
-  return (1 - checkReal(options.confidence ?? 0.95, 'confidence', 0.5, 1 - 1e-15)) / 2
+  return (1 - checkReal(options.confidence ?? DEFAULT_CONFIDENCE, 'confidence', 0.5, 1 - 1e-15)) / 2
 }
 
 /** Clopper and Pearson's interval, which holds for any counts, even with no failure at all. */

@@ -11,10 +11,6 @@ export function constant(value: number): Pmf {
   return { least: value, masses: Float64Array.of(1) }
 }
 
-export function greatest({ least, masses }: Pmf): number {
-  return least + masses.length - 1
-}
-
 /** Drops the values at either end that are less likely than `floor`. */
 export function trim({ least, masses }: Pmf, floor: number): Pmf {
   const first = masses.findIndex((mass) => mass >= floor)
@@ -50,8 +46,8 @@ export function multiply(a: Pmf, b: Pmf): Pmf {
   return { least: -reach, masses }
 }
 
-export function largestMagnitude(pmf: Pmf): number {
-  return Math.max(-pmf.least, greatest(pmf))
+function largestMagnitude({ least, masses }: Pmf): number {
+  return Math.max(-least, least + masses.length - 1)
 }
 
 /** The sum of a[i] b[at - i]. Two accumulators let the additions overlap. */

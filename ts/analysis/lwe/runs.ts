@@ -18,10 +18,10 @@ export interface Distribution {
 const MOST_SAMPLES = 4096
 
 /** Every value's probability, or those of evenly spaced ones if there are too many. */
-export function sampleRuns(runs: readonly Run[]): Distribution {
+export function sampleRuns(runs: readonly Run[], mostSamples = MOST_SAMPLES): Distribution {
   const least = Math.min(...runs.map((run) => run.low))
   const width = Math.max(...runs.map((run) => run.high)) - least + 1
-  const step = Math.ceil(width / MOST_SAMPLES)
+  const step = Math.ceil(width / mostSamples)
   const masses = new Float64Array(Math.ceil(width / step))
   for (const { low, high, mass } of runs) {
     for (let at = Math.ceil((low - least) / step); least + at * step <= high; at++)
@@ -36,12 +36,7 @@ export function toRuns({ least, masses }: Pmf): Run[] {
 }
 
 export function toPmf(runs: readonly Run[]): Pmf {
-  const least = Math.min(...runs.map((run) => run.low))
-  const masses = new Float64Array(Math.max(...runs.map((run) => run.high)) - least + 1)
-  for (const { low, high, mass } of runs) {
-    for (let value = low; value <= high; value++) masses[value - least] += mass
-  }
-  return { least, masses }
+  return sampleRuns(runs, Number.MAX_SAFE_INTEGER)
 }
 
 export function reachOf(runs: readonly Run[]): number {

@@ -7,7 +7,7 @@ import {
 } from '../../runtime/arguments.js'
 import { checkObject } from './checks.js'
 import { checkNoise, type Noise } from './noise.js'
-import { PARAMETER_SETS, type ParameterSetName } from './parameter-sets.js'
+import { PARAMETER_SETS, type ParameterSetName, parameterSetNames } from './parameter-sets.js'
 
 export interface Lattice {
   /** The length of the secret. */
@@ -50,8 +50,9 @@ const COMMON = ['kind', 'n', 'q', 'noise']
 /** A checked copy of a description, or of the parameter set with that name. */
 export function resolveScheme(scheme: Scheme | ParameterSetName): Scheme {
   if (typeof scheme === 'string') {
-    const names = Object.keys(PARAMETER_SETS) as ParameterSetName[]
-    return resolveScheme(PARAMETER_SETS[checkChoice(scheme, 'The parameter set', names)])
+    return resolveScheme(
+      PARAMETER_SETS[checkChoice(scheme, 'The parameter set', parameterSetNames)],
+    )
   }
   checkObject(scheme, 'The scheme')
   checkChoice(scheme.kind, 'kind', ['lp', 'frodo', 'newhope', 'gsw', 'bfv'])

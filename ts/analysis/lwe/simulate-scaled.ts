@@ -4,9 +4,9 @@ import { MOST_TRIALS, type RateEstimate } from './binomial.js'
 import { decodingOf, deviationOf, errorModel } from './error-model.js'
 import { Experiment, gaussianSigma, MOST_SCALED_SIGMA } from './experiment.js'
 import type { ParameterSetName } from './parameter-sets.js'
+import { RUN_OPTIONS, Runner, type RunOptions } from './runner.js'
 import { fitScaledSampling, type ScaledCounts } from './scaled-sampling.js'
 import { resolveScheme, type Scheme } from './scheme.js'
-import { RUN_OPTIONS, Runner, type RunOptions } from './simulate.js'
 
 export interface ScaledOptions extends RunOptions {
   /** By default 21, which bring the threshold from 3.5 to 2 deviations. */

@@ -35,8 +35,6 @@ export interface Simulation extends Tally {
   readonly deviationInterval: readonly [number, number]
 }
 
-export const DEFAULT_CONFIDENCE = 0.95
-
 export function summarize(tally: Tally, confidence: number): Simulation {
   const { trials, failures, sums } = tally
   const { failureRate, low, high } = binomialInterval({ failures, trials }, { confidence })
@@ -89,6 +87,9 @@ export function mergeSimulations(
   checkInteger(checkArray(simulations, 'simulations').length, 'The number of simulations', 1, 1e6)
   for (const simulation of simulations) {
     checkObject(simulation?.histogram, "A simulation's histogram")
+    // JSON turns a typed array into a plain object.
+    checkArray(simulation.histogram.counts, "A simulation's histogram.counts")
+    checkObject(simulation.sums, "A simulation's sums")
   }
   const tallies: readonly Tally[] = simulations
   return summarize(tallies.reduce(addTallies), options.confidence ?? simulations[0].confidence)

@@ -131,7 +131,8 @@ function chooseModulusBits(
 ): number {
   const secure = largestModulusBits(degree, securityBits)
   const bits = checkInteger(options.modulusBits ?? secure, 'modulusBits', 27, MAX_MODULUS_BITS)
-  if (bits <= secure || options.insecure === true) return bits
+  const insecure = checkChoice(options.insecure ?? false, 'insecure', [true, false])
+  if (bits <= secure || insecure) return bits
   throw new CipherloomError(
     'INSECURE_PARAMETERS',
     `At degree ${degree}, ${securityBits}-bit security allows a modulus of ${secure} bits, not ${bits}. Raise the degree, or pass insecure: true for an experiment.`,
