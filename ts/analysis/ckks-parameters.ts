@@ -1,7 +1,7 @@
 // Chooses CKKS moduli. A rescaling divides by as many primes as the scale needs, so precision isn't
 // tied to the width of a prime.
 import { CkksErrorModel, type Stage } from './ckks-error.js'
-import { MODULUS_LIMIT, nttPrimesBelow, productOf, takePrimes } from './primes.js'
+import { MODULUS_LIMIT, nttPrimesBelow, PRIME_BITS, productOf, takePrimes } from './primes.js'
 import { digitCountAt, type RingParameters } from './ring-parameters.js'
 import { DEGREES, largestModulusBits, type SecurityBits } from './security.js'
 
@@ -27,7 +27,6 @@ interface Chain {
   readonly stages: readonly Stage[]
 }
 
-const PRIME_BITS = Math.log2(MODULUS_LIMIT)
 /** Public-key encryption adds about this many bits more noise than a rescaling does. */
 const FRESH_EXTRA_BITS = 4
 /** The scale needs about this many bits beyond the precision and one for each product. */

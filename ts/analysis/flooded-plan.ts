@@ -2,7 +2,7 @@
 import { floodBitsFor } from './flooding.js'
 import { productOf } from './primes.js'
 import { ROUNDING_VARIANCE } from './ring-noise.js'
-import { chooseRing, type KeptBits, type RingParameters } from './ring-parameters.js'
+import { chooseRing, type KeptBits, keptBitsFor, type RingParameters } from './ring-parameters.js'
 import { DEFAULT_FAILURE_BITS } from './security.js'
 
 export interface FloodedPlan {
@@ -15,8 +15,8 @@ export interface FloodedPlan {
 /** Bounds a request's noise once the server has added its share: an error, and two roundings. */
 export const REQUEST_NOISE = 22
 
-/** Shares of a plaintext step. With the far smaller rest, they stay within NOISE_LIMIT. */
-const [FLOOD_SHARE, CUT_SHARE] = [1 / 8, 1 / 32]
+/** Of a plaintext step. With both cuts and the far smaller rest, it stays within NOISE_LIMIT. */
+const FLOOD_SHARE = 1 / 8
 /** A run has fewer coefficients than 2^this in all its replies. */
 const COEFFICIENT_BITS = 32
 
@@ -27,12 +27,7 @@ export const PLAIN_RINGS: readonly RingParameters[] = [
   [8192, 150, 5],
   [8192, 180, 6],
   [8192, 210, 7],
-].map(([degree, modulusBits, primeCount]) =>
-  chooseRing(
-    { degree, modulusBits, primeCount, specialCount: 0, primesPerGroup: 1, digitsPerGroup: 1 },
-    [],
-  ),
-)
+].map(([degree, modulusBits, primeCount]) => chooseRing({ degree, modulusBits, primeCount }, []))
 
 /**
  * `noiseBound` holds for every coefficient and any weights that the public shape allows. The flood
@@ -52,6 +47,5 @@ export function planFlooded(
   const tail = Math.sqrt(2 * Math.LN2 * (DEFAULT_FAILURE_BITS + 1 + COEFFICIENT_BITS))
   // A ternary secret has at most n coefficients that aren't zero.
   const maskCut = tail * Math.sqrt(ROUNDING_VARIANCE * degree)
-  const keep = (error: number): number => Math.ceil(Math.log2((plainModulus * error) / CUT_SHARE))
-  return { ring, plainModulus, floodBits, replyBits: [keep(1 / 2), keep(maskCut)] }
+  return { ring, plainModulus, floodBits, replyBits: keptBitsFor(plainModulus, maskCut) }
 }

@@ -2,7 +2,7 @@
 // the bounds. Both sides compute them, so they use only arithmetic that every engine rounds alike.
 import { PRIVACY_BITS } from './flooding.js'
 import { MODULUS_LIMIT, nttPrimesBelow, productOf, splitsRing, takePrimes } from './primes.js'
-import type { KeptBits, RingParameters } from './ring-parameters.js'
+import { bareRing, type KeptBits, type RingParameters } from './ring-parameters.js'
 
 /** Also the number of values in a block. */
 export const OLE_DEGREE = 8192
@@ -54,13 +54,7 @@ export function chooseOleParameters(modulus: number): OleParameters {
   const batch = splitsRing(modulus, OLE_DEGREE)
     ? { ...vector, usesSlots: true }
     : fitLayout(primes, lift(modulus, candidates.slice(MOST_PRIMES)))
-  const ring = {
-    degree: OLE_DEGREE,
-    primes: primes.slice(0, Math.max(vector.level, batch.level)),
-    specialPrimes: [],
-    primesPerGroup: 1,
-    digitsPerGroup: 1,
-  }
+  const ring = bareRing(OLE_DEGREE, primes.slice(0, Math.max(vector.level, batch.level)))
   return { modulus, ring, vector, batch }
 }
 

@@ -1,15 +1,19 @@
-/** Ciphertext primes are below this, so that four times a residue fits a 32-bit lane. */
-export const MODULUS_LIMIT = 2 ** 30
+/** The widest ciphertext prime, so that four times a residue fits a 32-bit lane. */
+export const PRIME_BITS = 30
+export const MODULUS_LIMIT = 2 ** PRIME_BITS
 /** Wider integers cross into the core as rows of words with this many bits. */
 export const LIMB_BITS = 30
 
 /** No composite below 2^64 passes Miller and Rabin's test for all of these. */
 const WITNESSES = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37]
 
+/** In variable time. */
 export function powerModulo(base: bigint, exponent: bigint, modulus: bigint): bigint {
-  if (exponent === 0n) return 1n
-  const root = powerModulo(base, exponent / 2n, modulus)
-  return (root * root * (exponent % 2n === 1n ? base : 1n)) % modulus
+  let result = 1n
+  for (const bit of exponent.toString(2)) {
+    result = (result * result * (bit === '1' ? base : 1n)) % modulus
+  }
+  return result
 }
 
 /** For safe integers. */

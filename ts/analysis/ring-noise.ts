@@ -1,6 +1,6 @@
 // The noise that every ring scheme's operations add to the phase, as whole numbers.
 import type { NoiseShape } from './noise-moments.js'
-import { productOf } from './primes.js'
+import { PRIME_BITS, productOf } from './primes.js'
 import type { RingParameters } from './ring-parameters.js'
 import { SECRET_VARIANCE } from './secret-bound.js'
 
@@ -57,7 +57,8 @@ export function keySwitchingNoise(
   let digitsNorm = 0
   for (let first = 0; first < level; first += primesPerGroup) {
     const group = primes.slice(first, Math.min(first + primesPerGroup, level))
-    const width = digitsPerGroup > 1 ? 2 ** Math.ceil(30 / digitsPerGroup) : productOf(group)
+    const width =
+      digitsPerGroup > 1 ? 2 ** Math.ceil(PRIME_BITS / digitsPerGroup) : productOf(group)
     digitsNorm = Math.hypot(
       digitsNorm,
       (width / special) * Math.sqrt(group.length * digitsPerGroup),

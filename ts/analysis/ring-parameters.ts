@@ -1,4 +1,4 @@
-import { exactProductOf, MODULUS_LIMIT, nttPrimesBelow, takePrimes } from './primes.js'
+import { exactProductOf, MODULUS_LIMIT, nttPrimesBelow, PRIME_BITS, takePrimes } from './primes.js'
 
 /** All that keys depend on. A ciphertext at level l uses the first l primes. */
 export interface RingParameters {
@@ -26,15 +26,14 @@ export interface RingShape {
   readonly parties?: number
 }
 
-const WIDEST_PRIME_BITS = 30
 const NARROWEST_PRIME_BITS = 26.5
 /** One more prime is worth its cost only if it adds more than this to the modulus. */
 const NEGLIGIBLE_BITS = 10
 
 /** How many primes make good use of a modulus of this length. */
 export function primeCountFor(modulusBits: number): number {
-  const wide = Math.floor(modulusBits / WIDEST_PRIME_BITS)
-  const unused = modulusBits - wide * WIDEST_PRIME_BITS
+  const wide = Math.floor(modulusBits / PRIME_BITS)
+  const unused = modulusBits - wide * PRIME_BITS
   const fitsNarrower = modulusBits / (wide + 1) >= NARROWEST_PRIME_BITS
   return Math.max(1, unused > NEGLIGIBLE_BITS && fitsNarrower ? wide + 1 : wide)
 }
@@ -56,14 +55,20 @@ export function balancedShape(degree: number, modulusBits: number, primeCount: n
   }
 }
 
-/** The widest primes that fit the shape and divide none of the plaintext moduli. */
-export function chooseRing(shape: RingShape, plainModuli: readonly number[]): RingParameters {
-  const { degree, primeCount, primesPerGroup, digitsPerGroup, parties } = shape
+/**
+ * The widest primes that fit the shape and divide none of the plaintext moduli. By default none is
+ * special, and each is one digit.
+ */
+export function chooseRing(
+  shape: Partial<RingShape> & Pick<RingShape, 'degree' | 'modulusBits' | 'primeCount'>,
+  plainModuli: readonly number[],
+): RingParameters {
+  const { degree, primeCount, primesPerGroup = 1, digitsPerGroup = 1, parties } = shape
   const limit = Math.min(MODULUS_LIMIT, 2 ** (shape.modulusBits / primeCount))
   const all = takePrimes(nttPrimesBelow(limit, degree), primeCount, (prime) =>
     plainModuli.every((modulus) => modulus % prime !== 0),
   )
-  const level = primeCount - shape.specialCount
+  const level = primeCount - (shape.specialCount ?? 0)
   return {
     degree,
     primes: all.slice(0, level),
@@ -72,6 +77,11 @@ export function chooseRing(shape: RingShape, plainModuli: readonly number[]): Ri
     digitsPerGroup,
     ...(parties && { parties }),
   }
+}
+
+/** For ciphertexts whose keys are never switched. */
+export function bareRing(degree: number, primes: readonly number[]): RingParameters {
+  return { degree, primes, specialPrimes: [], primesPerGroup: 1, digitsPerGroup: 1 }
 }
 
 /** The length of the product of these primes. */
@@ -106,3 +116,12 @@ export function auxiliaryPrimesOf(ring: RingParameters): readonly number[] {
 /** How many leading bits of each coefficient of c0, and of c1, a finished ciphertext keeps. */
 export type KeptBits = readonly [number, number]
 export const MOST_KEPT_BITS = 120
+
+/** What `keptBitsFor` lets the cut of c0, and that of c1, add to the noise, in plaintext steps. */
+export const CUT_SHARE = 1 / 32
+
+/** `maskCut` bounds a coefficient of the secret times c1's errors, in units of the last kept bit. */
+export function keptBitsFor(plainModulus: number, maskCut: number): KeptBits {
+  const keep = (error: number): number => Math.ceil(Math.log2((plainModulus * error) / CUT_SHARE))
+  return [keep(1 / 2), keep(maskCut)]
+}

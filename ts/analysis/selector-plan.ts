@@ -3,7 +3,14 @@ import { NOISE_LIMIT } from './bfv-noise.js'
 import { type Gadget, productVariance } from './gadget.js'
 import { productOf } from './primes.js'
 import { encryptionNoise, keySwitchingNoise, ROUNDING_VARIANCE } from './ring-noise.js'
-import { bitLengthOf, chooseRing, type KeptBits, type RingParameters } from './ring-parameters.js'
+import {
+  bitLengthOf,
+  CUT_SHARE,
+  chooseRing,
+  type KeptBits,
+  keptBitsFor,
+  type RingParameters,
+} from './ring-parameters.js'
 import { largestSecretNorm } from './secret-bound.js'
 import { DEFAULT_FAILURE_BITS } from './security.js'
 
@@ -37,14 +44,7 @@ export interface SelectorPlan {
 const DEGREE = 4096
 /** Two ciphertext primes and a special one. All plans share it, so keys outlive a plan. */
 export const SELECTOR_RING = chooseRing(
-  {
-    degree: DEGREE,
-    modulusBits: 90,
-    primeCount: 3,
-    specialCount: 1,
-    primesPerGroup: 1,
-    digitsPerGroup: 1,
-  },
+  { degree: DEGREE, modulusBits: 90, primeCount: 3, specialCount: 1 },
   [],
 )
 
@@ -52,8 +52,6 @@ export const SELECTOR_RING = chooseRing(
 export const MOST_LEVELS = 8
 const MOST_DIGITS = 10
 const MOST_BASE_BITS = 29
-/** Of a plaintext step, for cutting each of c0 and c1. */
-const CUT_SHARE = 1 / 32
 /** A key switch's coefficients share the key's error, so their norm varies more than a Gaussian's. */
 const NORM_SPREAD = 2
 
@@ -85,7 +83,6 @@ export function planSelectors(needs: SelectorNeeds): SelectorPlan | undefined {
     // A choice's scale is rounded, which errs by up to a quarter of t in a product.
     const bound = tail * Math.sqrt(weighing + needs.products * variance(gadget)) + plainModulus / 4
     if (bound > (NOISE_LIMIT - 2 * CUT_SHARE) * step) continue
-    const keep = (error: number): number => Math.ceil(Math.log2((plainModulus * error) / CUT_SHARE))
     return {
       ring: SELECTOR_RING,
       plainModulus,
@@ -94,7 +91,7 @@ export function planSelectors(needs: SelectorNeeds): SelectorPlan | undefined {
       choices,
       levels: Math.max(bitLevels, levelsFor(choices)),
       noiseBound: bound / step,
-      replyBits: [keep(1 / 2), keep(maskCut)],
+      replyBits: keptBitsFor(plainModulus, maskCut),
     }
   }
   return undefined

@@ -8,7 +8,7 @@ import {
   roundingNoise,
   term,
 } from './ring-noise.js'
-import type { RingParameters } from './ring-parameters.js'
+import { bareRing, type RingParameters } from './ring-parameters.js'
 
 export interface SlotNoise {
   /** With the secret key. */
@@ -31,8 +31,7 @@ export class SlotNoiseModel {
 
   constructor(degree: number, failureBits: number) {
     this.degree = degree
-    const ring = { degree, primes: [], specialPrimes: [], primesPerGroup: 1, digitsPerGroup: 1 }
-    this.#model = new CkksErrorModel(ring, failureBits)
+    this.#model = new CkksErrorModel(bareRing(degree, []), failureBits)
   }
 
   /** Passed only with the failure probability. A vector's rounding isn't random, so takes its worst. */

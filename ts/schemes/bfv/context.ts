@@ -41,7 +41,7 @@ export class Context extends RingContext<Keys & { readonly ciphertext: Ciphertex
       ciphertextKind: 'BFV ciphertext',
       ciphertext: (envelope) => Ciphertext.read(setting, envelope),
       secretKey: (secret) => new SecretKey(setting, secret),
-      publicKey: (id, pair) => new PublicKey(setting, id, pair),
+      publicKey: (parts) => new PublicKey(setting, parts),
     })
     this.plainModulus = plainModulus
     this.encoding = encoding

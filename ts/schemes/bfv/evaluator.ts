@@ -1,7 +1,6 @@
 import type { Noise } from '../../analysis/bfv-noise.js'
 import { checkInteger, invalidArgument } from '../../runtime/arguments.js'
 import type { Resident } from '../../runtime/core.js'
-
 import { checkSameKey } from '../keys/key-id.js'
 import type { Keyring } from '../rlwe/keyring.js'
 import { coarseBound, isScalar, type Values } from '../rlwe/operands.js'

@@ -1,7 +1,7 @@
 import { NOISE_LIMIT } from '../../analysis/bfv-noise.js'
-import { checkSameKey, type KeyId } from '../keys/key-id.js'
+import { checkSameKey } from '../keys/key-id.js'
 import { BaseSecretKey } from '../keys/secret-key.js'
-import { RingPublicKey } from '../rlwe/keys.js'
+import { type PublicParts, RingPublicKey } from '../rlwe/keys.js'
 import type { Values } from '../rlwe/operands.js'
 import type { Pair } from '../rlwe/ring.js'
 import type { Secret } from '../rlwe/secret.js'
@@ -56,23 +56,20 @@ export class SecretKey extends BaseSecretKey {
 /** Lets anyone encrypt for the holder of the secret key. */
 export class PublicKey extends RingPublicKey {
   readonly #setting: Setting
-  readonly #id: KeyId
-  readonly #pair: Pair
 
   /** @internal */
-  constructor(setting: Setting, id: KeyId, pair: Pair) {
-    super(setting.scheme.ring, id, pair)
+  constructor(setting: Setting, parts: PublicParts) {
+    super(setting.scheme.ring, parts)
     this.#setting = setting
-    this.#id = id
-    this.#pair = pair
   }
 
   encrypt(values: Values): Ciphertext {
     const setting = this.#setting
-    const noise = setting.afford(setting.noise.publicEncryption(this.#pair.level), 'Encrypting')
+    const { id: keyId, pair: key } = this.parts
+    const noise = setting.afford(setting.noise.publicEncryption(key.level), 'Encrypting')
     const pair = withWords(setting.scheme, values, (words) =>
-      setting.scheme.encryptWithPublic(words, this.#pair),
+      setting.scheme.encryptWithPublic(words, key),
     )
-    return new Ciphertext({ setting, keyId: this.#id, pair, noise })
+    return new Ciphertext({ setting, keyId, pair, noise })
   }
 }

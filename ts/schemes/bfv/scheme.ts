@@ -2,7 +2,6 @@ import { MODULUS_LIMIT } from '../../analysis/primes.js'
 import { auxiliaryPrimesOf } from '../../analysis/ring-parameters.js'
 import type { Frame, Resident } from '../../runtime/core.js'
 import type { Pointer } from '../../runtime/core-exports.js'
-import { randomBytes, SEED_BYTES } from '../../runtime/random.js'
 import { type Pair, publicKeyRows, Ring } from '../rlwe/ring.js'
 import type { Secret } from '../rlwe/secret.js'
 
@@ -49,8 +48,7 @@ export class Scheme {
   }
 
   encryptWithSecret(values: Int32Array, secret: Secret, level: number): Pair {
-    const maskSeed = randomBytes(SEED_BYTES)
-    const pair = this.ring.compute(level, (frame, out) =>
+    return this.ring.computeSeeded(level, (frame, out, maskSeed) =>
       frame.wasm.bfv_encrypt_secret(
         out,
         frame.use(this.ring),
@@ -58,11 +56,10 @@ export class Scheme {
         frame.use(this.space),
         this.encode(frame, values),
         secret.handle(frame),
-        frame.copyIn(maskSeed),
+        maskSeed,
         frame.freshSeed(),
       ),
     )
-    return { ...pair, maskSeed }
   }
 
   /** A secret `seed` makes it repeatable, and must serve these values alone. */

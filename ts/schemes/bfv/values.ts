@@ -1,25 +1,11 @@
-import { checkArray, describeType, invalidArgument } from '../../runtime/arguments.js'
-import { CipherloomError } from '../../runtime/errors.js'
+import { checkArray, invalidArgument } from '../../runtime/arguments.js'
+import { checkInRange } from '../rlwe/operands.js'
 import { LIMB, type Scheme } from './scheme.js'
 
 /** The integer as a number, if it is a centred residue. `index` is its place, for errors. */
 export function checkValue(value: unknown, plainModulus: number, index?: number): number {
-  const number = typeof value === 'bigint' ? Number(value) : value
-  const place = (): string => (index === undefined ? 'The value' : `The value at index ${index}`)
-  if (typeof number !== 'number' || (typeof value !== 'bigint' && !Number.isInteger(number))) {
-    throw new CipherloomError(
-      'NOT_A_NUMBER',
-      `${place()} must be an integer, not ${describeType(value)}.`,
-    )
-  }
-  const [least, most] = centredRange(plainModulus)
-  if (number < least || number > most) {
-    throw new CipherloomError(
-      'OUT_OF_RANGE',
-      `${place()} is outside the range ${least} to ${most}. Scale it down, or use a larger plainModulus.`,
-    )
-  }
-  return number
+  const advice = 'Scale it down, or use a larger plainModulus'
+  return checkInRange(value, centredRange(plainModulus), advice, index)
 }
 
 /** Lends `use` the checked values as limbs, and wipes that copy afterwards. */

@@ -39,7 +39,7 @@ export class Context extends RingContext<Keys & { readonly ciphertext: Ciphertex
       ciphertextKind: 'CKKS ciphertext',
       ciphertext: (envelope) => Ciphertext.read(setting, envelope),
       secretKey: (secret) => new SecretKey(setting, secret),
-      publicKey: (id, pair) => new PublicKey(setting, id, pair),
+      publicKey: (parts) => new PublicKey(setting, parts),
     })
     this.slots = setting.scheme.slots
     this.depth = setting.stages.length - 1

@@ -6,7 +6,7 @@ import { coarseBound, isScalar, type Values } from '../rlwe/operands.js'
 import type { Pair } from '../rlwe/ring.js'
 import { Ciphertext, type CiphertextState } from './ciphertext.js'
 import type { Setting } from './setting.js'
-import { checkReal, withReals } from './values.js'
+import { checkFinite, withReals } from './values.js'
 
 /** A ciphertext, values in the clear, or one number that stands for every slot. */
 export type Operand = Ciphertext | Values | number | bigint
@@ -42,7 +42,7 @@ export class Evaluator {
     const state = this.#open(x)
     if (y instanceof Ciphertext)
       return new Ciphertext(this.#product(...this.#align(state, this.#open(y))))
-    if (isScalar(y)) return new Ciphertext(this.#timesScalar(state, checkReal(y)))
+    if (isScalar(y)) return new Ciphertext(this.#timesScalar(state, checkFinite(y)))
     const { scheme, model, stages } = this.#setting
     const from = stages[state.depth]
     return withReals(scheme.slots, y, undefined, (reals) => {
@@ -101,7 +101,7 @@ export class Evaluator {
       return { ...left, estimate, pair: scheme.ring.add(left.pair, right.pair, subtracts) }
     }
     const stage = stages[x.depth]
-    const values = isScalar(y) ? new Float64Array(scheme.slots).fill(checkReal(y)) : y
+    const values = isScalar(y) ? new Float64Array(scheme.slots).fill(checkFinite(y)) : y
     return withReals(scheme.slots, values, undefined, (reals) => {
       const sum = model.add(x.estimate, model.encoded(reals.magnitude, stage))
       const estimate = setting.afford(sum, x.depth, 'This sum')

@@ -1,7 +1,7 @@
 import { checkOptions } from '../../runtime/arguments.js'
 import { checkSameKey, type KeyId } from '../keys/key-id.js'
 import { BaseSecretKey } from '../keys/secret-key.js'
-import { RingPublicKey } from '../rlwe/keys.js'
+import { type PublicParts, RingPublicKey } from '../rlwe/keys.js'
 import type { Values } from '../rlwe/operands.js'
 import type { Pair } from '../rlwe/ring.js'
 import type { Secret } from '../rlwe/secret.js'
@@ -51,21 +51,17 @@ export class SecretKey extends BaseSecretKey {
 /** Lets anyone encrypt for the holder of the secret key. */
 export class PublicKey extends RingPublicKey {
   readonly #setting: Setting
-  readonly #id: KeyId
-  readonly #pair: Pair
 
   /** @internal */
-  constructor(setting: Setting, id: KeyId, pair: Pair) {
-    super(setting.scheme.ring, id, pair)
+  constructor(setting: Setting, parts: PublicParts) {
+    super(setting.scheme.ring, parts)
     this.#setting = setting
-    this.#id = id
-    this.#pair = pair
   }
 
   encrypt(values: Values, options: EncryptOptions = {}): Ciphertext {
     const { scheme, stages } = this.#setting
-    return encrypt(this.#setting, this.#id, 'public', values, options, (reals) =>
-      scheme.encryptWithPublic(reals, this.#pair, stages[0].scale),
+    return encrypt(this.#setting, this.parts.id, 'public', values, options, (reals) =>
+      scheme.encryptWithPublic(reals, this.parts.pair, stages[0].scale),
     )
   }
 }

@@ -2,7 +2,6 @@ import type { Estimate, Stage } from '../../analysis/ckks-error.js'
 import { LIMB_BITS } from '../../analysis/primes.js'
 import type { Frame, Resident } from '../../runtime/core.js'
 import type { Pointer } from '../../runtime/core-exports.js'
-import { randomBytes, SEED_BYTES } from '../../runtime/random.js'
 import { type Pair, publicKeyRows, type Ring } from '../rlwe/ring.js'
 import type { Secret } from '../rlwe/secret.js'
 
@@ -31,19 +30,17 @@ export class Scheme {
   }
 
   encryptWithSecret(reals: Reals, secret: Secret, { level, scale }: Stage): Pair {
-    const maskSeed = randomBytes(SEED_BYTES)
-    const pair = this.ring.compute(level, (frame, out) =>
+    return this.ring.computeSeeded(level, (frame, out, maskSeed) =>
       frame.wasm.ckks_encrypt_secret(
         out,
         frame.use(this.ring),
         level,
         ...this.encode(frame, reals, scale),
         secret.handle(frame),
-        frame.copyIn(maskSeed),
+        maskSeed,
         frame.freshSeed(),
       ),
     )
-    return { ...pair, maskSeed }
   }
 
   encryptWithPublic(reals: Reals, key: Pair, scale: number): Pair {
@@ -73,7 +70,7 @@ export class Scheme {
         secret.handle(frame),
         scale,
       )
-      const doubles = new Float64Array(frame.wasm.memory.buffer, out, slots + 2)
+      const doubles = frame.doubles(out, slots + 2)
       const [real, imaginary] = doubles.subarray(slots)
       return (
         real <= magnitude + slack && imaginary <= slack && Array.from(doubles.subarray(0, slots))

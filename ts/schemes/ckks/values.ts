@@ -1,20 +1,22 @@
 import { checkArray, describeType, invalidArgument } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
-import { coarseBound } from '../rlwe/operands.js'
+import { coarseBound, placeOf } from '../rlwe/operands.js'
 import type { Reals } from './scheme.js'
 
 /** `index` is the value's place, for errors. */
-export function checkReal(value: unknown, index?: number): number {
+export function checkFinite(value: unknown, index?: number): number {
   const number = typeof value === 'bigint' ? Number(value) : value
   if (typeof number === 'number' && Number.isFinite(number)) return number
-  const place = index === undefined ? 'The value' : `The value at index ${index}`
   throw new CipherloomError(
     'NOT_A_NUMBER',
-    `${place} must be a finite number, not ${describeType(value)}.`,
+    `${placeOf(index)} must be a finite number, not ${describeType(value)}.`,
   )
 }
 
-/** Lends `use` a checked copy of the values, and wipes it afterwards. Without `maxValue`, their bound comes from the values. */
+/**
+ * Lends `use` a checked copy of the values, and wipes it afterwards. Without `maxValue`, their bound
+ * comes from the values.
+ */
 export function withReals<Result>(
   slots: number,
   given: unknown,
@@ -31,12 +33,12 @@ export function withReals<Result>(
   try {
     let largest = 0
     for (let i = 0; i < elements.length; i++) {
-      values[i] = checkReal(elements[i], i)
+      values[i] = checkFinite(elements[i], i)
       largest = Math.max(largest, Math.abs(values[i]))
       if (maxValue === undefined || largest <= maxValue) continue
       throw new CipherloomError(
         'OUT_OF_RANGE',
-        `The value at index ${i} is outside the range ${-maxValue} to ${maxValue}. Scale it down, or use a larger maxValue.`,
+        `${placeOf(i)} is outside the range ${-maxValue} to ${maxValue}. Scale it down, or use a larger maxValue.`,
       )
     }
     return use({ values, magnitude: maxValue ?? coarseBound(largest) })

@@ -2,10 +2,9 @@ import { modulusBitsOf } from '../../analysis/ring-parameters.js'
 import { securityBitsOf } from '../../analysis/security.js'
 import { checkChoice, invalidArgument } from '../../runtime/arguments.js'
 import type { Core } from '../../runtime/core.js'
-import { randomBytes, SEED_BYTES } from '../../runtime/random.js'
 import { unseal } from '../../runtime/wire.js'
-import { KEY_ID_BYTES } from '../keys/key-id.js'
-import { readStoredSecret } from '../keys/secret-seed.js'
+import { drawSecret, readStoredSecret } from '../keys/secret-seed.js'
+import { readPublicKey } from '../rlwe/keys.js'
 import { Ciphertext } from './ciphertext.js'
 import { Evaluator, type EvaluatorOptions } from './evaluator.js'
 import { BIT } from './extent.js'
@@ -65,8 +64,7 @@ export class Context {
   }
 
   async generateKeys(): Promise<Keys> {
-    const stored = { id: randomBytes(KEY_ID_BYTES), seed: randomBytes(SEED_BYTES) }
-    const secretKey = new SecretKey(this.#setting, stored)
+    const secretKey = new SecretKey(this.#setting, drawSecret())
     return { secretKey, publicKey: secretKey.generatePublicKey() }
   }
 
@@ -87,7 +85,7 @@ export class Context {
       case KINDS.ciphertext:
         return Ciphertext.read(setting, envelope)
       case KINDS.publicKey:
-        return PublicKey.read(setting, envelope)
+        return new PublicKey(setting, readPublicKey(setting.ring, envelope))
       case KINDS.secretKey:
         setting.ring.checkIdentity(envelope).end()
         return new SecretKey(setting, readStoredSecret(envelope.body))

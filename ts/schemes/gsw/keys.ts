@@ -1,10 +1,8 @@
-import { type Envelope, seal } from '../../runtime/wire.js'
-import { checkSameKey, formatKeyId, type KeyId } from '../keys/key-id.js'
+import { checkSameKey, formatKeyId } from '../keys/key-id.js'
 import { BaseSecretKey } from '../keys/secret-key.js'
 import { SecretSeed, type StoredSecret } from '../keys/secret-seed.js'
-import { readPublicKey } from '../rlwe/keys.js'
+import { type PublicParts, writePublicKey } from '../rlwe/keys.js'
 import type { Values } from '../rlwe/operands.js'
-import type { Pair } from '../rlwe/ring.js'
 import { Ciphertext } from './ciphertext.js'
 import type { Form } from './extent.js'
 import { declaredMessage, type EncryptOptions, matrixFormOf } from './message.js'
@@ -46,12 +44,12 @@ export class SecretKey extends BaseSecretKey {
   encrypt(value: number | bigint, options?: EncryptOptions): Ciphertext<'integer'>
   encrypt(coefficients: Values, options?: EncryptOptions): Ciphertext<'polynomial'>
   encrypt(given: unknown, options: EncryptOptions = {}): Ciphertext {
-    return this.#encrypt(given, matrixFormOf(given), options)
+    return encrypt(this.#setting, this.#secret, given, matrixFormOf(given), options)
   }
 
   /** Up to `degree` values in one small ciphertext, which encrypted bits can select. */
   encryptVector(values: Values, options: EncryptOptions = {}): Ciphertext<'vector'> {
-    return this.#encrypt(values, 'vector', options)
+    return encrypt(this.#setting, this.#secret, values, 'vector', options)
   }
 
   decrypt<Kind extends Form>(
@@ -71,21 +69,7 @@ export class SecretKey extends BaseSecretKey {
   /** @internal */
   generatePublicKey(): PublicKey {
     const [zero] = encryptWithSecret(this.#setting, this.#setting.vector, [], this.#secret)
-    return new PublicKey(this.#setting, this.#secret.id, zero)
-  }
-
-  #encrypt<Kind extends Form>(
-    given: unknown,
-    form: Kind,
-    options: EncryptOptions,
-  ): Ciphertext<Kind> {
-    const setting = this.#setting
-    const { values, extent } = declaredMessage(setting, given, form, options)
-    return new Ciphertext(setting, {
-      ...setting.afford({ extent, noise: setting.noise.fresh.secret }, 'Encrypting'),
-      keyId: this.#secret.id,
-      rows: encryptWithSecret(setting, setting.layout(form), values, this.#secret),
-    })
+    return new PublicKey(this.#setting, { id: this.#secret.id, pair: zero })
   }
 
   #open(ciphertext: Ciphertext): MeasuredNoise & { values: number[] } {
@@ -106,55 +90,49 @@ export class SecretKey extends BaseSecretKey {
 /** Lets anyone encrypt for the holder of the secret key. */
 export class PublicKey {
   readonly #setting: Setting
-  readonly #id: KeyId
-  readonly #pair: Pair
+  readonly #parts: PublicParts
 
   /** @internal */
-  constructor(setting: Setting, id: KeyId, pair: Pair) {
+  constructor(setting: Setting, parts: PublicParts) {
     this.#setting = setting
-    this.#id = id
-    this.#pair = pair
-  }
-
-  /** @internal */
-  static read(setting: Setting, envelope: Envelope): PublicKey {
-    return new PublicKey(setting, ...readPublicKey(setting.ring, envelope))
+    this.#parts = parts
   }
 
   get keyId(): string {
-    return formatKeyId(this.#id)
+    return formatKeyId(this.#parts.id)
   }
 
   /** A bit, an integer in the declared range, or a polynomial's coefficients. */
   encrypt(value: number | bigint, options?: EncryptOptions): Ciphertext<'integer'>
   encrypt(coefficients: Values, options?: EncryptOptions): Ciphertext<'polynomial'>
   encrypt(given: unknown, options: EncryptOptions = {}): Ciphertext {
-    return this.#encrypt(given, matrixFormOf(given), options)
+    return encrypt(this.#setting, this.#parts, given, matrixFormOf(given), options)
   }
 
   /** Up to `degree` values in one small ciphertext, which encrypted bits can select. */
   encryptVector(values: Values, options: EncryptOptions = {}): Ciphertext<'vector'> {
-    return this.#encrypt(values, 'vector', options)
+    return encrypt(this.#setting, this.#parts, values, 'vector', options)
   }
 
   toBytes(): Uint8Array {
-    const { ring } = this.#setting
-    return seal(ring.core, 'ring-GSW public key', ring.identity(), (body) =>
-      body.bytes(this.#id).bytes(ring.pack(this.#pair)),
-    )
+    return writePublicKey(this.#setting.ring, 'ring-GSW public key', this.#parts)
   }
+}
 
-  #encrypt<Kind extends Form>(
-    given: unknown,
-    form: Kind,
-    options: EncryptOptions,
-  ): Ciphertext<Kind> {
-    const setting = this.#setting
-    const { values, extent } = declaredMessage(setting, given, form, options)
-    return new Ciphertext(setting, {
-      ...setting.afford({ extent, noise: setting.noise.fresh.public }, 'Encrypting'),
-      keyId: this.#id,
-      rows: encryptWithPublic(setting, setting.layout(form), values, this.#pair),
-    })
-  }
+function encrypt<Kind extends Form>(
+  setting: Setting,
+  key: SecretSeed | PublicParts,
+  given: unknown,
+  form: Kind,
+  options: EncryptOptions,
+): Ciphertext<Kind> {
+  const { values, extent } = declaredMessage(setting, given, form, options)
+  const isSecret = key instanceof SecretSeed
+  const noise = setting.noise.fresh[isSecret ? 'secret' : 'public']
+  setting.afford({ extent, noise }, 'Encrypting')
+  const layout = setting.layout(form)
+  const rows = isSecret
+    ? encryptWithSecret(setting, layout, values, key)
+    : encryptWithPublic(setting, layout, values, key.pair)
+  return new Ciphertext(setting, { keyId: key.id, extent, noise, rows })
 }

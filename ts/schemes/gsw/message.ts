@@ -1,14 +1,7 @@
 // Checks what users pass in the clear.
 import { LIMB_BITS } from '../../analysis/primes.js'
-import {
-  checkArray,
-  checkInteger,
-  checkOptions,
-  describeType,
-  invalidArgument,
-} from '../../runtime/arguments.js'
-import { CipherloomError } from '../../runtime/errors.js'
-import { coarseBound, isScalar } from '../rlwe/operands.js'
+import { checkArray, checkInteger, checkOptions, invalidArgument } from '../../runtime/arguments.js'
+import { checkInRange, coarseBound } from '../rlwe/operands.js'
 import type { Extent, Form } from './extent.js'
 import type { Setting } from './setting.js'
 
@@ -86,20 +79,8 @@ function coefficientsOf({ ring }: Setting, given: unknown, form: Form): ArrayLik
 }
 
 function checkValues({ values, extent: { form, least, most } }: Message, advice: string): void {
-  const place = (at: number): string => `The value${form === 'integer' ? '' : ` at index ${at}`}`
+  const range = [least, most] as const
   for (let at = 0; at < values.length; at++) {
-    const value = values[at]
-    if (!isScalar(value) || (typeof value === 'number' && !Number.isInteger(value))) {
-      throw new CipherloomError(
-        'NOT_A_NUMBER',
-        `${place(at)} must be an integer, not ${describeType(value)}.`,
-      )
-    }
-    if (value < least || value > most) {
-      throw new CipherloomError(
-        'OUT_OF_RANGE',
-        `${place(at)} is outside the range ${least} to ${most}. ${advice}.`,
-      )
-    }
+    checkInRange(values[at], range, advice, form === 'integer' ? undefined : at)
   }
 }

@@ -1,7 +1,7 @@
 import type { Gadget } from '../../analysis/gadget.js'
 import type { Noise } from '../../analysis/lwe/noise.js'
 import { productOf } from '../../analysis/primes.js'
-import { modulusBitsOf, type RingParameters } from '../../analysis/ring-parameters.js'
+import { bareRing, modulusBitsOf, type RingParameters } from '../../analysis/ring-parameters.js'
 import { checkSecurityOptions, securityBitsOf } from '../../analysis/security.js'
 import {
   checkChoice,
@@ -61,7 +61,7 @@ export function chooseParameters(options: ContextOptions): Parameters {
   checkOptions(options, known, 'createContext')
   const name = checkChoice(options.set ?? 'default', 'set', ['default', 'SHIELD'] as const)
   const { degree, primes, gaussian, ...defaults } = SETS[name]
-  const ring = { degree, primes, specialPrimes: [], primesPerGroup: 1, digitsPerGroup: 1 }
+  const ring = bareRing(degree, primes)
   const modulusBits = modulusBitsOf(ring)
   const insecure = checkChoice(options.insecure ?? false, 'insecure', [true, false])
   if (!insecure && securityBitsOf(degree, modulusBits) === 0) {

@@ -4,7 +4,6 @@ import type { SelectorPlan } from '../../analysis/selector-plan.js'
 import { type ByteReader, ByteWriter } from '../../runtime/bytes.js'
 import type { Core } from '../../runtime/core.js'
 import { hashOf } from '../../runtime/hash.js'
-import { randomBytes, SEED_BYTES } from '../../runtime/random.js'
 import { Scheme } from '../bfv/scheme.js'
 import { type Pair, Ring } from '../rlwe/ring.js'
 import type { Secret } from '../rlwe/secret.js'
@@ -104,17 +103,15 @@ export class SelectorScheme {
 
   #encryptWithSecret(limbs: Int32Array, secret: Secret): Pair {
     const { ring } = this
-    const maskSeed = randomBytes(SEED_BYTES)
-    const pair = ring.compute(ring.topLevel, (frame, out) =>
+    return ring.computeSeeded(ring.topLevel, (frame, out, maskSeed) =>
       frame.wasm.query_encrypt(
         out,
         frame.use(ring),
         frame.copyIn(limbs, 'secret'),
         secret.handle(frame),
-        frame.copyIn(maskSeed),
+        maskSeed,
         frame.freshSeed(),
       ),
     )
-    return { ...pair, maskSeed }
   }
 }

@@ -1,7 +1,7 @@
 // Ephemeral key exchange by reconciliation. A secret that met two answers could be recovered, so
 // it never leaves its offer and is wiped by the first.
 import { checkChoice, checkOptions } from '../../runtime/arguments.js'
-import { ByteWriter, equalArrays } from '../../runtime/bytes.js'
+import { ByteWriter, equalArrays, utf8 } from '../../runtime/bytes.js'
 import type { Core, Frame } from '../../runtime/core.js'
 import type { Pointer } from '../../runtime/core-exports.js'
 import { CipherloomError } from '../../runtime/errors.js'
@@ -69,7 +69,7 @@ class Steps {
   constructor(core: Core, name: ExchangeName) {
     this.#core = core
     this.#name = name
-    this.#identity = new TextEncoder().encode(name)
+    this.#identity = utf8(name)
     this.#set = exchangeSet(name)
   }
 

@@ -2,9 +2,9 @@ import type { ByteReader } from '../../runtime/bytes.js'
 import type { Core, Frame, Resident } from '../../runtime/core.js'
 import type { Handle, Pointer } from '../../runtime/core-exports.js'
 import { CipherloomError } from '../../runtime/errors.js'
-import { SEED_BYTES } from '../../runtime/random.js'
+import { randomBytes, SEED_BYTES } from '../../runtime/random.js'
 import { type Kind, seal } from '../../runtime/wire.js'
-import { formatKeyId, type KeyId, readKeyId } from './key-id.js'
+import { formatKeyId, KEY_ID_BYTES, type KeyId, readKeyId } from './key-id.js'
 
 /** By id, so that loading a key again doesn't give an attacker another try. */
 const retiredKeys = new Set<string>()
@@ -22,6 +22,10 @@ export interface StoredSecret {
   readonly id: KeyId
   readonly seed: Uint8Array
   readonly isRetired?: boolean
+}
+
+export function drawSecret(): StoredSecret {
+  return { id: randomBytes(KEY_ID_BYTES), seed: randomBytes(SEED_BYTES) }
 }
 
 export function readStoredSecret(body: ByteReader): StoredSecret {

@@ -3,9 +3,9 @@ import { randomBytes, SEED_BYTES } from '../../runtime/random.js'
 import { checkSameKey } from '../keys/key-id.js'
 import type { SecretSeed } from '../keys/secret-seed.js'
 import { Ciphertext, type Content, isMatrix } from './ciphertext.js'
-import { checkBit, LweContext, LweSecretKey } from './context.js'
+import { LweContext } from './context.js'
 import { addRows, checkRoom, encryptMatrix, multiplyRow } from './gsw-matrix.js'
-import { BasePublicKey, type PublicParts } from './keys.js'
+import { BasePublicKey, checkBit, LweSecretKey, type PublicParts } from './keys.js'
 import type { Setting } from './setting.js'
 
 export class GswPublicKey extends BasePublicKey {

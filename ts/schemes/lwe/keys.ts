@@ -1,12 +1,15 @@
 // Both schemes have the same keys: a small secret S, and E - A S with the seed of A.
-
 import type { ByteReader } from '../../runtime/bytes.js'
 import type { Frame, Resident } from '../../runtime/core.js'
 import type { Handle } from '../../runtime/core-exports.js'
+import { CipherloomError } from '../../runtime/errors.js'
 import { randomBytes, SEED_BYTES } from '../../runtime/random.js'
 import { seal } from '../../runtime/wire.js'
-import { formatKeyId, KEY_ID_BYTES, type KeyId, readKeyId } from '../keys/key-id.js'
+import { checkSameKey, formatKeyId, type KeyId, readKeyId } from '../keys/key-id.js'
+import { BaseSecretKey } from '../keys/secret-key.js'
 import { SecretSeed, type StoredSecret } from '../keys/secret-seed.js'
+import { Ciphertext } from './ciphertext.js'
+import { checkDecryptable, decryptSample } from './sample.js'
 import type { Setting } from './setting.js'
 
 export interface PublicParts {
@@ -15,10 +18,7 @@ export interface PublicParts {
   readonly packed: Uint8Array
 }
 
-export function createSecret(
-  setting: Setting,
-  stored: StoredSecret = { id: randomBytes(KEY_ID_BYTES), seed: randomBytes(SEED_BYTES) },
-): SecretSeed {
+export function createSecret(setting: Setting, stored: StoredSecret): SecretSeed {
   const { core, identity } = setting
   const { n, columns } = setting.parameters
   const expand = (frame: Frame, seed: number): Handle =>
@@ -58,6 +58,42 @@ export function readPublicParts(setting: Setting, body: ByteReader): PublicParts
   }
   body.end()
   return parts
+}
+
+export function checkBit(value: unknown, name: string): number {
+  if (value === 0 || value === 1) return value
+  throw new CipherloomError(
+    Number.isInteger(value) ? 'OUT_OF_RANGE' : 'NOT_A_NUMBER',
+    `${name} must be the number 0 or 1. To encrypt text or bytes, use seal from cipherloom/kem.`,
+  )
+}
+
+export abstract class LweSecretKey extends BaseSecretKey {
+  /** @internal */
+  protected readonly setting: Setting
+  /** @internal */
+  protected readonly secret: SecretSeed
+
+  /** @internal */
+  constructor(setting: Setting, secret: SecretSeed) {
+    super(secret)
+    this.setting = setting
+    this.secret = secret
+  }
+
+  /** Each value's decryption error. They reveal the key, so show them to nobody. */
+  measureErrors(ciphertext: Ciphertext): number[] {
+    return this.open(ciphertext, 'errors')
+  }
+
+  /** @internal */
+  protected open(ciphertext: Ciphertext, part: 'values' | 'errors'): number[] {
+    const { setting } = this
+    const { id, sample } = Ciphertext.check(setting, ciphertext)
+    checkSameKey('the ciphertext and the secret key', id, this.secret.id)
+    checkDecryptable(setting, sample, 'Have it made with less noise')
+    return decryptSample(setting, this.secret, sample, part)
+  }
 }
 
 export abstract class BasePublicKey {

@@ -2,8 +2,8 @@ import { EXACT } from '../../analysis/lwe/approximation.js'
 import { checkArray, checkInteger } from '../../runtime/arguments.js'
 import type { SecretSeed } from '../keys/secret-seed.js'
 import { Ciphertext } from './ciphertext.js'
-import { checkBit, LweContext, LweSecretKey } from './context.js'
-import { BasePublicKey, type PublicParts } from './keys.js'
+import { LweContext } from './context.js'
+import { BasePublicKey, checkBit, LweSecretKey, type PublicParts } from './keys.js'
 
 export class LpPublicKey extends BasePublicKey {
   /** The ciphertext shows how many bits there are. */

@@ -1,4 +1,5 @@
 // A secret key as other libraries hold it. This runs on BigInt, for import and export alone.
+import { powerModulo } from '../../analysis/primes.js'
 import { invalidArgument } from '../../runtime/arguments.js'
 import { bitLength } from './integers.js'
 
@@ -16,7 +17,7 @@ export interface SecretIntegers {
 export function secretIntegers(p: bigint, q: bigint, g: bigint): SecretIntegers {
   const n = p * q
   const lambda = ((p - 1n) * (q - 1n)) / euclid(p - 1n, q - 1n).divisor
-  const raised = g === n + 1n ? 1n + lambda * n : power(g, lambda, n * n)
+  const raised = g === n + 1n ? 1n + lambda * n : powerModulo(g, lambda, n * n)
   return { n, g, p, q, lambda, mu: (euclid((raised - 1n) / n, n).coefficient + n) % n }
 }
 
@@ -41,14 +42,6 @@ function euclid(x: bigint, y: bigint): { divisor: bigint; coefficient: bigint } 
     ;[coefficient, next] = [next, coefficient - quotient * next]
   }
   return { divisor, coefficient }
-}
-
-function power(base: bigint, exponent: bigint, modulus: bigint): bigint {
-  let result = 1n
-  for (const bit of exponent.toString(2)) {
-    result = (result * result * (bit === '1' ? base : 1n)) % modulus
-  }
-  return result
 }
 
 /** Rounded down, by Newton's iteration from above; 0 for a negative x. */

@@ -4,10 +4,9 @@ import { checkArray, checkChoice, invalidArgument } from '../../runtime/argument
 import { CipherloomError } from '../../runtime/errors.js'
 import { checkWorkers, type WorkersOption } from '../../runtime/threads/option.js'
 import { type Envelope, type Kind, unseal } from '../../runtime/wire.js'
-import type { KeyId } from '../keys/key-id.js'
 import { checkRotation } from './keyring.js'
-import { EvaluationKeys, readPublicKey } from './keys.js'
-import type { Pair, Ring } from './ring.js'
+import { EvaluationKeys, type PublicParts, readPublicKey } from './keys.js'
+import type { Ring } from './ring.js'
 import { Secret } from './secret.js'
 import { galoisElement, keySetBytes, RELINEARIZATION, SwitchingKeys } from './switching-keys.js'
 
@@ -24,7 +23,7 @@ export interface Faces<Own extends Objects> {
   readonly ciphertextKind: Kind
   ciphertext(envelope: Envelope): Own['ciphertext']
   secretKey(secret: Secret): Own['secretKey']
-  publicKey(id: KeyId, pair: Pair): Own['publicKey']
+  publicKey(parts: PublicParts): Own['publicKey']
 }
 
 const MAX_KEY_SET_BYTES = 2 ** 30
@@ -99,7 +98,7 @@ export abstract class RingContext<Own extends Objects> {
     const secret = Secret.generate(ring)
     return {
       secretKey: this.#faces.secretKey(secret),
-      publicKey: this.#faces.publicKey(secret.id, secret.generatePublicKey()),
+      publicKey: this.#faces.publicKey({ id: secret.id, pair: secret.generatePublicKey() }),
       evaluationKeys: new EvaluationKeys(
         await SwitchingKeys.generateInParallel(secret, [RELINEARIZATION, ...elements], options),
       ),
@@ -114,7 +113,7 @@ export abstract class RingContext<Own extends Objects> {
       case 'secret key':
         return faces.secretKey(Secret.read(ring, envelope))
       case 'public key':
-        return faces.publicKey(...readPublicKey(ring, envelope))
+        return faces.publicKey(readPublicKey(ring, envelope))
       case 'evaluation keys':
         return new EvaluationKeys(SwitchingKeys.read(ring, envelope))
       default:

@@ -1,41 +1,50 @@
 // What the keys of every ring scheme have in common.
-import { type Envelope, seal } from '../../runtime/wire.js'
+import { type Envelope, type Kind, seal } from '../../runtime/wire.js'
 import { formatKeyId, type KeyId, readKeyId } from '../keys/key-id.js'
 import type { Pair, Ring } from './ring.js'
 import type { SwitchingKeys } from './switching-keys.js'
 
+/** @internal */
+export interface PublicParts {
+  readonly id: KeyId
+  readonly pair: Pair
+}
+
 export abstract class RingPublicKey {
   readonly #ring: Ring
-  readonly #id: KeyId
-  readonly #pair: Pair
+  readonly #parts: PublicParts
 
   /** @internal */
-  constructor(ring: Ring, id: KeyId, pair: Pair) {
+  constructor(ring: Ring, parts: PublicParts) {
     this.#ring = ring
-    this.#id = id
-    this.#pair = pair
+    this.#parts = parts
   }
 
   get keyId(): string {
-    return formatKeyId(this.#id)
+    return formatKeyId(this.#parts.id)
   }
 
   toBytes(): Uint8Array {
-    const ring = this.#ring
-    return seal(ring.core, 'public key', ring.identity(), (body) =>
-      body.bytes(this.#id).bytes(ring.pack(this.#pair)),
-    )
+    return writePublicKey(this.#ring, 'public key', this.#parts)
+  }
+
+  /** @internal */
+  protected get parts(): PublicParts {
+    return this.#parts
   }
 }
 
 /** @internal */
-export function readPublicKey(ring: Ring, envelope: Envelope): [KeyId, Pair] {
+export function writePublicKey(ring: Ring, kind: Kind, { id, pair }: PublicParts): Uint8Array {
+  return seal(ring.core, kind, ring.identity(), (body) => body.bytes(id).bytes(ring.pack(pair)))
+}
+
+/** @internal */
+export function readPublicKey(ring: Ring, envelope: Envelope): PublicParts {
   ring.checkIdentity(envelope).end()
-  const parts: [KeyId, Pair] = [
-    readKeyId(envelope.body),
-    ring.unpack(envelope.body, ring.topLevel, true),
-  ]
-  envelope.body.end()
+  const { body } = envelope
+  const parts = { id: readKeyId(body), pair: ring.unpack(body, ring.topLevel, true) }
+  body.end()
   return parts
 }
 

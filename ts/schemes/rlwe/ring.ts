@@ -2,7 +2,7 @@ import type { KeptBits, RingParameters } from '../../analysis/ring-parameters.js
 import { ByteReader, ByteWriter } from '../../runtime/bytes.js'
 import type { Core, Frame, Resident } from '../../runtime/core.js'
 import type { Handle, Pointer } from '../../runtime/core-exports.js'
-import { SEED_BYTES } from '../../runtime/random.js'
+import { randomBytes, SEED_BYTES } from '../../runtime/random.js'
 import type { Envelope } from '../../runtime/wire.js'
 import { checkSameRing, readRing, writeRing } from './ring-identity.js'
 import { ciphertextBytes, compressedBytes } from './sizes.js'
@@ -91,7 +91,17 @@ export class Ring implements Resident {
     })
   }
 
-  /** The same, starting from a copy of x. */
+  /** The same, for a pair whose c1 is the expansion of a seed. */
+  computeSeeded(
+    level: number,
+    write: (frame: Frame, out: Pointer, maskSeed: Pointer) => void,
+    maskSeed: Uint8Array = randomBytes(SEED_BYTES),
+  ): Pair {
+    const pair = this.compute(level, (frame, out) => write(frame, out, frame.copyIn(maskSeed)))
+    return { ...pair, maskSeed }
+  }
+
+  /** Like `compute`, starting from a copy of x. */
   update(x: Pair, change: (frame: Frame, copy: Pointer) => void): Pair {
     return this.compute(x.level, (frame, out) => {
       frame.words(out, x.words.length).set(x.words)

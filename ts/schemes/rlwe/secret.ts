@@ -76,17 +76,18 @@ export class Secret extends SecretSeed {
   /** An encryption of zero. */
   generatePublicKey(seeds?: KeySeeds): Pair {
     const { ring } = this
-    const maskSeed = seeds?.mask ?? randomBytes(SEED_BYTES)
-    const pair = ring.compute(ring.topLevel, (frame, out) =>
-      frame.wasm.public_key_generate(
-        out,
-        frame.use(ring),
-        this.handle(frame),
-        frame.copyIn(maskSeed),
-        seeds ? frame.copyIn(seeds.noise, 'secret') : frame.freshSeed(),
-      ),
+    return ring.computeSeeded(
+      ring.topLevel,
+      (frame, out, maskSeed) =>
+        frame.wasm.public_key_generate(
+          out,
+          frame.use(ring),
+          this.handle(frame),
+          maskSeed,
+          seeds ? frame.copyIn(seeds.noise, 'secret') : frame.freshSeed(),
+        ),
+      seeds?.mask,
     )
-    return { ...pair, maskSeed }
   }
 
   /** The packed key for a Galois element. */

@@ -76,7 +76,7 @@ export class Context {
   jointKeys(transcript: Transcript): JointKeys {
     const { key, switching } = JointKey.assemble(this.#committee, transcript)
     return {
-      publicKey: new PublicKey(this.#bfv.setting, key.id, key.publicPair),
+      publicKey: new PublicKey(this.#bfv.setting, { id: key.id, pair: key.publicPair }),
       evaluationKeys: new EvaluationKeys(switching),
       combine: (ciphertext, shares) => {
         const { keyId, parts } = this.#open(ciphertext)

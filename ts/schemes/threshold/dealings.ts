@@ -12,6 +12,7 @@ import type { KeyId } from '../keys/key-id.js'
 import { type Committee, violation } from './committee.js'
 import type { Commitments } from './key-messages.js'
 import type { KeyShare } from './key-share.js'
+import { shamirShareBytes } from './polynomials.js'
 
 /** What a party keeps of the dealings that it got. */
 export interface Holding {
@@ -78,7 +79,7 @@ export class Dealer {
     const opened = await Promise.all(
       given.map((dealing) => open(this.#kem, secretKey, dealing)),
     ).finally(() => secretKey.fill(0))
-    const length = 4 * ring.topLevel * ring.degree
+    const length = shamirShareBytes(ring)
     const pairSeeds: Uint8Array[] = []
     try {
       return ring.core.call((frame) => {

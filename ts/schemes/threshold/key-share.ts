@@ -10,7 +10,7 @@ import { Secret } from '../rlwe/secret.js'
 import { RELINEARIZATION } from '../rlwe/switching-keys.js'
 import type { Committee } from './committee.js'
 import { digitsShape, maskSeedOf, PUBLIC_KEY, shapeOf } from './key-messages.js'
-import { packPolynomials, type Shape, unpackSum, wordsOf } from './polynomials.js'
+import { packPolynomials, type Shape, shamirShareBytes, unpackSum, wordsOf } from './polynomials.js'
 
 export class KeyShare {
   readonly #committee: Committee
@@ -65,7 +65,7 @@ export class KeyShare {
   /** Shamir shares of this party's secret, each the words of a polynomial. */
   deal(threshold: number, parties: number, keyId: KeyId): Uint8Array[] {
     const { ring } = this.#committee
-    const length = 4 * ring.topLevel * ring.degree
+    const length = shamirShareBytes(ring)
     return ring.core.call((frame) => {
       const out = frame.allocate(parties * length, 'secret')
       const seed = frame.copyIn(this.derive('dealing', keyId), 'secret')

@@ -6,7 +6,7 @@ import { type KeyId, readKeyId } from '../keys/key-id.js'
 import type { Committee } from './committee.js'
 import type { Holding } from './dealings.js'
 import { PUBLIC_KEY, shapeOf } from './key-messages.js'
-import { bytesOf } from './polynomials.js'
+import { bytesOf, shamirShareBytes } from './polynomials.js'
 
 export interface PartyState {
   readonly index: number
@@ -48,9 +48,7 @@ export function readState(committee: Committee, bytes: unknown): PartyState {
   const pinned = stage >= 1 ? { keyId: readKeyId(body), digests: hashes() } : undefined
   const readJoined = () => ({
     publicSum: body.copy(bytesOf(ring, shapeOf(ring, PUBLIC_KEY))),
-    holding: deals
-      ? { share: body.copy(4 * ring.topLevel * ring.degree), pairSeeds: hashes() }
-      : undefined,
+    holding: deals ? { share: body.copy(shamirShareBytes(ring)), pairSeeds: hashes() } : undefined,
   })
   const joined = stage === 2 ? readJoined() : undefined
   const answered = body.list(() => ({ name: body.copy(HASH_BYTES), tag: body.copy(HASH_BYTES) }))

@@ -15,6 +15,9 @@ export const wordsOf = ({ degree }: Ring, { level, count }: Shape): number => co
 export const bytesOf = ({ parameters }: Ring, { level, count }: Shape): number =>
   count * polynomialBytes(parameters, level)
 
+/** Of a Shamir share, which is one polynomial as the core holds it. */
+export const shamirShareBytes = ({ topLevel, degree }: Ring): number => 4 * topLevel * degree
+
 export function packPolynomials(
   frame: Frame,
   ring: Ring,

@@ -42,16 +42,7 @@ export function planSums(cellBits: readonly number[], parties: number, rounds: n
   for (const degree of DEGREES) {
     const modulusBits = largestModulusBits(degree, 128)
     for (let primeCount = 1; primeCount <= primeCountFor(modulusBits); primeCount++) {
-      const shape = {
-        degree,
-        modulusBits,
-        primeCount,
-        specialCount: 0,
-        primesPerGroup: 1,
-        digitsPerGroup: 1,
-        parties,
-      }
-      const ring = chooseRing(shape, [])
+      const ring = chooseRing({ degree, modulusBits, primeCount, parties }, [])
       // A key and one ciphertext are the least that any plan sends.
       if (best && 3 * polynomialBytes(ring, primeCount) >= traffic(best)) break
       const plan = planOn(ring, cellBits, rounds)

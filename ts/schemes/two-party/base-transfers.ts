@@ -28,8 +28,8 @@ export const BASE_PLAN = planFlooded(
   (REQUEST_NOISE * SLOTS * MODULUS) / 2,
   1,
 ) as FloodedPlan
-export const BASE_UPLOAD_BYTES = requestBytesOf(BASE_PLAN)
-export const BASE_DOWNLOAD_BYTES = replyBytesOf(BASE_PLAN) + SALT_BYTES
+const BASE_UPLOAD_BYTES = requestBytesOf(BASE_PLAN)
+const BASE_DOWNLOAD_BYTES = replyBytesOf(BASE_PLAN) + SALT_BYTES
 
 const saltOf = (keys: Uint8Array): Uint8Array => keys.subarray(-SALT_BYTES)
 
