@@ -1,4 +1,5 @@
 // Small inputs on which homomorphic libraries are known to fail their users.
+import { deepStrictEqual } from 'node:assert'
 import { execFileSync } from 'node:child_process'
 import { CipherloomError } from 'cipherloom'
 import * as bfv from 'cipherloom/bfv'
@@ -108,7 +109,7 @@ test('a flipped bit or a lost end is always noticed', () => {
         failure('DAMAGED_DATA', /Can't read/),
       )
     }
-    expect(context.load(bytes).toBytes()).toEqual(bytes)
+    deepStrictEqual(context.load(bytes).toBytes(), bytes)
   }
 })
 
@@ -177,7 +178,7 @@ test('operands never change', () => {
   expect(first(evaluator.multiply(six, four))).toBe(24)
   expect(first(evaluator.subtract(evaluator.add(six, four), plain))).toBe(8)
   expect([first(six), first(four), ...plain]).toEqual([6, 4, 2, 3])
-  expect([six.toBytes(), four.toBytes()]).toEqual(before)
+  deepStrictEqual([six.toBytes(), four.toBytes()], before)
 })
 
 test('10,000 additions in one synchronous loop stay under 400 MB', () => {
