@@ -93,9 +93,15 @@ test('a recipient must bring a filter that fits, and only where one is wanted', 
     [blind, { filter }, 'LIMIT_EXCEEDED', /words: 3/],
   ] as const)
     await expect(spam.createRecipient(address, options)).rejects.toThrow(failure(code, message))
-  await expect(spam.compile(filter, { encryptFilter: true })).rejects.toThrow(
-    failure('INVALID_ARGUMENT', /'gsw'/),
-  )
+})
+
+test.each([
+  [{ encryptFilter: true }, /'gsw'/],
+  [{ method: 'paillier', hashBits: 24 }, /'gsw'/],
+  [{ keyBits: 2048 }, /'paillier'/],
+  [{ method: 'gsw', keyBits: 2048 }, /'paillier'/],
+] as const)("another method's option is refused: %j", async (options, message) => {
+  await expect(spam.compile(filter, options)).rejects.toThrow(failure('INVALID_ARGUMENT', message))
 })
 
 test("an encrypted filter's service and database hold no word or weight", async () => {

@@ -162,7 +162,6 @@ test('filters, options and descriptions past the limits are refused', () => {
     [ofSize(1, 1023), { encryptFilter: true }, 'LIMIT_EXCEEDED', /smaller biases/],
     [ofSize(1), { hashBits: 23 }, 'INVALID_ARGUMENT', /hashBits/],
     [ofSize(1), { encryptFilter: 'yes' }, 'INVALID_ARGUMENT', /encryptFilter/],
-    [ofSize(1), { keyBits: 2048 }, 'INVALID_ARGUMENT', /paillier/],
   ] as const)
     expect(() => describe(filter, options)).toThrow(failure(code, message))
   const { shape } = readShape(describe(ofSize(1)))

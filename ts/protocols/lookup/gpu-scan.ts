@@ -5,6 +5,7 @@ import { completeMatrices, expandAll } from '../../schemes/gsw/gpu/expansion.js'
 import { type ExternalProduct, multiplyMany, weighAll } from '../../schemes/gsw/gpu/products.js'
 import type { Pair } from '../../schemes/rlwe/ring.js'
 import type { SwitchingKeys } from '../../schemes/rlwe/switching-keys.js'
+import { chunksOf } from '../chunks.js'
 import type { Table } from './scan.js'
 import { groupBitsOf, groupsOf, offsetOf, POLYNOMIAL_BYTES } from './shape.js'
 
@@ -68,11 +69,9 @@ function cutIntoPieces({ shape, coefficients }: Table, mostGroups: number): Piec
     return { group, first, count: Math.min(shape.choices, shape.buckets - group * shape.choices) }
   })
   const size = Math.min(mostGroups, Math.floor(PIECE_BYTES / POLYNOMIAL_BYTES / shape.choices))
-  return Array.from({ length: Math.ceil(all.length / size) }, (_, at) => {
-    const start = all[at * size].first
-    const groups = all
-      .slice(at * size, (at + 1) * size)
-      .map((each) => ({ ...each, first: each.first - start }))
+  return chunksOf(all, size).map((chunk) => {
+    const start = chunk[0].first
+    const groups = chunk.map((each) => ({ ...each, first: each.first - start }))
     const bytes = groups.reduce((sum, { count }) => sum + count, 0) * POLYNOMIAL_BYTES
     const from = (start * POLYNOMIAL_BYTES) / 2
     return {

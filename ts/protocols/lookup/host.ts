@@ -72,7 +72,7 @@ export class LookupHost implements ServiceHost {
     return writeReply(ring.core, this.#manifest, requestId, parts)
   }
 
-  async #scan(query: ExpandedQuery, place: Place): Promise<Uint8Array> {
-    return toRaw(await scan(this.#table, query, subtreesOf(this.#manifest, place)))
+  #scan(query: ExpandedQuery, place: Place): Uint8Array {
+    return toRaw(scan(this.#table, query, subtreesOf(this.#manifest, place)))
   }
 }

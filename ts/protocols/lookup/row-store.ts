@@ -3,7 +3,7 @@ import { quote } from '../../formats/wording.js'
 import { describeType, invalidArgument } from '../../runtime/arguments.js'
 import { utf8 } from '../../runtime/bytes.js'
 import { CipherloomError } from '../../runtime/errors.js'
-import { isText, notText, writeRow } from './row-coding.js'
+import { type Cells, isText, notText, writeRow } from './row-coding.js'
 import {
   MOST_BUCKET_BYTES,
   MOST_COLUMNS,
@@ -66,7 +66,7 @@ export class RowStore {
     this.#offsets.push(end)
   }
 
-  #cellsOf(row: unknown, index: number): (string | undefined)[] {
+  #cellsOf(row: unknown, index: number): Cells {
     if (typeof row !== 'object' || row === null || Array.isArray(row)) {
       throw invalidArgument(
         `rows[${index}] must be an object of strings, not ${describeType(row)}.`,

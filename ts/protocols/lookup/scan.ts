@@ -27,11 +27,7 @@ export interface Subtree {
 }
 
 /** For each subtree, the polynomial that the choice and the lowest `level` bits select. */
-export async function scan(
-  table: Table,
-  query: ExpandedQuery,
-  subtrees: readonly Subtree[],
-): Promise<Pair[]> {
+export function scan(table: Table, query: ExpandedQuery, subtrees: readonly Subtree[]): Pair[] {
   const groups = groupsOf(table.shape)
   return SelectorCircuit.run(table.scheme, undefined, (circuit) => {
     const choice = circuit.restore<Choice>(query.choice)

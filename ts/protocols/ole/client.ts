@@ -2,7 +2,6 @@ import { checkInteger, invalidArgument } from '../../runtime/arguments.js'
 import { type ByteReader, equalArrays } from '../../runtime/bytes.js'
 import { checkCallOptions } from '../../runtime/connect-options.js'
 import type { Core } from '../../runtime/core.js'
-
 import { type Channel, clientClosed } from '../../runtime/transport.js'
 import { envelopeBytes, unseal } from '../../runtime/wire.js'
 import { Secret } from '../../schemes/rlwe/secret.js'

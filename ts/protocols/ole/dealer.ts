@@ -5,6 +5,7 @@ import { type ByteReader, ByteWriter } from '../../runtime/bytes.js'
 import type { Core, Frame } from '../../runtime/core.js'
 import type { Pointer } from '../../runtime/core-exports.js'
 import { CipherloomError } from '../../runtime/errors.js'
+import { HASH_BYTES } from '../../runtime/hash.js'
 import { randomBytes, SEED_BYTES } from '../../runtime/random.js'
 import { type Envelope, envelopeBytes } from '../../runtime/wire.js'
 import { Setting } from './setting.js'
@@ -13,7 +14,6 @@ import { Setting } from './setting.js'
 export const CHUNK_VALUES = 8 * OLE_DEGREE
 
 const NONCE_BYTES = 32
-const HASH_BYTES = 32
 /** The byte that keeps the hashes of one chunk apart. */
 const PURPOSE = { tag: 0, alpha: 1, beta: 2 } as const
 

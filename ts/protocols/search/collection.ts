@@ -1,17 +1,23 @@
 import { checkChoice, invalidArgument } from '../../runtime/arguments.js'
-import { type CallOptions, checkCallOptions } from '../../runtime/connect-options.js'
+import {
+  type CallOptions,
+  checkCallOptions,
+  checkReachOptions,
+  type ReachOptions,
+} from '../../runtime/connect-options.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { loadCore } from '../../runtime/load-core.js'
-import { post, withSignal } from '../../runtime/transport.js'
+import { parseServiceUrl, post, type Send, senderTo, withSignal } from '../../runtime/transport.js'
 import { isId } from '../../runtime/web-crypto.js'
 import { unseal } from '../../runtime/wire.js'
 import { type Cost, findWords } from './find.js'
 import { readKeywords } from './keywords.js'
 import { OVERHEAD_BYTES } from './messages.js'
 import { Owner } from './owner.js'
-import { type ConnectOptions, openRemote } from './remote.js'
 import { type Plan, readSetting } from './setting.js'
 import { Shelf } from './shelf.js'
+
+export type ConnectOptions = ReachOptions
 
 export interface SearchOptions extends CallOptions {
   /** Whether a document must hold 'all' keywords, the default, or 'any'. The server isn't told. */
@@ -39,7 +45,7 @@ export async function createCollection(
   url: string | URL,
   options: ConnectOptions = {},
 ): Promise<Collection> {
-  const send = openRemote(url, options, 'search.createCollection')
+  const send = reach(url, options, 'search.createCollection')
   const sendNow = withSignal(send, options.signal)
   const [core, { body }] = [await loadCore(), await sendNow('manifest', {}, MOST_MANIFEST_BYTES)]
   const setting = readSetting(core, unseal(core, body, 'search manifest'))
@@ -54,11 +60,16 @@ export async function loadCollection(
   saved: Uint8Array | ArrayBuffer,
   options: ConnectOptions = {},
 ): Promise<Collection> {
-  const send = openRemote(url, options, 'search.loadCollection')
+  const send = reach(url, options, 'search.loadCollection')
   const owner = Owner.read(await loadCore(), saved)
   const shelf = new Shelf(send, owner)
   await shelf.until(options.signal).list()
   return new Collection(shelf, owner)
+}
+
+function reach(url: string | URL, options: ConnectOptions, caller: string): Send {
+  checkReachOptions(options, caller)
+  return senderTo(parseServiceUrl(url), options)
 }
 
 export class Collection {
@@ -149,8 +160,8 @@ export class Collection {
     this.#owner.wipe()
   }
 
-  #shelfFor(options: CallOptions, owner: string, own: readonly string[] = []): Shelf {
-    checkCallOptions(options, owner, own)
+  #shelfFor(options: CallOptions, caller: string, own: readonly string[] = []): Shelf {
+    checkCallOptions(options, caller, own)
     return this.#shelf.until(options.signal)
   }
 }

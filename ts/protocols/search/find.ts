@@ -1,7 +1,7 @@
 // One search: every part of every index meets every word, in requests of bounded work.
 import { CipherloomError } from '../../runtime/errors.js'
 import { computeTime } from '../../runtime/transport.js'
-import { chunksOf } from './chunks.js'
+import { chunksOf } from '../chunks.js'
 import { type PartName, writeRequest } from './messages.js'
 import type { Owner } from './owner.js'
 import type { Shelf } from './shelf.js'

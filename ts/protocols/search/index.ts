@@ -1,6 +1,7 @@
 // cipherloom/search: a server searches documents that it can't read, and doesn't see what matched.
 export {
   type Collection,
+  type ConnectOptions,
   createCollection,
   loadCollection,
   type ReadOptions,
@@ -8,5 +9,4 @@ export {
   type SearchResult,
 } from './collection.js'
 export { type CompileOptions, compile, type SearchService } from './compile.js'
-export type { ConnectOptions } from './remote.js'
 export type { Plan } from './setting.js'

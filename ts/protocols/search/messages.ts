@@ -5,15 +5,14 @@ import { CipherloomError } from '../../runtime/errors.js'
 import { HASH_BYTES, hashOf } from '../../runtime/hash.js'
 import type { StoredDocument } from '../../runtime/service.js'
 import { type Kind, seal, unseal } from '../../runtime/wire.js'
+import { CIPHER_OVERHEAD_BYTES } from '../cipher.js'
 import { mostPartsOf, type Query } from './methods/method.js'
 import { MOST_TEXT_BYTES, readSetting, type Setting } from './setting.js'
 
 /** Covers the envelopes and counts of any message. */
 export const OVERHEAD_BYTES = 2 ** 12
-export const NONCE_BYTES = 12
-const TAG_BYTES = 16
 export const ID_TAG_BYTES = 16
-export const MOST_BODY_BYTES = NONCE_BYTES + MOST_TEXT_BYTES + TAG_BYTES
+export const MOST_BODY_BYTES = MOST_TEXT_BYTES + CIPHER_OVERHEAD_BYTES
 /** Their ids go in the address of one request. */
 export const MOST_BODIES = 64
 

@@ -1,22 +1,22 @@
 // A collection's secrets, and all that is done with them. It does no I/O.
 import { describeType, invalidArgument } from '../../runtime/arguments.js'
 import { base64Url } from '../../runtime/base64.js'
-import { type ByteReader, ByteWriter, damaged, textOf, utf8 } from '../../runtime/bytes.js'
+import { type ByteReader, damaged, textOf, utf8 } from '../../runtime/bytes.js'
 import type { Core } from '../../runtime/core.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { hashOf } from '../../runtime/hash.js'
 import { randomBytes, SEED_BYTES } from '../../runtime/random.js'
 import type { StoredDocument } from '../../runtime/service.js'
-import { idOf, isId, webCrypto } from '../../runtime/web-crypto.js'
+import { idOf, isId } from '../../runtime/web-crypto.js'
 import { seal, unseal } from '../../runtime/wire.js'
 import { Secret } from '../../schemes/rlwe/secret.js'
 import { SwitchingKeys } from '../../schemes/rlwe/switching-keys.js'
-import { chunksOf } from './chunks.js'
+import { chunksOf } from '../chunks.js'
+import { Cipher } from '../cipher.js'
 import {
   digestOfToken,
   documentTooLong,
   ID_TAG_BYTES,
-  NONCE_BYTES,
   readReply,
   writeRegistration,
 } from './messages.js'
@@ -92,9 +92,7 @@ export class Owner {
     const parts = (groups.length > 0 ? groups : [[]]).map((words) =>
       method.encryptPart(this.#hashes(words), this.#secret),
     )
-    const iv = randomBytes(NONCE_BYTES) as Uint8Array<ArrayBuffer>
-    const sealed = await webCrypto().encrypt({ name: 'AES-GCM', iv }, await this.#bodyKey(), bytes)
-    const body = new ByteWriter().bytes(iv).bytes(new Uint8Array(sealed)).finish()
+    const body = await this.#withCipher((cipher) => cipher.encrypt(bytes))
     return { parts, body, tag: this.tagOf(await idOf(body), parts.length) }
   }
 
@@ -104,13 +102,9 @@ export class Owner {
   }
 
   async openBody(body: Uint8Array): Promise<string> {
-    const key = await this.#bodyKey()
-    const [iv, sealed] = [body.slice(0, NONCE_BYTES), body.slice(NONCE_BYTES)]
-    try {
-      return textOf(new Uint8Array(await webCrypto().decrypt({ name: 'AES-GCM', iv }, key, sealed)))
-    } catch {
-      throw damaged('document', "it wasn't sealed with this collection's key")
-    }
+    const bytes = await this.#withCipher((cipher) => cipher.decrypt(body))
+    if (bytes) return textOf(bytes)
+    throw damaged('document', "it wasn't sealed with this collection's key")
   }
 
   queryFor(words: readonly string[], isEncrypted: boolean): Query {
@@ -154,15 +148,13 @@ export class Owner {
     })
   }
 
-  #bodyKey(): Promise<CryptoKey> {
-    const key = hashOf(this.setting.core, 'bodies', this.#seed) as Uint8Array<ArrayBuffer>
-    return webCrypto()
-      .importKey('raw', key, 'AES-GCM', false, ['encrypt', 'decrypt'])
-      .finally(() => key.fill(0))
+  #withCipher<Result>(use: (cipher: Cipher) => Promise<Result>): Promise<Result> {
+    const key = hashOf(this.setting.core, 'bodies', this.#seed)
+    return use(new Cipher(key)).finally(() => key.fill(0))
   }
 }
 
-function encodeText(text: unknown): Uint8Array<ArrayBuffer> {
+function encodeText(text: unknown): Uint8Array {
   if (typeof text !== 'string')
     throw invalidArgument(`A document must be a string, not ${describeType(text)}.`)
   if (text.length > MOST_TEXT_BYTES) throw documentTooLong()

@@ -1,10 +1,12 @@
 // What an owner asks of the server. No request here depends on what a search found.
+
+import { base64Url } from '../../runtime/base64.js'
 import { damaged } from '../../runtime/bytes.js'
 import type { Transfer } from '../../runtime/http-client.js'
 import type { StoredDocument } from '../../runtime/service.js'
-import type { Send } from '../../runtime/transport.js'
-import { post, withSignal } from '../../runtime/transport.js'
-import { idOf } from '../../runtime/web-crypto.js'
+import { post, type Send, withSignal } from '../../runtime/transport.js'
+import { idOf, isId } from '../../runtime/web-crypto.js'
+import { readListing } from '../listing.js'
 import {
   MOST_BODIES,
   MOST_BODY_BYTES,
@@ -13,7 +15,16 @@ import {
   writeDocuments,
 } from './messages.js'
 import type { Owner } from './owner.js'
-import { type Listed, MOST_LISTING_BYTES, parseListing } from './remote.js'
+
+const MOST_LISTING_BYTES = 2 * 2 ** 20
+
+interface Listed {
+  readonly id: string
+  readonly parts: number
+  readonly tag: string
+  /** Of its sealed body. */
+  readonly bytes: number
+}
 
 export class Shelf {
   readonly #send: Send
@@ -32,7 +43,14 @@ export class Shelf {
   /** Oldest first. */
   async list(): Promise<Listed[]> {
     const { body } = await this.#request('/documents', {}, MOST_LISTING_BYTES)
-    return parseListing(body, (id, parts) => this.#owner.tagOf(id, parts))
+    const seen = new Set<string>()
+    const isValid = ({ id, parts, bytes }: Listed): boolean =>
+      isId(id) && [parts, bytes].every(Number.isInteger) && !seen.has(id) && seen.add(id).has(id)
+    const isOwn = ({ id, parts, tag }: Listed): boolean =>
+      isSameText(tag, base64Url(this.#owner.tagOf(id, parts)))
+    const documents = readListing(body, 'collection', 'documents', isValid)
+    if (documents.every(isOwn)) return documents
+    throw damaged("collection's list", 'it names a document that its owner never added')
   }
 
   async add(document: StoredDocument): Promise<string> {
@@ -71,6 +89,15 @@ export class Shelf {
     const headers = { ...init.headers, 'collection-token': token }
     return this.#send(`collections/${address}${path}`, { ...init, headers }, mostBytes)
   }
+}
+
+/** Its time doesn't show where they differ. */
+function isSameText(given: unknown, expected: string): boolean {
+  if (typeof given !== 'string' || given.length !== expected.length) return false
+  let difference = 0
+  for (let at = 0; at < given.length; at++)
+    difference |= given.charCodeAt(at) ^ expected.charCodeAt(at)
+  return difference === 0
 }
 
 function batchesOf(documents: readonly Listed[]): string[][] {

@@ -1,6 +1,5 @@
 // What counts as a word. Stored indexes depend on it, so keep its output fixed.
 // The mail filter's tokenizer won't do: it drops numbers, lone letters and the ends of long words.
-
 import { fold, HAN_PLANES, UNSPACED } from '../../runtime/letters.js'
 
 const CHARACTER = `[\\p{L}\\p{M}\\p{N}${HAN_PLANES}]`

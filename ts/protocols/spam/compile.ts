@@ -10,14 +10,7 @@ import { randomBytes } from '../../runtime/random.js'
 import type { Service } from '../../runtime/service.js'
 import { seal } from '../../runtime/wire.js'
 import { Filter } from './filter/filter.js'
-import {
-  checkMethodName,
-  METHODS,
-  type MethodName,
-  type Plan,
-  readManifest,
-  writeManifest,
-} from './manifest.js'
+import { METHODS, type MethodName, type Plan, readManifest, writeManifest } from './manifest.js'
 import type { MethodOptions } from './methods/method.js'
 
 export interface CompileOptions extends MethodOptions {
@@ -30,32 +23,25 @@ export interface MailService extends Service {
 }
 
 const SERVICE_ID_BYTES = 16
+const METHOD_NAMES = Object.keys(METHODS) as MethodName[]
+const OPTIONS = ['method', 'keyBits', 'insecure', 'encryptFilter', 'hashBits']
 
 export async function compile(filter: Filter, options: CompileOptions = {}): Promise<MailService> {
-  checkOptions(
-    options,
-    ['method', 'keyBits', 'insecure', 'encryptFilter', 'hashBits'],
-    'spam.compile',
-  )
+  checkOptions(options, OPTIONS, 'spam.compile')
   if (!(filter instanceof Filter))
     throw invalidArgument(`spam.compile takes what spam.train gave, not ${describeType(filter)}.`)
-  const methodName = checkMethodName(options.method ?? 'lattice')
+  const methodName = checkChoice(options.method ?? 'lattice', 'method', METHOD_NAMES)
   const insecure = checkChoice(options.insecure ?? false, 'insecure', [true, false])
   const { keyBits, encryptFilter, hashBits } = options
   if (methodName !== 'gsw' && ((encryptFilter ?? false) !== false || hashBits !== undefined))
     throw invalidArgument("encryptFilter and hashBits are for method: 'gsw'.")
+  if (methodName !== 'paillier' && keyBits !== undefined)
+    throw invalidArgument("keyBits is for method: 'paillier'.")
   const [core, serviceId] = [await loadCore(), randomBytes(SERVICE_ID_BYTES)]
-  const description = METHODS[methodName].describe(
-    filter.weights,
-    { keyBits, insecure, encryptFilter, hashBits },
-    { core, labels: filter.labels },
-  )
-  const manifest = writeManifest(core, {
-    serviceId,
-    methodName,
-    labels: filter.labels,
-    description,
-  })
+  const { labels, weights } = filter
+  const checked = { keyBits, insecure, encryptFilter, hashBits }
+  const description = METHODS[methodName].describe(weights, checked, { core, labels })
+  const manifest = writeManifest(core, { serviceId, methodName, labels, description })
   const { plan, method } = readManifest(core, manifest, insecure)
   return {
     plan,

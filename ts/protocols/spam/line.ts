@@ -1,10 +1,9 @@
 // A sender's or a recipient's line to a filtering service, as docs/server.md describes it.
-import { checkChoice, invalidArgument } from '../../runtime/arguments.js'
+import { checkChoice } from '../../runtime/arguments.js'
 import { checkReachOptions, type ReachOptions } from '../../runtime/connect-options.js'
 import type { Core } from '../../runtime/core.js'
 import { loadCore } from '../../runtime/load-core.js'
 import { parseServiceUrl, type Send, senderTo, withSignal } from '../../runtime/transport.js'
-import { isId } from '../../runtime/web-crypto.js'
 import { type Manifest, readManifest } from './manifest.js'
 
 export interface ConnectOptions extends ReachOptions {
@@ -47,12 +46,4 @@ export class Line {
     const bytes = await this.request(id ? `manifests/${id}` : 'manifest', MOST_MANIFEST_BYTES)
     return readManifest(this.core, bytes, this.options.insecure ?? false)
   }
-}
-
-export function checkAddress(address: unknown): string {
-  const text = typeof address === 'string' ? address.trim() : address
-  if (isId(text)) return text
-  throw invalidArgument(
-    "An address is the 43 characters of a recipient's `address`. Copy it whole.",
-  )
 }

@@ -1,5 +1,4 @@
 // What a filtering service tells senders and recipients.
-import { checkChoice } from '../../runtime/arguments.js'
 import { type ByteReader, textOf, utf8 } from '../../runtime/bytes.js'
 import type { Core } from '../../runtime/core.js'
 import { CipherloomError } from '../../runtime/errors.js'
@@ -39,9 +38,6 @@ export interface Manifest extends Terms {
   readonly method: Method
   readonly plan: Plan
 }
-
-export const checkMethodName = (name: unknown): MethodName =>
-  checkChoice(name, 'method', Object.keys(METHODS) as MethodName[])
 
 export function writeManifest(
   core: Core,

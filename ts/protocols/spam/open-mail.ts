@@ -1,7 +1,7 @@
 // From a stored mail to its text and verdict. A bad mail gets a `problem`, and holds up no other.
 import { equalArrays } from '../../runtime/bytes.js'
 import type { Core } from '../../runtime/core.js'
-import { CipherloomError } from '../../runtime/errors.js'
+import { CipherloomError, type ErrorCode } from '../../runtime/errors.js'
 import { load } from '../../schemes/kem/load.js'
 import { open } from '../../schemes/kem/sealing.js'
 import { type Content, readContent } from './content.js'
@@ -17,6 +17,9 @@ import {
   SEALING_KEM,
 } from './messages.js'
 import type { RecipientKeys } from './recipient-keys.js'
+
+/** These say nothing of the mail, which may open elsewhere. */
+const OWN_FAULTS: readonly ErrorCode[] = ['UNSUPPORTED_PLATFORM', 'OUT_OF_MEMORY']
 
 export interface ReceivedMail extends Omit<Verdict, 'score' | 'label'> {
   readonly id: string
@@ -39,22 +42,13 @@ export async function openMail(
   let body: Pick<ReceivedMail, 'text' | 'file'> = { text: '' }
   try {
     const mail = readScoredMail(core, manifest, stored)
-    const { seed, ...content } = await readContent(
-      await open(await load(SEALING_KEM), keys.sealingKey, mail.sealed),
-    )
+    const opened = await open(await load(SEALING_KEM), keys.sealingKey, mail.sealed)
+    const { seed, ...content } = await readContent(opened)
     body = content
-    return {
-      id,
-      ...body,
-      ...verdictOf(manifest.labels, scoresOf(core, keys, manifest, mail, { seed, ...content })),
-    }
+    const scores = scoresOf(core, keys, manifest, mail, { seed, text: content.text })
+    return { id, ...body, ...verdictOf(manifest.labels, scores) }
   } catch (error) {
-    if (
-      !(error instanceof CipherloomError) ||
-      error.code === 'UNSUPPORTED_PLATFORM' ||
-      error.code === 'OUT_OF_MEMORY'
-    )
-      throw error
+    if (!(error instanceof CipherloomError) || OWN_FAULTS.includes(error.code)) throw error
     return { id, ...body, score: null, label: null, spam: true, problem: error.message }
   }
 }
@@ -69,12 +63,8 @@ function scoresOf(
   const [registration, words] = [readRegistration(core, keys.registration), wordsOf(text)]
   checkRegistration(manifest, registration)
   // This comes before the secret key is used, so no sender can have it decrypt a crafted query.
-  if (
-    !equalArrays(
-      digestOfQuery(core, manifest.method.encrypt(registration.scoringKey, words, seed)),
-      mail.queryDigest,
-    )
-  )
+  const query = manifest.method.encrypt(registration.scoringKey, words, seed)
+  if (!equalArrays(digestOfQuery(core, query), mail.queryDigest))
     throw new CipherloomError(
       'PROTOCOL_VIOLATION',
       "The words that were scored are not this mail's.",

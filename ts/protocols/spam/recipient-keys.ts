@@ -27,11 +27,9 @@ export async function generateRecipientKeys(
   filter: unknown,
 ): Promise<RecipientKeys> {
   const { method, methodName } = manifest
-  const [scoring, sealing, token] = [
-    await method.generateKeys(weightsToEncrypt(manifest, filter)),
-    (await load(SEALING_KEM)).keygen(),
-    randomBytes(SEED_BYTES),
-  ]
+  const scoring = await method.generateKeys(weightsToEncrypt(manifest, filter))
+  const sealing = (await load(SEALING_KEM)).keygen()
+  const token = randomBytes(SEED_BYTES)
   const registration = writeRegistration(core, {
     methodName,
     scoringKey: scoring.publicKey,
@@ -79,15 +77,10 @@ export function writeRecipientKeys(core: Core, keys: RecipientKeys): Uint8Array 
 
 export function readRecipientKeys(core: Core, bytes: unknown): RecipientKeys {
   const { body } = unseal(core, bytes, KIND)
-  const [registration, scoringKey, sealingKey] = [
-    body.block().slice(),
-    body.block().slice(),
-    body.block().slice(),
-  ]
   const keys = {
-    registration,
-    scoringKey,
-    sealingKey,
+    registration: body.block().slice(),
+    scoringKey: body.block().slice(),
+    sealingKey: body.block().slice(),
     token: body.copy(SEED_BYTES),
     isRetired: body.u8() > 0,
   }

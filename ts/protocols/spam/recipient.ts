@@ -1,10 +1,10 @@
 import { checkArray, invalidArgument } from '../../runtime/arguments.js'
 import { base64Url } from '../../runtime/base64.js'
-import { damaged, textOf } from '../../runtime/bytes.js'
 import { type CallOptions, checkCallOptions } from '../../runtime/connect-options.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { post } from '../../runtime/transport.js'
 import { idOf, isId } from '../../runtime/web-crypto.js'
+import { readListing } from '../listing.js'
 import type { Filter } from './filter/filter.js'
 import { type ConnectOptions, Line, MOST_RECEIPT_BYTES } from './line.js'
 import type { Manifest } from './manifest.js'
@@ -18,11 +18,17 @@ import {
 } from './recipient-keys.js'
 
 const MOST_LISTING_BYTES = 2 * 2 ** 20
+/** `receive` stops fetching once it holds this much. */
+const BATCH_BYTES = 128 * 2 ** 20
 
 type Mails = readonly Pick<ReceivedMail, 'id'>[]
 
-/** `receive` stops fetching once it holds this much. */
-const BATCH_BYTES = 128 * 2 ** 20
+interface Listed {
+  readonly id: string
+  /** The id of the manifest that it was scored under. */
+  readonly manifest: string
+  readonly bytes: number
+}
 
 export interface RecipientOptions extends ConnectOptions {
   /** For a service compiled with `encryptFilter`. The server gets it only encrypted. */
@@ -35,12 +41,9 @@ export async function createRecipient(
   options: RecipientOptions = {},
 ): Promise<Recipient> {
   const line = await Line.open(url, options, 'spam.createRecipient', ['filter'])
-  const keys = await generateRecipientKeys(
-    line.core,
-    await line.until(options.signal).manifest(),
-    options.filter,
-  )
-  await register(line.until(options.signal), keys)
+  const now = line.until(options.signal)
+  const keys = await generateRecipientKeys(line.core, await now.manifest(), options.filter)
+  await register(now, keys)
   return new Recipient(line, keys, await addressOf(line, keys))
 }
 
@@ -53,13 +56,9 @@ export async function loadRecipient(
   const line = await Line.open(url, options, 'spam.loadRecipient')
   const keys = readRecipientKeys(line.core, saved)
   const address = await addressOf(line, keys)
-  await line
-    .until(options.signal)
-    .request(`mailboxes/${address}`, MOST_REGISTRATION_BYTES)
-    .catch((error) => {
-      if (error?.code !== 'NOT_FOUND') throw error
-      return register(line.until(options.signal), keys)
-    })
+  const now = line.until(options.signal)
+  const known = await now.request(`mailboxes/${address}`, MOST_REGISTRATION_BYTES).catch(unlessGone)
+  if (!known) await register(now, keys)
   return new Recipient(line, keys, address)
 }
 
@@ -87,10 +86,8 @@ export class Recipient {
 
   /** What waits on the server, oldest first. It opens nothing, so a costly mail can be left out. */
   async list(options: CallOptions = {}): Promise<{ id: string; bytes: number }[]> {
-    return (await this.#list(this.#lineFor(options, 'list'))).map(({ id, bytes }) => ({
-      id,
-      bytes,
-    }))
+    const listed = await this.#list(this.#lineFor(options, 'list'))
+    return listed.map(({ id, bytes }) => ({ id, bytes }))
   }
 
   /** The mail, or those of these, that this object hasn't given yet. It stays until it is acknowledged. */
@@ -103,9 +100,9 @@ export class Recipient {
       if (this.#received.has(id) || wanted?.has(id) === false || bytes > BATCH_BYTES) continue
       const manifest = this.#manifests.get(manifestId) ?? (await line.manifest(manifestId))
       this.#manifests.set(manifestId, manifest)
-      const stored = await this.#request(line, `/${id}`, mostScoredBytes(manifest)).catch(
-        unlessGone,
-      )
+      const mostBytes = mostScoredBytes(manifest)
+      // Another device may have acknowledged the mail since it was listed.
+      const stored = await this.#request(line, `/${id}`, mostBytes).catch(unlessGone)
       if (stored) fetched.push({ id, manifest, stored })
       bytes += (stored?.length ?? 0) + manifest.description.length
     }
@@ -149,21 +146,18 @@ export class Recipient {
 
   async #request(line: Line, path: string, mostBytes: number, method = 'GET'): Promise<Uint8Array> {
     const headers = { 'mailbox-token': base64Url(this.#keys.token) }
-    return line.request(`mailboxes/${this.address}/mails${path}`, mostBytes, {
-      method,
-      headers,
-    })
+    return line.request(`mailboxes/${this.address}/mails${path}`, mostBytes, { method, headers })
   }
 
-  async #list(line: Line): Promise<{ id: string; manifest: string; bytes: number }[]> {
-    const text = textOf(await this.#request(line, '', MOST_LISTING_BYTES))
-    try {
-      const { mails } = JSON.parse(text)
-      const isEntry = ({ id, manifest, bytes }: Record<string, unknown>) =>
-        isId(id) && isId(manifest) && Number.isSafeInteger(bytes)
-      if (mails.every(isEntry)) return mails
-    } catch {}
-    throw damaged("mailbox's list", 'it is not a list of mails')
+  async #list(line: Line): Promise<Listed[]> {
+    const isValid = ({ id, manifest, bytes }: Listed): boolean =>
+      isId(id) && isId(manifest) && Number.isSafeInteger(bytes)
+    return readListing(
+      await this.#request(line, '', MOST_LISTING_BYTES),
+      'mailbox',
+      'mails',
+      isValid,
+    )
   }
 }
 
@@ -173,7 +167,6 @@ function idsOf(mails: Mails): string[] {
   throw invalidArgument('Pass mails that list or receive gave.')
 }
 
-/** Another device may have acknowledged the mail since it was listed. */
 function unlessGone(error: unknown): undefined {
   if (error instanceof CipherloomError && error.code === 'NOT_FOUND') return undefined
   throw error

@@ -1,11 +1,12 @@
+import { invalidArgument } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { post } from '../../runtime/transport.js'
-import { idOf } from '../../runtime/web-crypto.js'
+import { idOf, isId } from '../../runtime/web-crypto.js'
 import { load } from '../../schemes/kem/load.js'
 import { seal } from '../../schemes/kem/sealing.js'
 import { readContent, writeContent } from './content.js'
 import { wordsOf } from './filter/words.js'
-import { type ConnectOptions, checkAddress, Line, MOST_RECEIPT_BYTES } from './line.js'
+import { type ConnectOptions, Line, MOST_RECEIPT_BYTES } from './line.js'
 import {
   checkRegistration,
   MOST_REGISTRATION_BYTES,
@@ -47,4 +48,12 @@ export async function send(
   const message = writeMail(line.core, manifest, { query, sealed })
   await line.request(`mailboxes/${mailbox}/mails`, MOST_RECEIPT_BYTES, post(message))
   return { id: await idOf(message), wordBytes: query.length, sealedBytes: sealed.length }
+}
+
+function checkAddress(address: unknown): string {
+  const text = typeof address === 'string' ? address.trim() : address
+  if (isId(text)) return text
+  throw invalidArgument(
+    "An address is the 43 characters of a recipient's `address`. Copy it whole.",
+  )
 }

@@ -1,12 +1,14 @@
+import { utf8 } from '../../runtime/bytes.js'
 import { checkReachOptions, type ReachOptions } from '../../runtime/connect-options.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { loadCore } from '../../runtime/load-core.js'
 import { randomBytes } from '../../runtime/random.js'
 import { parseHttpUrl } from '../../runtime/transport.js'
 import { idOf } from '../../runtime/web-crypto.js'
+import { Cipher } from '../cipher.js'
 import { BoardClient } from './board/client.js'
 import { DEFINITION_LABEL, MOST_RECORD_BYTES, writeRecord } from './board/record.js'
-import { Cipher, generateKeyPair } from './board/web-crypto.js'
+import { generateKeyPair } from './board/web-crypto.js'
 import { STUDY_KEY_BYTES, writeInvitation } from './invitation.js'
 import { checkStudy, type StudyDefinition } from './study/definition.js'
 
@@ -31,10 +33,7 @@ export async function createStudy(
   const keys = await Promise.all(study.names.map(generateKeyPair))
   const record = writeRecord(await loadCore(), {
     invitationKeys: keys.map(({ publicKey }) => publicKey),
-    definition: await new Cipher(studyKey).encrypt(
-      DEFINITION_LABEL,
-      new TextEncoder().encode(JSON.stringify(study)),
-    ),
+    definition: await new Cipher(studyKey).encrypt(utf8(JSON.stringify(study)), DEFINITION_LABEL),
   })
   if (record.length > MOST_RECORD_BYTES)
     throw new CipherloomError(

@@ -4,13 +4,14 @@ import {
   checkOptions,
   invalidArgument,
 } from '../../runtime/arguments.js'
-import { damaged } from '../../runtime/bytes.js'
+import { damaged, textOf } from '../../runtime/bytes.js'
 import { loadCore } from '../../runtime/load-core.js'
 import { idOf } from '../../runtime/web-crypto.js'
 import { violation } from '../../schemes/threshold/committee.js'
+import { Cipher } from '../cipher.js'
 import { BoardClient } from './board/client.js'
 import { DEFINITION_LABEL, readRecord } from './board/record.js'
-import { Cipher, sign, verify } from './board/web-crypto.js'
+import { sign, verify } from './board/web-crypto.js'
 import { readInvitation } from './invitation.js'
 import { Channel } from './party/channel.js'
 import { SeatedParticipant } from './party/participant.js'
@@ -42,7 +43,7 @@ export async function join(link: string | URL, options: JoinOptions): Promise<Pa
     throw violation('The server sent another study than the invitation names.')
 
   const { invitationKeys, definition } = readRecord(core, record)
-  const text = await new Cipher(invitation.studyKey).decrypt(DEFINITION_LABEL, definition)
+  const text = await new Cipher(invitation.studyKey).decrypt(definition, DEFINITION_LABEL)
   if (!text || !(await belongTogether(invitation.secret, invitationKeys[invitation.index])))
     throw invalidArgument(
       "The invitation's secret is not one of this study's. Copy the link again.",
@@ -64,7 +65,7 @@ async function belongTogether(secret: Uint8Array, publicKey: Uint8Array): Promis
 
 function parseStudy(text: Uint8Array, invitations: number): Study {
   try {
-    const study = checkStudy(JSON.parse(new TextDecoder().decode(text)))
+    const study = checkStudy(JSON.parse(textOf(text)))
     if (study.parties === invitations) return study
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error

@@ -1,4 +1,4 @@
-// The one tokenizer. Saved filters and mail in transit depend on its output, so keep that fixed.
+// What counts as a word of a mail. Saved filters and mail in transit depend on it, so keep it fixed.
 import { describeType, invalidArgument } from '../../../runtime/arguments.js'
 import { htmlToText, isPlainlyHtml } from '../../../runtime/html-text.js'
 import { fold, HAN_PLANES, UNSPACED } from '../../../runtime/letters.js'

@@ -4,7 +4,6 @@ import { PRIVACY_BITS } from '../../../analysis/flooding.js'
 import { LIMB_BITS } from '../../../analysis/primes.js'
 import { modulusBitsOf } from '../../../analysis/ring-parameters.js'
 import { securityBitsOf } from '../../../analysis/security.js'
-import { invalidArgument } from '../../../runtime/arguments.js'
 import { ByteReader, ByteWriter, textOf, utf8 } from '../../../runtime/bytes.js'
 import type { Core } from '../../../runtime/core.js'
 import { hashOf } from '../../../runtime/hash.js'
@@ -20,8 +19,7 @@ import { type LatticePlan, planLattice } from './lattice-plan.js'
 import { anotherFilter, type Method, type MethodKind, type Weights } from './method.js'
 
 export const latticeMethod: MethodKind = {
-  describe({ words, weights }, { keyBits }) {
-    if (keyBits !== undefined) throw invalidArgument("keyBits is for method: 'paillier'.")
+  describe({ words, weights }) {
     planLattice(words.length, weights.length)
     const writer = new ByteWriter().u8(weights.length)
     return writer.list(publicOrder(words), (word) => writer.block(utf8(word))).finish()
@@ -46,7 +44,6 @@ class Lattice implements Method {
 
   constructor(core: Core, description: Uint8Array) {
     const body: ByteReader = new ByteReader(description, "filter's description")
-
     this.#scores = body.u8()
     const words = body.list((at) => {
       body.expect(at < MOST_WORDS, 'it has too many words')

@@ -1,5 +1,4 @@
 // What a way of scoring encrypted mail provides. Everything that crosses it is bytes.
-
 import { invalidArgument } from '../../../runtime/arguments.js'
 import type { Core } from '../../../runtime/core.js'
 

@@ -1,9 +1,10 @@
 // The HTTP side of a study, as docs/server.md describes it.
-import { damaged } from '../../../runtime/bytes.js'
+
 import type { ReachOptions } from '../../../runtime/connect-options.js'
 import { fetchBytes } from '../../../runtime/http-client.js'
 import { BUSY, unlessAborted, withRetries } from '../../../runtime/retry.js'
 import { post, withToken } from '../../../runtime/transport.js'
+import { readListing } from '../../listing.js'
 import { MOST_MESSAGE_BYTES } from './messages.js'
 import { MOST_RECORD_BYTES } from './record.js'
 
@@ -32,14 +33,8 @@ export class BoardClient {
 
   /** The names of the filled slots in the order of their filling, without the first `skipped`. */
   async slots(skipped: number): Promise<string[]> {
-    const text = new TextDecoder().decode(
-      await this.#request(`/messages?after=${skipped}`, MOST_LISTING_BYTES),
-    )
-    try {
-      const { slots } = JSON.parse(text)
-      if (slots.every((slot: unknown) => typeof slot === 'string')) return slots
-    } catch {}
-    throw damaged("study's list of messages", 'it is not a list of names')
+    const bytes = await this.#request(`/messages?after=${skipped}`, MOST_LISTING_BYTES)
+    return readListing<string>(bytes, 'study', 'slots', (slot) => typeof slot === 'string')
   }
 
   read(slot: string): Promise<Uint8Array> {

@@ -1,5 +1,5 @@
 // A study's server is a board with a slot for each message, which can be filled once.
-import { type ByteReader, ByteWriter, equalArrays } from '../../../runtime/bytes.js'
+import { type ByteReader, ByteWriter, equalArrays, utf8 } from '../../../runtime/bytes.js'
 import type { Core } from '../../../runtime/core.js'
 import { seal, unseal } from '../../../runtime/wire.js'
 import { violation } from '../../../schemes/threshold/committee.js'
@@ -51,7 +51,7 @@ export async function writeMessage(
   payload: Uint8Array,
   key: KeyPair,
 ): Promise<Uint8Array> {
-  const identity = new TextEncoder().encode(studyId)
+  const identity = utf8(studyId)
   const writer = new ByteWriter()
     .bytes(identity)
     .u8(TOPICS.indexOf(slot.topic))
@@ -73,8 +73,7 @@ export function readMessage(
   const envelope = unseal(core, bytes, 'study message')
   const { identity } = envelope
   const body: ByteReader = envelope.body
-  if (!equalArrays(identity, new TextEncoder().encode(studyId)))
-    throw violation('A message belongs to another study.')
+  if (!equalArrays(identity, utf8(studyId))) throw violation('A message belongs to another study.')
   const [topic, party, detail] = [TOPICS[body.u8()], body.u16(), body.u16()]
   const details = { dealing: parties, ready: MOST_ROUNDS, share: MOST_ROUNDS }[topic as string] ?? 1
   body.expect(topic !== undefined && party < parties && detail < details, 'its slot is unknown')

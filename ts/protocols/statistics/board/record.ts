@@ -1,5 +1,4 @@
 // What the server is given to start a study. The study's id is its hash, so it can't be changed.
-
 import type { ByteReader } from '../../../runtime/bytes.js'
 import type { Core } from '../../../runtime/core.js'
 import { seal, unseal } from '../../../runtime/wire.js'
@@ -9,7 +8,7 @@ import { PUBLIC_KEY_BYTES } from './web-crypto.js'
 export const MOST_RECORD_BYTES = 8 * 2 ** 20
 export const DEFINITION_LABEL = 'definition'
 
-export interface StudyRecord {
+interface StudyRecord {
   /** For each party, the key that its enrolment must be signed with. */
   readonly invitationKeys: readonly Uint8Array[]
   /** Encrypted JSON. */

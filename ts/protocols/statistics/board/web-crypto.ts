@@ -1,14 +1,11 @@
-// Signatures and key agreement on P-256, and AES-GCM, from the platform.
+// Signatures and key agreement on P-256, from the platform.
 import { base64Url, fromBase64Url } from '../../../runtime/base64.js'
-import { ByteWriter } from '../../../runtime/bytes.js'
-import { randomBytes } from '../../../runtime/random.js'
 import { webCrypto } from '../../../runtime/web-crypto.js'
 
 export const SCALAR_BYTES = 32
 /** The byte 4, and the two coordinates. */
 export const PUBLIC_KEY_BYTES = 1 + 2 * SCALAR_BYTES
 export const SIGNATURE_BYTES = 2 * SCALAR_BYTES
-const NONCE_BYTES = 12
 
 const CURVE = { name: 'ECDSA', namedCurve: 'P-256' }
 const SIGNING = { name: 'ECDSA', hash: 'SHA-256' }
@@ -82,38 +79,4 @@ export async function agree(own: KeyPair, theirs: Uint8Array): Promise<Uint8Arra
   return new Uint8Array(
     await subtle.deriveBits({ name: 'ECDH', public: other }, key, 8 * SCALAR_BYTES),
   )
-}
-
-/** Keeps everything that the parties write from the server. `label` says what the bytes are. */
-export class Cipher {
-  readonly #key: Promise<CryptoKey>
-
-  constructor(key: Uint8Array) {
-    this.#key = webCrypto().importKey('raw', key as Bytes, 'AES-GCM', false, ['encrypt', 'decrypt'])
-  }
-
-  async encrypt(label: string, plain: Uint8Array): Promise<Uint8Array> {
-    const nonce = randomBytes(NONCE_BYTES)
-    const encrypted = await webCrypto().encrypt(
-      settingsOf(label, nonce),
-      await this.#key,
-      plain as Bytes,
-    )
-    return new ByteWriter().bytes(nonce).bytes(new Uint8Array(encrypted)).finish()
-  }
-
-  /** Undefined if the key or the label is another, or the bytes were changed. */
-  async decrypt(label: string, bytes: Uint8Array): Promise<Uint8Array | undefined> {
-    const settings = settingsOf(label, bytes.subarray(0, NONCE_BYTES))
-    return webCrypto()
-      .decrypt(settings, await this.#key, bytes.subarray(NONCE_BYTES) as Bytes)
-      .then(
-        (plain) => new Uint8Array(plain),
-        () => undefined,
-      )
-  }
-}
-
-function settingsOf(label: string, nonce: Uint8Array): AesGcmParams {
-  return { name: 'AES-GCM', iv: nonce as Bytes, additionalData: new TextEncoder().encode(label) }
 }

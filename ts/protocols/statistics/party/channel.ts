@@ -2,6 +2,7 @@
 import { ByteWriter, equalArrays } from '../../../runtime/bytes.js'
 import type { Core } from '../../../runtime/core.js'
 import { violation } from '../../../schemes/threshold/committee.js'
+import { Cipher } from '../../cipher.js'
 import type { BoardClient } from '../board/client.js'
 import {
   type Message,
@@ -12,35 +13,14 @@ import {
   type Topic,
   writeMessage,
 } from '../board/messages.js'
-import { Cipher, type KeyPair, PUBLIC_KEY_BYTES } from '../board/web-crypto.js'
+import { type KeyPair, PUBLIC_KEY_BYTES } from '../board/web-crypto.js'
 import type { Invitation } from '../invitation.js'
 import type { Roster } from './state.js'
 
-export interface Enrolment {
+interface Enrolment {
   readonly signingKey: Uint8Array
   readonly agreementKey: Uint8Array
   readonly commitment: Uint8Array
-}
-
-/** Browsers open no more connections to one server than this. */
-const AT_ONCE = 6
-
-/** Gives the results in order, a few at a time, so that the caller needn't hold them all. */
-export async function* inBatches<Item, Result>(
-  items: readonly Item[],
-  job: (item: Item) => Promise<Result>,
-): AsyncGenerator<Result[]> {
-  for (let at = 0; at < items.length; at += AT_ONCE)
-    yield await Promise.all(items.slice(at, at + AT_ONCE).map(job))
-}
-
-export async function forAll<Item, Result>(
-  items: readonly Item[],
-  job: (item: Item) => Promise<Result>,
-): Promise<Result[]> {
-  const results: Result[] = []
-  for await (const batch of inBatches(items, job)) results.push(...batch)
-  return results
 }
 
 export class Channel {
@@ -124,7 +104,7 @@ export class Channel {
   async #post(slot: Slot, clear: Uint8Array, plain: Uint8Array, key: KeyPair): Promise<void> {
     const payload = new ByteWriter()
       .bytes(clear)
-      .bytes(await this.#cipher.encrypt(nameOf(slot), plain))
+      .bytes(await this.#cipher.encrypt(plain, nameOf(slot)))
     await this.#board.write(
       await writeMessage(this.#core, this.#invitation.studyId, slot, payload.finish(), key),
     )
@@ -145,7 +125,7 @@ export class Channel {
   }
 
   async #open(message: Message, clearBytes: number): Promise<Uint8Array> {
-    const plain = await this.#cipher.decrypt(nameOf(message), message.payload.subarray(clearBytes))
+    const plain = await this.#cipher.decrypt(message.payload.subarray(clearBytes), nameOf(message))
     if (plain) return plain
     throw violation(
       `The ${message.topic} of party number ${message.party + 1} is not under the study's key.`,

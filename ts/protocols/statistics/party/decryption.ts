@@ -1,7 +1,7 @@
 // Rounds of decryption. With t of N, a round is for the first t parties that say they are ready,
 // and if one of them then stays away, the others start the next.
 import { MOST_ROUNDS, type Topic } from '../board/messages.js'
-import { forAll } from './channel.js'
+import { forAll } from './batches.js'
 import type { Seat } from './seat.js'
 import type { Aggregate } from './state.js'
 
@@ -83,11 +83,8 @@ async function volunteer(seat: Seat, patienceMs: number): Promise<void> {
     // The time is saved, since a party's visits may all be short.
     if (seat.state.waiting?.round !== round)
       await seat.save({ waiting: { round, since: Date.now() } })
-    if (
-      Math.abs(Date.now() - (seat.state.waiting?.since ?? 0)) < patienceMs ||
-      ++round === MOST_ROUNDS
-    )
-      return
+    const waitedMs = Math.abs(Date.now() - (seat.state.waiting?.since ?? 0))
+    if (waitedMs < patienceMs || ++round === MOST_ROUNDS) return
   }
   if (seat.channel.has({ topic: 'ready', party: seat.index, detail: round })) return
   await seat.send('ready', round, () => new Uint8Array())

@@ -3,7 +3,7 @@ import { equalArrays } from '../../../runtime/bytes.js'
 import { violation } from '../../../schemes/threshold/committee.js'
 import type { Pad } from '../../../schemes/threshold/sums.js'
 import { agree } from '../board/web-crypto.js'
-import { forAll, inBatches } from './channel.js'
+import { forAll, inBatches } from './batches.js'
 import type { Seat } from './seat.js'
 import type { Aggregate } from './state.js'
 

@@ -2,7 +2,7 @@
 // Each step gives the parties that it still waits for.
 import { equalArrays } from '../../../runtime/bytes.js'
 import { violation } from '../../../schemes/threshold/committee.js'
-import { forAll } from './channel.js'
+import { forAll } from './batches.js'
 import { alreadyUsed, type Seat } from './seat.js'
 
 /** Seats whose enrolment on the board has been seen to be their own. */

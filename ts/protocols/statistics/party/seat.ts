@@ -15,7 +15,7 @@ import type { Channel } from './channel.js'
 import { type Roster, readState, type State, writeState } from './state.js'
 import type { StateStore } from './types.js'
 
-export interface Surroundings {
+interface Surroundings {
   readonly core: Core
   readonly invitation: Invitation
   readonly study: Study

@@ -1,5 +1,5 @@
 // All that a participant must remember between visits, and its bytes.
-import { type ByteReader, equalArrays } from '../../../runtime/bytes.js'
+import { type ByteReader, equalArrays, textOf, utf8 } from '../../../runtime/bytes.js'
 import type { Core } from '../../../runtime/core.js'
 import { CipherloomError } from '../../../runtime/errors.js'
 import { seal, unseal } from '../../../runtime/wire.js'
@@ -37,8 +37,7 @@ export interface State {
 
 const KIND = "participant's secret key"
 
-const identityOf = ({ studyId, index }: Invitation) =>
-  new TextEncoder().encode(`${studyId} ${index}`)
+const identityOf = ({ studyId, index }: Invitation) => utf8(`${studyId} ${index}`)
 
 export function writeState(core: Core, invitation: Invitation, state: State): Uint8Array {
   const { signingKey, agreementKey, party, roster, input, aggregate, waiting, totals } = state
@@ -47,8 +46,7 @@ export function writeState(core: Core, invitation: Invitation, state: State): Ui
       body.u8(Number(value !== undefined))
       if (value !== undefined) write(value)
     }
-    const writeCells = (cells: readonly bigint[]) =>
-      body.block(new TextEncoder().encode(cells.join()))
+    const writeCells = (cells: readonly bigint[]) => body.block(utf8(cells.join()))
     const writeKeys = (keys: readonly Uint8Array[]) => body.list(keys, (key) => body.bytes(key))
     for (const { secret, publicKey } of [signingKey, agreementKey])
       body.bytes(secret).bytes(publicKey)
@@ -81,7 +79,7 @@ export function readState(
   const body: ByteReader = envelope.body
   const optional = <Value>(read: () => Value) => (body.u8() ? read() : undefined)
   const readCells = () => {
-    const cells = new TextDecoder().decode(body.block()).split(',')
+    const cells = textOf(body.block()).split(',')
     body.expect(
       cells.length === cellCount && cells.every((cell) => /^\d{1,100}$/.test(cell)),
       'its totals are invalid',

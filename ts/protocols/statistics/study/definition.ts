@@ -1,4 +1,5 @@
 import { checkChoice, checkInteger, invalidArgument } from '../../../runtime/arguments.js'
+import { MOST_PARTIES } from '../../../schemes/threshold/committee.js'
 import { cellBits } from './cells.js'
 import { checkDistinct, checkFields, checkList, checkText, type Fields } from './checks.js'
 import { checkColumns } from './columns.js'
@@ -7,7 +8,6 @@ import type { ReadyStudy, Study, StudyTerms, TableStudy } from './types.js'
 
 export type { Study, StudyDefinition } from './types.js'
 
-const MAX_PARTIES = 200
 const DEFAULT_MAX_ROWS = 1_000_000
 const MAX_ROWS = 1_000_000_000
 
@@ -41,7 +41,7 @@ function checkReadyStudy(fields: Fields): ReadyStudy {
 }
 
 function checkTerms(fields: Fields, defaultTitle: string): StudyTerms {
-  const parties = checkInteger(fields.parties, 'parties', 2, MAX_PARTIES)
+  const parties = checkInteger(fields.parties, 'parties', 2, MOST_PARTIES)
   const names = fields.names ?? Array.from({ length: parties }, (_, index) => `Party ${index + 1}`)
   return {
     title: checkText(fields.title ?? defaultTitle, 'title'),

@@ -1,5 +1,5 @@
 // Fits a filter to the method: its salt, its plaintext modulus, and the longest mail it can score.
-import { checkChoice, checkInteger, invalidArgument } from '../../../../runtime/arguments.js'
+import { checkChoice, checkInteger } from '../../../../runtime/arguments.js'
 import type { Core } from '../../../../runtime/core.js'
 import { CipherloomError } from '../../../../runtime/errors.js'
 import { hashOf } from '../../../../runtime/hash.js'
@@ -12,7 +12,7 @@ import {
   WORDS_PER_BLOCK,
   WORDS_PER_GROUP,
 } from './limits.js'
-import { noisyProducts, planOf, type Shape, slotBits, writeShape } from './shape.js'
+import { type FilterShape, noisyProducts, planOf, slotBits, writeShape } from './shape.js'
 import { selectionsIn, trieOf } from './trie.js'
 
 /** Work is counted in digits: a product takes one more than the gadget has. About a minute's worth. */
@@ -22,10 +22,7 @@ const EXPANSION_WORK = 5
 /** Leaves a small encrypted filter room for its biases. */
 const LEAST_ENCRYPTED_RANGE = 1023
 
-type Unlimited = Omit<Shape, 'mailWords'>
-
 export const describe: MethodKind['describe'] = (filter, options, { core, labels }) => {
-  if (options.keyBits !== undefined) throw invalidArgument("keyBits is for method: 'paillier'.")
   const isEncrypted = checkChoice(options.encryptFilter ?? false, 'encryptFilter', [true, false])
   const { least, usual, most } = HASH_BITS
   const hashBits = checkInteger(options.hashBits ?? usual, 'hashBits', least, most)
@@ -54,7 +51,7 @@ export const describe: MethodKind['describe'] = (filter, options, { core, labels
 }
 
 /** A recipient may encrypt another filter than the one that the service was compiled from. */
-export function checkFits({ filterWords, plainBits }: Unlimited, filter: Weights): void {
+export function checkFits({ filterWords, plainBits }: FilterShape, filter: Weights): void {
   if (filter.words.length > filterWords)
     throw new CipherloomError(
       'LIMIT_EXCEEDED',
@@ -78,7 +75,7 @@ function largestScore({ weights, biases }: Weights): number {
   return Math.max(0, ...extremes)
 }
 
-function longestMail(core: Core, shape: Unlimited, filter: Weights): number {
+function longestMail(core: Core, shape: FilterShape, filter: Weights): number {
   const { isEncrypted, hashBits, filterWords } = shape
   const products = isEncrypted
     ? noisyProducts(shape)

@@ -20,7 +20,7 @@ import { entriesOf } from './trie.js'
 const KEY_ELEMENTS = keyElementsOf({ ring: SELECTOR_RING, levels: MOST_LEVELS })
 const SUBJECT = "recipient's public key"
 
-export interface ServerKeys {
+interface ServerKeys {
   readonly keys: SwitchingKeys
   /** The biases, and then each word's hash bits and weights. Empty with a clear filter. */
   readonly filter: Uint8Array

@@ -30,6 +30,9 @@ export interface Shape extends Hashing {
   readonly labelDigest: Uint8Array
 }
 
+/** What the filter fixes. The longest mail follows from it. */
+export type FilterShape = Omit<Shape, 'mailWords'>
+
 type Layout = Pick<Shape, 'scores'>
 
 /** A word's weights lie side by side, in a slot of this many coefficients. */
@@ -44,7 +47,7 @@ export const slotStart = (layout: Layout, hash: number): number =>
   (hash % 2 ** slotBits(layout)) * slotWidth(layout)
 
 /** The products whose noise one word of a mail brings into the score. */
-export function noisyProducts(shape: Omit<Shape, 'mailWords'>): number {
+export function noisyProducts(shape: FilterShape): number {
   // Every encrypted word adds its chain, and its weights' fresh noise, which is below a product's.
   const matching = shape.hashBits - slotBits(shape)
   return slotBits(shape) + (shape.isEncrypted ? shape.filterWords * (2 * matching + 1) : matching)

@@ -10,7 +10,7 @@ import {
 } from '../cis.js'
 import type { Tally, TallyOptions } from '../tally.js'
 import type { ReadyStudy } from '../types.js'
-import { cellError, checkMaxRows, type Rows, readRows, type Source } from './rows.js'
+import { checkMaxRows, type Rows, readRows, type Source } from './rows.js'
 import { amountReader, yesNoReader } from './values.js'
 
 const IDENTIFIER = /^(?:(?:cis|csc)[\s-]*|')?(\d+)[.,](\d+)$/i
@@ -30,13 +30,7 @@ export async function tallyAdoption(source: Source, options: TallyOptions): Prom
     if (answers.has(index)) {
       const twin = twinOf(index)
       const fix = twin ? `If it is ${twin} without its zero, write "CIS ${twin}".` : 'Keep one row.'
-      throw cellError(
-        'INVALID_FILE',
-        table,
-        row,
-        position,
-        `, which an earlier row has too. ${fix}`,
-      )
+      throw table.error('INVALID_FILE', row, position, `, which an earlier row has too. ${fix}`)
     }
     answers.set(index, readAnswer(row))
   }
@@ -75,13 +69,7 @@ export async function tallyLosses(
   }
   const signed = table.numbers.currencyOf(position)
   if (signed && !DOLLARS.includes(signed.currency)) {
-    throw cellError(
-      'INVALID_FILE',
-      table,
-      signed.row,
-      position,
-      '. Convert the losses to US dollars.',
-    )
+    throw table.error('INVALID_FILE', signed.row, position, '. Convert the losses to US dollars.')
   }
   if (incidents < table.rows.length) {
     const small = counted(table.rows.length - incidents, 'incident')
@@ -115,21 +103,15 @@ function failureReader(table: Rows): (row: SheetRow) => Set<number> {
       const twin = twinOf(index)
       if (twin && (typeof cell !== 'string' || (isBare(cell) && !trustsText))) {
         const rest = `, which may be ${twin} without its zero. Write "CIS ${SUB_CONTROLS[index]}" or "CIS ${twin}".`
-        throw cellError('INVALID_FILE', table, row, position, rest)
+        throw table.error('INVALID_FILE', row, position, rest)
       }
       if (failures.has(index)) {
-        throw cellError(
-          'INVALID_FILE',
-          table,
-          row,
-          position,
-          ', which the row has twice. Keep one.',
-        )
+        throw table.error('INVALID_FILE', row, position, ', which the row has twice. Keep one.')
       }
       failures.add(index)
     }
     if (failures.size > 0) return failures
-    throw cellError('INVALID_FILE', table, row, positions[0], '. Name a failed sub-control there.')
+    throw table.error('INVALID_FILE', row, positions[0], '. Name a failed sub-control there.')
   }
 }
 
@@ -138,7 +120,7 @@ function subControlAt(table: Rows, row: SheetRow, position: number): number {
   const index = SUB_CONTROLS.indexOf(`${control}.${number}`)
   if (index >= 0) return index
   const rest = '. Put a sub-control of CIS version 7.1 there, from "CIS 1.1" to "CIS 20.8".'
-  throw cellError('OUT_OF_RANGE', table, row, position, rest)
+  throw table.error('OUT_OF_RANGE', row, position, rest)
 }
 
 /** The sub-control that is the same number, as 2.10 is to 2.1. */

@@ -12,7 +12,7 @@ import type { TallyOptions } from '../tally.js'
 
 export type Source = Uint8Array | readonly unknown[]
 
-export interface WantedColumn {
+interface WantedColumn {
   readonly name: string
   /** Only a column of numbers has them. */
   readonly decimals?: number
@@ -25,6 +25,8 @@ export interface Rows extends NamedTable {
   readonly isCsv: boolean
   readonly numbers: NumberReader
   readonly notes: string[]
+  /** An error that says what the cell holds, and goes on with `rest`. */
+  error(code: ErrorCode, row: SheetRow, position: number, rest: string): CipherloomError
 }
 
 export async function readRows(
@@ -45,7 +47,12 @@ export async function readRows(
     amounts.map(({ position }) => position),
     options.decimalMark,
   )
-  if (!isFile) return { ...table, isCsv: false, numbers, notes }
+  const error: Rows['error'] = (code, row, position, rest) => {
+    const text = cellText(row.cells[position])
+    const content = text ? quote(text) : 'empty'
+    return new CipherloomError(code, `${table.locate(row, position)} is ${content}${rest}`)
+  }
+  if (!isFile) return { ...table, isCsv: false, numbers, notes, error }
 
   const search = {
     amountsOf: (row: SheetRow) =>
@@ -57,7 +64,7 @@ export async function readRows(
     },
   }
   const rows = withoutTotals(table, search, notes)
-  return { ...table, rows, isCsv: table.delimiter !== undefined, numbers, notes }
+  return { ...table, rows, isCsv: table.delimiter !== undefined, numbers, notes, error }
 }
 
 export function checkMaxRows(table: NamedTable, maxRows: number): void {
@@ -67,20 +74,5 @@ export function checkMaxRows(table: NamedTable, maxRows: number): void {
     'LIMIT_EXCEEDED',
     `${table.locate(excess, table.positions[0])} is past the ${maxRows} rows that the study takes ` +
       'from each party. Remove rows, or ask for a study with a larger maxRows.',
-  )
-}
-
-/** An error that says what the cell holds and goes on with `rest`. */
-export function cellError(
-  code: ErrorCode,
-  table: NamedTable,
-  row: SheetRow,
-  position: number,
-  rest: string,
-): CipherloomError {
-  const text = cellText(row.cells[position])
-  return new CipherloomError(
-    code,
-    `${table.locate(row, position)} is ${text ? quote(text) : 'empty'}${rest}`,
   )
 }

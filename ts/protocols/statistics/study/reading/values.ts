@@ -4,7 +4,7 @@ import { counted, quote } from '../../../../formats/wording.js'
 import { foldName } from '../../../../runtime/names.js'
 import type { Scale } from '../columns.js'
 import { formatUnits, isDecimal, powerOfTen, toUnits } from '../decimal.js'
-import { cellError, type Rows } from './rows.js'
+import type { Rows } from './rows.js'
 
 export type ValueReader = (row: SheetRow) => bigint
 
@@ -23,21 +23,14 @@ export function amountReader(table: Rows, position: number, scale: Scale): Value
   const { min, max, decimals } = scale
   return (row) => {
     if (cellText(row.cells[position]) === '') {
-      throw cellError(
-        'NOT_A_NUMBER',
-        table,
-        row,
-        position,
-        '. Put a number there, 0 if that is meant.',
-      )
+      throw table.error('NOT_A_NUMBER', row, position, '. Put a number there, 0 if that is meant.')
     }
     const plain = table.numbers.read(row, position, decimals)
     const units = toUnits(plain, decimals) ?? withoutTail(plain, decimals)
     if (units === undefined) {
       const allowed = decimals === 0 ? 'whole numbers' : counted(decimals, 'decimal')
-      throw cellError(
+      throw table.error(
         'OUT_OF_RANGE',
-        table,
         row,
         position,
         `, but the study takes ${allowed}. Round it.`,
@@ -46,7 +39,7 @@ export function amountReader(table: Rows, position: number, scale: Scale): Value
     if (units >= min && units <= max) return units
     const range = `${formatUnits(min, decimals)} to ${formatUnits(max, decimals)}`
     const rest = `, outside the study's range of ${range}. Check the amount and its unit.`
-    throw cellError('OUT_OF_RANGE', table, row, position, rest)
+    throw table.error('OUT_OF_RANGE', row, position, rest)
   }
 }
 
@@ -66,7 +59,7 @@ export function yesNoReader(table: Rows, position: number): ValueReader {
     const word = foldName(cellText(row.cells[position])).replace(/^([01])[.,]0{1,2}$/, '$1')
     if (YES.includes(word)) return 1n
     if (NO.includes(word)) return 0n
-    throw cellError('OUT_OF_RANGE', table, row, position, '. Put Yes or No there.')
+    throw table.error('OUT_OF_RANGE', row, position, '. Put Yes or No there.')
   }
 }
 
@@ -90,9 +83,8 @@ export function categoryReader(
         .slice(0, 2)
         .map((index) => quote(categories[index]))
         .join(' or ')
-      throw cellError(
+      throw table.error(
         'INVALID_FILE',
-        table,
         row,
         position,
         `, a number that could be ${choices}. Enter it as text.`,
@@ -102,9 +94,8 @@ export function categoryReader(
     if (index !== undefined) return BigInt(index)
     const listed = categories.slice(0, CATEGORIES_LISTED).map(quote).join(', ')
     const more = categories.length > CATEGORIES_LISTED ? ' and so on' : ''
-    throw cellError(
+    throw table.error(
       'OUT_OF_RANGE',
-      table,
       row,
       position,
       `. Put one of the study's categories there: ${listed}${more}.`,
