@@ -163,6 +163,23 @@ test('a changed body is refused, and a forged reply retires the key but loses no
   await expect(later.list()).rejects.toThrow(failure('KEY_RETIRED', /wiped/))
 })
 
+test("adding goes on after the key is retired, so the server doesn't see the failure", async () => {
+  const { collection } = await filled(['one'])
+  const { seen, fetch } = recorder()
+  const forge = changing(/searches/, (bytes) => resealed(bytes, (copy) => copy.fill(7, 100, 999)))
+  const cheated = await search.loadCollection(url, collection.toBytes(), {
+    fetch: (address, init) => (/searches/.test(address) ? forge : fetch)(address, init),
+  })
+  const add = async (text) => {
+    await cheated.add(text)
+    return [seen.at(-1).line, seen.at(-1).sent.length]
+  }
+  const before = await add('two')
+  await expect(cheated.search('one')).rejects.toThrow(failure('DECRYPTION_FAILED', /retired/))
+  expect(await add('six')).toEqual(before)
+  expect((await cheated.read()).map(({ text }) => text)).toEqual(['one', 'two', 'six'])
+})
+
 test('a list with an invented, repeated or enlarged document is refused', async () => {
   const { collection } = await filled(['one'])
   for (const forge of [

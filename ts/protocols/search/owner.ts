@@ -88,9 +88,11 @@ export class Owner {
     const { method } = this.setting
     const bytes = encodeText(text)
     const groups = chunksOf(this.#distinctWords(text), method.limits.wordsPerPart)
+    // A client that stopped adding would show the server that a reply had failed.
+    const secret = this.#secret.forRequests()
     // A text with no words looks like any other short one.
     const parts = (groups.length > 0 ? groups : [[]]).map((words) =>
-      method.encryptPart(this.#hashes(words), this.#secret),
+      method.encryptPart(this.#hashes(words), secret),
     )
     const body = await this.#withCipher((cipher) => cipher.encrypt(bytes))
     return { parts, body, tag: this.tagOf(await idOf(body), parts.length) }
