@@ -1,3 +1,5 @@
+import { once } from 'node:events'
+import { createServer as createHttpServer } from 'node:http'
 import { createServer } from 'cipherloom/server'
 import * as statistics from 'cipherloom/statistics'
 import { afterAll, describe, expect, test } from 'vitest'
@@ -426,6 +428,42 @@ test('links can lead to a page elsewhere, which may take part but not create', a
   }
   expect(await preflight(`${readInvitation(invitations[0]).address}/messages`)).toBe('*')
   expect(await preflight(`${url}/studies`)).toBeNull()
+})
+
+test('no redirection is followed', async () => {
+  const paths: string[] = []
+  const moved = createHttpServer((request, response) => {
+    paths.push(request.url)
+    response.writeHead(request.url === '/moved' ? 201 : 307, { location: '/moved' }).end()
+  })
+  await once(moved.listen(0, '127.0.0.1'), 'listening')
+  const address = `http://127.0.0.1:${moved.address().port}`
+  const creating = statistics.createStudy(address, { parties: 2, ...LOSSES })
+  await expect(creating.finally(() => moved.close())).rejects.toThrow(
+    failure('NETWORK_ERROR', /redirect/),
+  )
+  expect(paths).toEqual(['/studies'])
+})
+
+test('a signal ends the wait with ABORTED: before it, in a pause, or in a request', async () => {
+  const { visit } = await startStudy(url, { parties: 2 })
+  let onRequest: (() => Promise<Response>) | undefined
+  const party = await visit(0, { fetch: (address, init) => onRequest?.() ?? fetch(address, init) })
+  const aborted = { code: 'ABORTED', cause: 'enough' }
+  const [pausing, asking] = [new AbortController(), new AbortController()]
+  const onStatus = () => pausing.abort('enough')
+  for (const options of [
+    { signal: AbortSignal.abort('enough') },
+    { signal: pausing.signal, onStatus },
+  ])
+    await expect(party.waitForResults(options)).rejects.toMatchObject(aborted)
+  expect(await party.advance()).toMatchObject({ stage: 'enrolling' })
+
+  onRequest = () => new Promise(() => asking.abort('enough'))
+  await expect(party.waitForResults({ signal: asking.signal })).rejects.toMatchObject(aborted)
+  await expect(party.waitForResults({ signal: asking })).rejects.toThrow(
+    failure('INVALID_ARGUMENT', /AbortSignal/),
+  )
 })
 
 test('a server whose room is full says so', async () => {

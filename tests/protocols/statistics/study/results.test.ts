@@ -146,6 +146,14 @@ it('exports no formulas, keeps negative numbers, and reads its own template', as
   expect(cells.filter((cell) => /^\s*[-+=@]/.test(cell) && Number.isNaN(Number(cell)))).toEqual([])
 })
 
+it('makes a blank sheet from a definition too, and says what it takes otherwise', async () => {
+  const definition = { parties: 2, columns: { loss: LOSS } }
+  expect(templateCsv(definition)).toBe('loss\r\n')
+  expect(() => templateCsv({ parties: 2 })).toThrow(failure('INVALID_ARGUMENT', /"columns"/))
+  for (const given of [undefined, { results: await preview(definition, []), notes: [] }])
+    expect(() => resultsToCsv(given)).toThrow(failure('INVALID_ARGUMENT', /results/))
+})
+
 const DATA = process.env.CIPHERLOOM_TEST_DATA
 
 it.skipIf(!DATA)('pools the HHS breaches over seven parties', async () => {

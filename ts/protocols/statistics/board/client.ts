@@ -48,10 +48,10 @@ export class BoardClient {
   async #request(path: string, mostBytes: number, init: RequestInit = {}): Promise<Uint8Array> {
     const { fetch: fetcher = fetch, token, signal } = this.#options
     const url = new URL(this.#address + path)
-    const attempt = () => {
-      const request = { ...withToken(init, token), signal: AbortSignal.timeout(TIMEOUT_MS) }
-      return fetchBytes(fetcher, url, request, mostBytes)
-    }
+    // A server must not be able to send a client's uploads or tokens on to another host.
+    const request: RequestInit = { ...withToken(init, token), redirect: 'error' }
+    const attempt = () =>
+      fetchBytes(fetcher, url, { ...request, signal: AbortSignal.timeout(TIMEOUT_MS) }, mostBytes)
     // A party deals with a server that is away by itself, and tells its user.
     return (await unlessAborted(withRetries(attempt, BUSY, this.#options), signal)).body
   }

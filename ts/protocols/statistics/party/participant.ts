@@ -1,5 +1,7 @@
-import { checkOptionalFunction, checkOptions, invalidArgument } from '../../../runtime/arguments.js'
+import { checkOptionalFunction, invalidArgument } from '../../../runtime/arguments.js'
+import { checkCallOptions } from '../../../runtime/connect-options.js'
 import { CipherloomError } from '../../../runtime/errors.js'
+import { aborted, unlessAborted } from '../../../runtime/retry.js'
 import { formatKeyId } from '../../../schemes/keys/key-id.js'
 import { violation } from '../../../schemes/threshold/committee.js'
 import type { Study } from '../study/definition.js'
@@ -76,14 +78,14 @@ export class SeatedParticipant implements Participant {
   }
 
   async waitForResults(options: WaitOptions = {}): Promise<Results> {
-    checkOptions(options, ['signal', 'onStatus', 'onOffline'], 'waitForResults')
+    checkCallOptions(options, 'waitForResults', ['onStatus', 'onOffline'])
     const { signal, onStatus, onOffline } = options
     checkOptionalFunction(onStatus, 'onStatus')
     checkOptionalFunction(onOffline, 'onOffline')
     let [shown, pauseMs] = ['', SHORTEST_PAUSE_MS]
     for (;;) {
-      signal?.throwIfAborted()
-      const status = await this.advance().catch((error) => {
+      if (signal?.aborted) throw aborted(signal)
+      const status = await unlessAborted(this.advance(), signal).catch((error) => {
         if (!(error instanceof CipherloomError && error.isTemporary)) throw error
         onOffline?.(error)
       })
@@ -148,13 +150,9 @@ export class SeatedParticipant implements Participant {
 }
 
 function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
-  return new Promise((resolve) => {
-    const end = () => {
-      clearTimeout(timer)
-      signal?.removeEventListener('abort', end)
-      resolve()
-    }
-    const timer = setTimeout(end, ms)
-    signal?.addEventListener('abort', end)
+  let timer: ReturnType<typeof setTimeout>
+  const passed = new Promise<void>((resolve) => {
+    timer = setTimeout(resolve, ms)
   })
+  return unlessAborted(passed, signal).finally(() => clearTimeout(timer))
 }

@@ -1,5 +1,7 @@
 // Results and blank sheets as CSV. Names come from whoever made the study, so none may be a formula.
+import { invalidArgument } from '../../../runtime/arguments.js'
 import { ADOPTION_COLUMNS, LOSS_COLUMNS, SUB_CONTROLS } from './cis.js'
+import { checkStudy } from './definition.js'
 import type { Results, Study, Summary } from './types.js'
 
 type Line = readonly [
@@ -11,6 +13,10 @@ type Line = readonly [
 
 /** One value on each line, under the header statistic, column, detail, value. */
 export function resultsToCsv(results: Results): string {
+  if (!results?.totals || !results.means)
+    throw invalidArgument(
+      'resultsToCsv takes what waitForResults gave, or the `results` of a preview.',
+    )
   const lines = [...linesOf(results)].map(([statistic, column, detail, value]) => [
     statistic,
     textCell(column),
@@ -22,8 +28,9 @@ export function resultsToCsv(results: Results): string {
 
 /** The sheet for a party to fill in. */
 export function templateCsv(study: Study): string {
-  if (!study.template) return toCsv([study.columns.map(({ name }) => textCell(name))])
-  if (study.template === 'cis-losses') return toCsv([LOSS_COLUMNS])
+  const checked = checkStudy(study)
+  if (!checked.template) return toCsv([checked.columns.map(({ name }) => textCell(name))])
+  if (checked.template === 'cis-losses') return toCsv([LOSS_COLUMNS])
   return toCsv([ADOPTION_COLUMNS, ...SUB_CONTROLS.map((subControl) => [asText(subControl), ''])])
 }
 
