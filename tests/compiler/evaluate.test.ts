@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import { evaluateExact, evaluateFloat } from '../../ts/compiler/evaluate.js'
-import { seededRandom } from '../../ts/compiler/quantize/random.js'
+import { seededRandom } from '../../ts/compiler/random.js'
 import {
   evaluateWithBigInts,
   input,

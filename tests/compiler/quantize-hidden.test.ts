@@ -5,14 +5,14 @@ import { evaluateExact, evaluateFloat } from '../../ts/compiler/evaluate.js'
 import type { Graph, GraphNode } from '../../ts/compiler/graph.js'
 import { encodeInput, type Quantized, quantizeHidden } from '../../ts/compiler/quantize/index.js'
 import { median } from '../../ts/compiler/quantize/measure.js'
-import { between, seededRandom } from '../../ts/compiler/quantize/random.js'
 import type { Range } from '../../ts/compiler/quantize/types.js'
+import { between, seededRandom } from '../../ts/compiler/random.js'
 import { largestMagnitude } from '../../ts/compiler/vectors.js'
 import { readModel } from '../../ts/formats/onnx/index.js'
+import { failure } from '../support/errors.js'
 import { argmax, testDigits, toInput } from '../support/mnist.js'
+import { escapes, run } from './quantized.js'
 import {
-  climb,
-  corners,
   input,
   linear,
   pick,
@@ -42,10 +42,6 @@ function network(sizes: readonly number[], weight: () => number): Graph {
 
 function seenByClient({ input, outputScale, bound }: Quantized): unknown {
   return { input, outputScale, bound }
-}
-
-function run({ graph, input, outputScale }: Quantized, point: ArrayLike<number>): number[] {
-  return evaluateExact(graph, encodeInput(input, point)).map((value) => Number(value) / outputScale)
 }
 
 function shareOfError(graph: Graph, quantized: Quantized, point: ArrayLike<number>): number {
@@ -149,16 +145,7 @@ describe('quantizeHidden', () => {
       const samples = Array.from({ length: 20 }, () => randomPoint(random, graph, narrow))
       const quantized = quantizeHidden(graph, { range, samples })
       classes.add(quantized.bound / BigInt(quantized.outputScale))
-
-      const [low, high] = encodeInput(quantized.input, range)
-      const node = graph.nodes.length - 1
-      const peaks = [1, -1].map((sign) =>
-        climb(random, quantized.graph, [low, high], { node, element: 0, sign }).map(Math.round),
-      )
-      const escapes = [...corners(graph, [low, high]), ...peaks]
-        .flatMap((point) => evaluateExact(quantized.graph, point))
-        .filter((value) => value > quantized.bound || -value > quantized.bound)
-      expect(escapes).toEqual([])
+      expect(escapes(random, quantized, range)).toEqual([])
     }
     expect([...classes]).toEqual(expect.arrayContaining([2n ** 32n, 2n ** 64n, 2n ** 96n]))
   })
@@ -213,7 +200,7 @@ describe('quantizeHidden', () => {
   ])('refuses %s with advice', (_, sizes, range, tolerance, advice) => {
     const graph = network(sizes, () => 0.3)
     expect(() => quantizeHidden(graph, { range, tolerance })).toThrow(
-      expect.objectContaining({ code: 'MODEL_TOO_LARGE', message: expect.stringMatching(advice) }),
+      failure('MODEL_TOO_LARGE', advice),
     )
   })
 })

@@ -2,7 +2,6 @@ import { describe, expect, it } from 'vitest'
 import { Allocation } from '../../ts/compiler/quantize/allocate.js'
 import { factorCovariances } from '../../ts/compiler/quantize/covariance.js'
 import { generateInputs } from '../../ts/compiler/quantize/generate.js'
-import { between, seededRandom } from '../../ts/compiler/quantize/random.js'
 import {
   type RoundedRow,
   type RowTarget,
@@ -10,6 +9,7 @@ import {
   searchScales,
 } from '../../ts/compiler/quantize/round.js'
 import { groupRows } from '../../ts/compiler/quantize/rows.js'
+import { between, seededRandom } from '../../ts/compiler/random.js'
 import { dot } from '../../ts/compiler/vectors.js'
 import { input, linear, product } from './random-graphs.js'
 

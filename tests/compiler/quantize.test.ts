@@ -1,19 +1,12 @@
 import { describe, expect, it } from 'vitest'
-import { evaluateExact, evaluateFloat } from '../../ts/compiler/evaluate.js'
+import { evaluateFloat } from '../../ts/compiler/evaluate.js'
 import type { Graph } from '../../ts/compiler/graph.js'
-import {
-  canBeLossless,
-  encodeInput,
-  type Quantized,
-  type QuantizeOptions,
-  Quantizer,
-  quantize,
-} from '../../ts/compiler/quantize/index.js'
-import { between, seededRandom } from '../../ts/compiler/quantize/random.js'
-import type { Range } from '../../ts/compiler/quantize/types.js'
+import { canBeLossless, type Quantized, Quantizer } from '../../ts/compiler/quantize/index.js'
+import type { InputOptions, Range } from '../../ts/compiler/quantize/types.js'
+import { between, seededRandom } from '../../ts/compiler/random.js'
 import { largestMagnitude } from '../../ts/compiler/vectors.js'
+import { escapes, run } from './quantized.js'
 import {
-  climb,
   corners,
   input,
   linear,
@@ -34,14 +27,16 @@ const RANGES: readonly Range[] = [
   [-Math.SQRT1_2, Math.E],
 ]
 
+type QuantizeOptions = InputOptions & { readonly maxMagnitude: bigint }
+
+function quantize(graph: Graph, options: QuantizeOptions): Quantized | null {
+  return new Quantizer(graph, options).within(options.maxMagnitude)
+}
+
 function mustFit(graph: Graph, options: QuantizeOptions): Quantized {
   const quantized = quantize(graph, options)
   if (!quantized) throw new Error('Nothing fits')
   return quantized
-}
-
-function run({ graph, input, outputScale }: Quantized, point: readonly number[]): number[] {
-  return evaluateExact(graph, encodeInput(input, point)).map((value) => Number(value) / outputScale)
 }
 
 function worstError(graph: Graph, quantized: Quantized, point: readonly number[]): number {
@@ -83,16 +78,7 @@ describe('quantize on random graphs', () => {
       fitted++
       expect(outline(quantized.graph, Number.isInteger)).toEqual(outline(graph, () => true))
       expect(quantized.bound).toBeLessThanOrEqual(maxMagnitude)
-
-      const [low, high] = encodeInput(quantized.input, range)
-      const node = graph.nodes.length - 1
-      const peaks = [1, -1].map((sign) =>
-        climb(random, quantized.graph, [low, high], { node, element: 0, sign }).map(Math.round),
-      )
-      const escapes = [...corners(graph, [low, high]), ...peaks]
-        .flatMap((point) => evaluateExact(quantized.graph, point))
-        .filter((value) => value > quantized.bound || -value > quantized.bound)
-      expect(escapes).toEqual([])
+      expect(escapes(random, quantized, range)).toEqual([])
     }
     expect(fitted).toBeGreaterThan(45)
   })

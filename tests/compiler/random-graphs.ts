@@ -1,7 +1,7 @@
 import { evaluateNodes } from '../../ts/compiler/evaluate.js'
 import type { Graph, GraphNode, LinearNode, SparseMatrix } from '../../ts/compiler/graph.js'
-import { between, type Random } from '../../ts/compiler/quantize/random.js'
 import type { Range } from '../../ts/compiler/quantize/types.js'
+import { between, type Random } from '../../ts/compiler/random.js'
 
 /** A null leaves the entry out; a zero keeps it. */
 export type Rows = readonly (readonly (number | null)[])[]

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest'
 import { evaluateNodes } from '../../ts/compiler/evaluate.js'
 import type { Graph } from '../../ts/compiler/graph.js'
-import { between, seededRandom } from '../../ts/compiler/quantize/random.js'
 import type { Range } from '../../ts/compiler/quantize/types.js'
+import { between, seededRandom } from '../../ts/compiler/random.js'
 import { proveRanges } from '../../ts/compiler/ranges.js'
 import {
   climb,

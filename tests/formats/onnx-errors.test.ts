@@ -1,7 +1,9 @@
+import { compile } from 'cipherloom/inference'
 import { describe, expect, it } from 'vitest'
 import { readModel } from '../../ts/formats/onnx/index.js'
 import { MAX_FILE_BYTES, MAX_LIST_LENGTH } from '../../ts/formats/onnx/limits.js'
 import type { ErrorCode } from '../../ts/runtime/errors.js'
+import { sizeOf } from '../../ts/runtime/shape.js'
 import { failure } from '../support/errors.js'
 import {
   floats,
@@ -25,7 +27,7 @@ function chain(length: number): NodeSpec[] {
 }
 
 function ones(...shape: number[]): TensorSpec {
-  return floats(shape, new Float32Array(shape.reduce((a, b) => a * b)).fill(1))
+  return floats(shape, new Float32Array(sizeOf(shape)).fill(1))
 }
 
 function refuses(code: ErrorCode, cases: [string, RegExp, Partial<ModelSpec>][]): void {
@@ -163,9 +165,11 @@ describe('readModel refuses', () => {
       expect(() => readModel(bytes)).toThrow(failure('INVALID_FILE', /not an ONNX model/))
     },
   )
+})
 
-  it('a path in place of bytes', () => {
-    const path = 'model.onnx' as unknown as Uint8Array
-    expect(() => readModel(path)).toThrow(failure('INVALID_ARGUMENT', /Uint8Array/))
-  })
+it('a path in place of bytes is refused', async () => {
+  const path = 'model.onnx' as unknown as Uint8Array
+  await expect(compile(path, { range: [0, 1] })).rejects.toThrow(
+    failure('INVALID_ARGUMENT', /Uint8Array/),
+  )
 })

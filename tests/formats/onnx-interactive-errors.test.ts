@@ -2,8 +2,8 @@ import { expect, it } from 'vitest'
 import { readModel } from '../../ts/formats/onnx/index.js'
 import { readLayers } from '../../ts/formats/onnx/layers/index.js'
 import { CipherloomError, type ErrorCode } from '../../ts/runtime/errors.js'
+import { sizeOf } from '../../ts/runtime/shape.js'
 import { failure } from '../support/errors.js'
-import { expectWellFormedLayers } from '../support/onnx-layers.js'
 import {
   floats,
   ints,
@@ -13,13 +13,14 @@ import {
   writeModel,
 } from '../support/onnx-model.js'
 import { Random } from '../support/random.js'
+import { expectWellFormedLayers } from './support/onnx-layers.js'
 import { randomTensor } from './support/operator-cases.js'
 
 function model(shape: number[], nodes: NodeSpec[], c: TensorSpec = floats([], [1])): Uint8Array {
   return writeModel({ inputs: { x: shape }, initializers: { c }, nodes })
 }
 
-const zeros = (...shape: number[]) => floats(shape, new Float32Array(shape.reduce((a, b) => a * b)))
+const zeros = (...shape: number[]) => floats(shape, new Float32Array(sizeOf(shape)))
 const withConstant = (op: string, c: TensorSpec, shape = [2]) =>
   model(shape, [node(op, ['x', 'c'], 'y')], c)
 const pool = (shape: number[], attributes: NodeSpec['attributes']) =>

@@ -6,6 +6,7 @@ import { readModel } from '../../ts/formats/onnx/index.js'
 import { failure } from '../support/errors.js'
 import {
   floats,
+  ints,
   type ModelSpec,
   node,
   type TensorSpec,
@@ -66,6 +67,28 @@ describe('readModel', () => {
     expect(run({ inputs: { x: [2] }, nodes, outputs: ['scores', 'label'] }, [1, -2])).toEqual([
       -1, 2,
     ])
+  })
+
+  it('finds the one tap of a huge padded window, in each of many nodes', () => {
+    const window = { kernel_shape: [2 ** 24], pads: [2 ** 24 - 1, 0] }
+    const nodes = Array.from({ length: 10_000 }, (_, i) =>
+      node('AveragePool', [`${i}`], `${i + 1}`, window),
+    )
+    expect(run({ inputs: { 0: [1, 2, 1] }, nodes }, [3, 5])).toEqual([3, 5])
+  })
+
+  it('makes no table for the long axes of an empty tensor, in each of many nodes', () => {
+    const keep = { perm: [0, 1] }
+    const moves = Array.from({ length: 9000 }, (_, i) =>
+      node('Transpose', [`${i}`], `${i + 1}`, keep),
+    )
+    const nodes = [
+      ...moves,
+      node('Reshape', ['9000', 'flat'], 'none'),
+      node('Concat', ['x', 'none'], 'y', { axis: 0 }),
+    ]
+    const initializers = { 0: floats([2 ** 24, 0], []), flat: ints([-1]) }
+    expect(run({ inputs: { x: [2] }, initializers, nodes }, [3, 5])).toEqual([3, 5])
   })
 
   it('accepts an integer input that is cast to float', () => {

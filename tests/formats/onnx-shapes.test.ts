@@ -1,3 +1,4 @@
+import { sizeOf } from '../../ts/runtime/shape.js'
 import { floats, ints, node } from '../support/onnx-model.js'
 import type { Random } from '../support/random.js'
 import { checkOperator, randomTensor } from './support/operator-cases.js'
@@ -100,7 +101,7 @@ checkOperator('Slice', (random) => {
 
 checkOperator('Gather', (random) => {
   const shape = random.pick([[], [3], [2, 2]])
-  const count = shape.reduce((a, b) => a * b, 1)
+  const count = sizeOf(shape)
   return {
     opset: random.int(11, 21),
     inputs: { x: random.ints(3, 3, 4) },

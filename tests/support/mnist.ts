@@ -1,5 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
+// The benchmarks load this file without a compiler, hence the real extension.
+import { resizeBilinear } from '../../ts/formats/images/resize.ts'
 
 /** An MNIST image (Yann LeCun, Corinna Cortes, Christopher Burges) and its class. */
 export interface Digit {
@@ -24,10 +26,8 @@ export function trainingDigits(count: number): Digit[] {
 
 /** A model's input: pixels in [0, 1], resized if `side` isn't 28. */
 export function toInput({ pixels }: Digit, side: number = SIDE): Float64Array {
-  const sized =
-    side === SIDE
-      ? pixels
-      : stretchAndTranspose(stretchAndTranspose(pixels, SIDE, side), SIDE, side)
+  const plane = { width: SIDE, height: SIDE, pixels }
+  const sized = side === SIDE ? pixels : resizeBilinear(plane, side, side).pixels
   return Float64Array.from(sized).map((pixel) => pixel / 255)
 }
 
@@ -46,25 +46,4 @@ function readDigits(set: string, count: number): Digit[] {
     pixels: images.subarray(n * SIDE ** 2, (n + 1) * SIDE ** 2),
     label,
   }))
-}
-
-/**
- * Enlarges each row as Pillow's bilinear filter does, with 22-bit coefficients and rounding to
- * bytes after each axis. The result is transposed, so a second call does the other axis.
- */
-function stretchAndTranspose(pixels: Uint8Array, width: number, newWidth: number): Uint8Array {
-  const height = pixels.length / width
-  const stretched = new Uint8Array(newWidth * height)
-  const one = 2 ** 22
-  for (let x = 0; x < newWidth; x++) {
-    const position = Math.min(Math.max(((x + 0.5) * width) / newWidth - 0.5, 0), width - 1)
-    const left = Math.min(Math.floor(position), width - 2)
-    const ofRight = Math.round((position - left) * one)
-    const ofLeft = Math.round((left + 1 - position) * one)
-    for (let y = 0; y < height; y++) {
-      const sum = ofLeft * pixels[y * width + left] + ofRight * pixels[y * width + left + 1]
-      stretched[x * height + y] = Math.floor(sum / one + 0.5)
-    }
-  }
-  return stretched
 }

@@ -1,4 +1,4 @@
-import { CipherloomError } from '../runtime/errors.js'
+import { invalidArgument } from '../runtime/arguments.js'
 import type { SparseMatrix } from './graph.js'
 import {
   addMatrices,
@@ -99,8 +99,7 @@ export class Affine {
     const bias = new Float64Array(picks.length)
     for (let i = 0; i < picks.length; i++) {
       if (picks[i] >= this.size) {
-        const message = `Index ${picks[i]} is outside a vector of ${this.size} values.`
-        throw new CipherloomError('INVALID_ARGUMENT', message)
+        throw invalidArgument(`Index ${picks[i]} is outside a vector of ${this.size} values.`)
       }
       bias[i] = picks[i] < 0 ? fill : this.bias[picks[i]]
     }
@@ -122,8 +121,9 @@ export class Affine {
 
   requireSize(size: number): void {
     if (size !== this.size) {
-      const message = `A vector of ${this.size} values can't be combined with one of ${size}.`
-      throw new CipherloomError('INVALID_ARGUMENT', message)
+      throw invalidArgument(
+        `A vector of ${this.size} values can't be combined with one of ${size}.`,
+      )
     }
   }
 }

@@ -1,13 +1,13 @@
+import { invalidArgument } from '../runtime/arguments.js'
 import { convolve } from '../runtime/convolution.js'
-import { CipherloomError } from '../runtime/errors.js'
 import type { Layer, LayerGraph } from './layer-graph.js'
 import { multiplyVector } from './sparse-matrix.js'
+import { concatenate } from './vectors.js'
 
 /** All tensors in double precision, by their number: the input first and the output last. */
 export function evaluateLayers(graph: LayerGraph, input: ArrayLike<number>): Float64Array[] {
   if (input.length !== graph.inputSize) {
-    const message = `The network takes ${graph.inputSize} values, not ${input.length}.`
-    throw new CipherloomError('INVALID_ARGUMENT', message)
+    throw invalidArgument(`The network takes ${graph.inputSize} values, not ${input.length}.`)
   }
   const tensors: Float64Array[] = [Float64Array.from(input)]
   for (const layer of graph.layers) tensors.push(evaluateLayer(layer, tensors))
@@ -16,12 +16,7 @@ export function evaluateLayers(graph: LayerGraph, input: ArrayLike<number>): Flo
 
 function evaluateLayer(layer: Layer, tensors: readonly Float64Array[]): Float64Array {
   if (layer.kind === 'mix') {
-    const joined = new Float64Array(layer.matrix.columns)
-    let start = 0
-    for (const source of layer.sources) {
-      joined.set(tensors[source], start)
-      start += tensors[source].length
-    }
+    const joined = concatenate(layer.sources.map((source) => tensors[source]))
     return multiplyVector(layer.matrix, joined)
   }
   const source = tensors[layer.source]

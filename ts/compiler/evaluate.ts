@@ -1,3 +1,4 @@
+import { invalidArgument } from '../runtime/arguments.js'
 import { CipherloomError } from '../runtime/errors.js'
 import type { Graph, LinearNode, SparseMatrix } from './graph.js'
 import { addProduct, largestMagnitude, multiplyElements } from './vectors.js'
@@ -35,7 +36,7 @@ export function applyLinear(node: LinearNode, of: (source: number) => Float64Arr
 type Integers = Float64Array | bigint[]
 
 /** Sums and products of whole doubles are exact below 2^53; one bit covers the estimates' rounding. */
-const EXACT_BITS = 52
+export const EXACT_BITS = 52
 
 /** Narrower limbs would take more passes over a matrix than BigInt products cost. */
 const LEAST_LIMB_BITS = 8
@@ -140,9 +141,6 @@ function wholeNumbers(input: ArrayLike<number>): Float64Array {
 function checkLength(graph: Graph, input: ArrayLike<number>): void {
   const { size } = graph.nodes[0]
   if (input.length !== size) {
-    throw new CipherloomError(
-      'INVALID_ARGUMENT',
-      `The input has ${input.length} elements, but the model takes ${size}.`,
-    )
+    throw invalidArgument(`The input has ${input.length} elements, but the model takes ${size}.`)
   }
 }

@@ -1,10 +1,13 @@
+import { invalidArgument } from '../runtime/arguments.js'
 import { CipherloomError } from '../runtime/errors.js'
 import { Affine } from './affine.js'
 import { withoutDeadNodes } from './formula.js'
 import type { Graph, GraphNode, LinearNode } from './graph.js'
+import { powersOf } from './powers.js'
+import { checkFiniteWeights } from './refusal.js'
 
 /** Matrix entries and vector elements over all the nodes of a graph. */
-export const MAX_GRAPH_ENTRIES = 2 ** 25
+const MAX_GRAPH_ENTRIES = 2 ** 25
 
 /**
  * Traces a polynomial computation into a Graph. Linear steps stay symbolic, as Affine values, and
@@ -18,9 +21,9 @@ export class GraphBuilder {
   private readonly names = new WeakMap<Affine, string>()
   private entries = 0
 
-  constructor(inputSize: number, inputName = 'input') {
+  constructor(inputSize: number) {
     this.input = Affine.ofNode(0, inputSize)
-    this.append({ kind: 'input', name: inputName, size: inputSize }, 0)
+    this.append({ kind: 'input', name: 'input', size: inputSize }, 0)
   }
 
   /** Names the linear node that `value` may become. The first name given is kept. */
@@ -45,32 +48,21 @@ export class GraphBuilder {
     return product
   }
 
-  /** A whole power, at the least depth: ceil(log2(exponent)) products in a row. */
+  /** A whole power from 1 up, at the least depth: ceil(log2(exponent)) products in a row. */
   power(base: Affine, exponent: number, name: string): Affine {
-    if (!Number.isSafeInteger(exponent) || exponent < 0) {
-      const message = `The exponent must be a whole number from 0 up, not ${exponent}.`
-      throw new CipherloomError('INVALID_ARGUMENT', message)
+    if (!Number.isInteger(exponent) || exponent < 1) {
+      throw invalidArgument(`The exponent must be a whole number from 1 up, not ${exponent}.`)
     }
-    let result: Affine | undefined
-    let square = base
-    // Starting from the lowest bit, the running product is never deeper than the next square.
-    for (let rest = exponent; rest > 0; rest = Math.floor(rest / 2)) {
-      if (rest % 2 === 1) result = result ? this.multiply(result, square, name) : square
-      if (rest > 1) square = this.multiply(square, square, name)
-    }
-    return result ?? Affine.constant(new Float64Array(base.size).fill(1))
+    return powersOf(base, (left, right) => this.multiply(left, right, name))(exponent)
   }
 
-  /** The graph that computes `output`, without the nodes that it doesn't need. */
-  finish(output: Affine, name = 'output'): Graph {
-    if (output.isConstant) {
-      throw new CipherloomError(
-        'UNSUPPORTED_MODEL',
-        "The output doesn't depend on the input, so there is nothing to compute on encrypted data.",
-      )
+  /** The graph that computes `output`, which isn't constant, without the nodes that it doesn't need. */
+  finish(output: Affine): Graph {
+    const nodes = withoutDeadNodes([...this.nodes, this.linearNode(output, 'output')])
+    for (const node of nodes) {
+      if (node.kind !== 'linear') continue
+      checkFiniteWeights(node.name, [node.bias, ...node.terms.map(({ matrix }) => matrix.value)])
     }
-    const nodes = withoutDeadNodes([...this.nodes, this.linearNode(output, name)])
-    for (const node of nodes) if (node.kind === 'linear') requireFinite(node)
     return { nodes }
   }
 
@@ -100,15 +92,5 @@ export class GraphBuilder {
       )
     }
     return this.nodes.push(node) - 1
-  }
-}
-
-function requireFinite(node: LinearNode): void {
-  const arrays = [node.bias, ...node.terms.map((term) => term.matrix.value)]
-  if (!arrays.every((values) => values.every(Number.isFinite))) {
-    throw new CipherloomError(
-      'NOT_A_NUMBER',
-      `The weights of ${node.name} come out as NaN or infinite. Check the constants before it.`,
-    )
   }
 }

@@ -1,11 +1,12 @@
 import { CipherloomError } from '../runtime/errors.js'
 import type { SparseMatrix } from './graph.js'
+import { addProduct } from './vectors.js'
 
 /** An entry takes 12 bytes, so the largest matrix takes about 200 MB. */
-export const MAX_MATRIX_ENTRIES = 2 ** 24
+const MAX_MATRIX_ENTRIES = 2 ** 24
 
 /** Multiply-adds in one matrix product: a few seconds of work. */
-export const MAX_PRODUCT_STEPS = 2 ** 30
+const MAX_PRODUCT_STEPS = 2 ** 30
 
 /** Receives the entries of one row, in rising column order. */
 export type PutEntry = (column: number, value: number) => void
@@ -49,13 +50,8 @@ export function identityMatrix(size: number): SparseMatrix {
 }
 
 export function multiplyVector(matrix: SparseMatrix, vector: Float64Array): Float64Array {
-  const { rows, rowStart, column, value } = matrix
-  const result = new Float64Array(rows)
-  for (let row = 0; row < rows; row++) {
-    let sum = 0
-    for (let i = rowStart[row]; i < rowStart[row + 1]; i++) sum += value[i] * vector[column[i]]
-    result[row] = sum
-  }
+  const result = new Float64Array(matrix.rows)
+  addProduct(result, matrix, vector)
   return result
 }
 

@@ -81,3 +81,15 @@ export function largestMagnitude(values: ArrayLike<number>): number {
 export function sum(values: Float64Array): number {
   return values.reduce((total, value) => total + value, 0)
 }
+
+/** The parts end to end. A single one is not copied. */
+export function concatenate(parts: readonly Float64Array[]): Float64Array {
+  if (parts.length === 1) return parts[0]
+  const joined = new Float64Array(parts.reduce((length, part) => length + part.length, 0))
+  let first = 0
+  for (const part of parts) {
+    joined.set(part, first)
+    first += part.length
+  }
+  return joined
+}

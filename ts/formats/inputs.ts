@@ -1,4 +1,4 @@
-import { CipherloomError } from '../runtime/errors.js'
+import { invalidFile, located } from './failures.js'
 import { imageToInput } from './images/image-input.js'
 import { decodeJpeg } from './images/jpeg.js'
 import { decodePng } from './images/png.js'
@@ -10,7 +10,6 @@ import { readNpy } from './tables/npy.js'
 import { type Table, tableToInputs } from './tables/table.js'
 import { decodeText } from './text.js'
 
-export { MAX_INPUT_FILE_BYTES } from './input-limits.js'
 export type { FileInputs, InputTarget } from './input-target.js'
 
 export interface ReadOptions {
@@ -48,20 +47,18 @@ export async function readInputs(
     if (invert) result.notes.push('--invert applies to images only; the numbers are unchanged.')
     return result
   } catch (error) {
-    if (!(error instanceof CipherloomError)) throw error
-    throw new CipherloomError(error.code, `${fileName}: ${error.message}`, { cause: error })
+    throw located(fileName, error)
   }
 }
 
 function readTable(bytes: Uint8Array, start: string, name: string, target: InputTarget): Table {
   if (start.startsWith('\x93NUMPY')) return readNpy(bytes, target)
   const other = OTHER_FORMATS.find(([pattern]) => pattern.test(start))
-  if (other) throw new CipherloomError('INVALID_FILE', `The file is ${other[1]}.`)
+  if (other) throw invalidFile(`The file is ${other[1]}.`)
   const text = decodeText(bytes)
-  if (text.trim() === '') throw new CipherloomError('INVALID_FILE', 'The file is empty.')
+  if (text.trim() === '') throw invalidFile('The file is empty.')
   if (text.includes('\0') || /\.(png|jpe?g|npy)$/i.test(name)) {
-    throw new CipherloomError(
-      'INVALID_FILE',
+    throw invalidFile(
       'The file is not PNG, JPEG or .npy, nor JSON or CSV saved as UTF-8. Save it as one of these.',
     )
   }

@@ -13,3 +13,9 @@ export function describeShape(shape: readonly number[]): string {
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`
 }
+
+/** The first few items, and how many more there are. */
+export function abridge(items: readonly string[], limit: number, separator = ', '): string {
+  const rest = items.length > limit ? ` and ${items.length - limit} more` : ''
+  return items.slice(0, limit).join(separator) + rest
+}

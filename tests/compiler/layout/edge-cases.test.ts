@@ -1,12 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import type { Graph } from '../../../ts/compiler/graph.js'
-import {
-  choosePacking,
-  fillPacking,
-  packGraph,
-  spreadGraph,
-} from '../../../ts/compiler/layout/index.js'
-import { evaluateGraph, runPacked, runSpread } from '../../support/slot-simulator.js'
+import { choosePacking, fillPacking, spreadGraph } from '../../../ts/compiler/layout/index.js'
+import { failure } from '../../support/errors.js'
 import {
   chain,
   convolution,
@@ -14,10 +9,12 @@ import {
   dense,
   GraphBuilder,
   identity,
+  packGraph,
   randomValues,
   range,
   seededRandom,
 } from './graphs.js'
+import { evaluateGraph, runPacked, runSpread } from './slot-simulator.js'
 
 function build(inputSize: number, addNodes: (graph: GraphBuilder) => void): Graph {
   const graph = new GraphBuilder(inputSize)
@@ -35,11 +32,7 @@ function withoutBias({ nodes }: Graph): Graph {
 
 const ones = (length: number) => new Array<number>(length).fill(1)
 
-function refusal(code: string, words: string) {
-  return expect.objectContaining({ code, message: expect.stringContaining(words) })
-}
-
-describe('packing boundaries', { timeout: 120_000 }, () => {
+describe('packing boundaries', () => {
   test('100 ones times an all-ones matrix, at every width from slots - 100 to slots + 1', () => {
     const slots = 256
     for (let width = slots - 100; width <= slots + 1; width++) {
@@ -121,10 +114,10 @@ describe('shapes of graph', () => {
   })
 })
 
-describe('refusals', { timeout: 60_000 }, () => {
+describe('refusals', () => {
   test('a tensor of too many ciphertexts', () => {
     const graph = chain(1, [dense(5000, 1), dense(1, 5000)])
-    expect(() => packGraph(graph, 16)).toThrow(refusal('MODEL_TOO_LARGE', '"linear 1"'))
+    expect(() => packGraph(graph, 16)).toThrow(failure('MODEL_TOO_LARGE', /"linear 1"/))
   })
 
   test('an inner matrix that is scattered over too many diagonals', () => {
@@ -136,24 +129,24 @@ describe('refusals', { timeout: 60_000 }, () => {
       // The product pins the rows to the input's order, so they can't follow their sources.
       g.linear(1, [[g.product(hidden, 1), dense(1, size)]])
     })
-    expect(() => packGraph(graph, 32768)).toThrow(refusal('MODEL_TOO_LARGE', '"linear 2"'))
+    expect(() => packGraph(graph, 32768)).toThrow(failure('MODEL_TOO_LARGE', /"linear 2"/))
   })
 
   test('a batch of too many ciphertexts', () => {
     const graph = build(2 ** 19 + 1, (g) => g.linear(1, [[g.product(0, 0), [[0]]]]))
-    expect(() => spreadGraph(graph, 2048)).toThrow(refusal('MODEL_TOO_LARGE', '"product 1"'))
+    expect(() => spreadGraph(graph, 2048)).toThrow(failure('MODEL_TOO_LARGE', /"product 1"/))
   })
 
   test.each([0, 1, 3000, 2.5, Number.NaN, 2 ** 17])('%d slots', (slots) => {
     const graph = chain(2, [dense(1, 2)])
-    expect(() => packGraph(graph, slots)).toThrow(refusal('INVALID_ARGUMENT', 'power of two'))
-    expect(() => spreadGraph(graph, slots)).toThrow(refusal('INVALID_ARGUMENT', 'power of two'))
+    expect(() => packGraph(graph, slots)).toThrow(failure('INVALID_ARGUMENT', /power of two/))
+    expect(() => spreadGraph(graph, slots)).toThrow(failure('INVALID_ARGUMENT', /power of two/))
   })
 
   test('a packing for another sparsity pattern', () => {
     const packing = choosePacking(chain(2, [[[0], [1]]]), 16)
     expect(() => fillPacking(chain(2, [[[1], [0]]]), packing)).toThrow(
-      refusal('INVALID_ARGUMENT', 'sparsity'),
+      failure('INVALID_ARGUMENT', /sparsity/),
     )
   })
 })

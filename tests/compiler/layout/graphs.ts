@@ -1,4 +1,9 @@
 import type { Graph, GraphNode, SparseMatrix } from '../../../ts/compiler/graph.js'
+import {
+  choosePacking,
+  fillPacking,
+  type PackingOptions,
+} from '../../../ts/compiler/layout/index.js'
 import type { PackedProgram } from '../../../ts/compiler/slot-program.js'
 
 /** The columns of each row, rising. */
@@ -127,6 +132,10 @@ export const NETWORKS = {
       dense(128, 400),
       dense(10, 128),
     ]),
+}
+
+export function packGraph(graph: Graph, slots: number, options?: PackingOptions): PackedProgram {
+  return fillPacking(graph, choosePacking(graph, slots, options))
 }
 
 export function countsOf(program: PackedProgram) {

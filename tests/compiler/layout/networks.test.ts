@@ -1,13 +1,7 @@
 import { describe, expect, test } from 'vitest'
-import { packGraph, spreadGraph } from '../../../ts/compiler/layout/index.js'
-import {
-  evaluateGraph,
-  operandsOf,
-  peakAlive,
-  runPacked,
-  runSpread,
-} from '../../support/slot-simulator.js'
-import { chain, convolution, countsOf, dense, NETWORKS, randomValues } from './graphs.js'
+import { spreadGraph } from '../../../ts/compiler/layout/index.js'
+import { chain, convolution, countsOf, dense, NETWORKS, packGraph, randomValues } from './graphs.js'
+import { evaluateGraph, operandsOf, peakAlive, runPacked, runSpread } from './slot-simulator.js'
 
 const BUDGETS = [
   { name: 'lola', keys: 11, rotations: 27, vectors: 37, steps: 70, alive: 240 },
@@ -16,7 +10,7 @@ const BUDGETS = [
   { name: 'heman-cryptonets-square', keys: 11, rotations: 19, vectors: 26, steps: 55, alive: 250 },
 ] as const
 
-describe.each(BUDGETS)('$name', { timeout: 60_000 }, (budget) => {
+describe.each(BUDGETS)('$name', (budget) => {
   const graph = NETWORKS[budget.name]()
   const images = [1, 2].map((seed) => randomValues(graph.nodes[0].size, seed))
 
@@ -75,7 +69,7 @@ test('rotations of one source stand together, so that they are hoisted', () => {
   for (const at of repeats) expect(sources[at - 1]).toBe(sources[at])
 })
 
-describe('an inner convolution', { timeout: 60_000 }, () => {
+describe('an inner convolution', () => {
   const side = 16
   const padded = (from: number, to: number) =>
     convolution({ side, from, to, kernel: 3, padding: 1 })

@@ -5,10 +5,11 @@ import {
   choosePacking,
   fillPacking,
   type PackingOptions,
-  packGraph,
   spreadGraph,
 } from '../../../ts/compiler/layout/index.js'
 import type { PackedProgram, SlotProgram } from '../../../ts/compiler/slot-program.js'
+import { countsOf, packGraph, randomValues, range } from './graphs.js'
+import { graphRecipes } from './random-graphs.js'
 import {
   evaluateGraph,
   operandsOf,
@@ -16,9 +17,7 @@ import {
   runPacked,
   runSpread,
   unusedSteps,
-} from '../../support/slot-simulator.js'
-import { countsOf, randomValues, range } from './graphs.js'
-import { graphRecipes } from './random-graphs.js'
+} from './slot-simulator.js'
 
 const runs = (numRuns: number) => ({ seed: 2019, numRuns })
 const powersOfTwo = (min: number, max: number) => fc.integer({ min, max }).map((bits) => 2 ** bits)
@@ -73,54 +72,16 @@ function expectOwnOrder({ inputMap, slots }: PackedProgram, size: number): void 
   expect(sent).toEqual(parts.filter(([first]) => sent.some((map) => map[0] === first)))
 }
 
-describe('packGraph on random graphs', { timeout: 120_000 }, () => {
-  test.each([
-    { maxSize: 12, slots: powersOfTwo(1, 5), numRuns: 600 },
-    { maxSize: 40, slots: powersOfTwo(3, 9), numRuns: 300 },
-    { maxSize: 150, slots: powersOfTwo(6, 11), numRuns: 40 },
-  ])('computes the graph, for tensors of up to $maxSize', ({ maxSize, slots, numRuns }) => {
-    const property = fc.property(graphRecipes(maxSize), slots, fc.nat(), (recipe, count, seed) => {
-      const graph = recipe()
-      const program = packGraph(graph, count)
-      const input = randomValues(graph.nodes[0].size, seed)
-      expect(runPacked(program, input)).toEqual(evaluateGraph(graph, input))
-      expect(countsOf(program).keys).toBeLessThan(2 * Math.log2(count))
-      expect(plaintextDepth(program)).toBeLessThanOrEqual(linearDepth(graph))
-      expect(unusedSteps(program)).toEqual([])
-    })
-    fc.assert(property, runs(numRuns))
-  })
-
-  test('has the same structure when every weight is zero', () => {
-    const property = fc.property(graphRecipes(20), powersOfTwo(2, 7), (recipe, slots) => {
-      const zeros = recipe(() => 0)
-      expect(structureOf(packGraph(zeros, slots))).toBe(structureOf(packGraph(recipe(), slots)))
-    })
-    fc.assert(property, runs(100))
-  })
-
-  test('fills one packing with other weights, also beyond 2^53', () => {
-    const property = fc.property(graphRecipes(20), powersOfTwo(2, 7), (recipe, slots) => {
-      let count = 0
-      const graph = recipe(() => (-1) ** count * ++count * 2 ** 70)
-      const program = fillPacking(graph, choosePacking(recipe(), slots))
-      const input = randomValues(graph.nodes[0].size, slots)
-      expect(runPacked(program, input)).toEqual(evaluateGraph(graph, input))
-    })
-    fc.assert(property, runs(100))
-  })
-})
-
-describe.each([{ reals: true }, { denseInput: true }, { reals: true, denseInput: true }])(
+describe.each([{}, { reals: true }, { denseInput: true }, { reals: true, denseInput: true }])(
   'packGraph with %j on random graphs',
-  { timeout: 120_000 },
   (options: PackingOptions) => {
     const rowCount = options.reals ? 1 : 2
+    const isPlain = Object.keys(options).length === 0
 
     test.each([
-      { maxSize: 12, slots: powersOfTwo(1, 5), numRuns: 300 },
-      { maxSize: 40, slots: powersOfTwo(3, 9), numRuns: 100 },
-      { maxSize: 150, slots: powersOfTwo(6, 11), numRuns: 15 },
+      { maxSize: 12, slots: powersOfTwo(1, 5), numRuns: isPlain ? 600 : 300 },
+      { maxSize: 40, slots: powersOfTwo(3, 9), numRuns: isPlain ? 300 : 100 },
+      { maxSize: 150, slots: powersOfTwo(6, 11), numRuns: isPlain ? 40 : 15 },
     ])('computes the graph, for tensors of up to $maxSize', ({ maxSize, slots, numRuns }) => {
       const property = fc.property(
         graphRecipes(maxSize),
@@ -152,12 +113,23 @@ describe.each([{ reals: true }, { denseInput: true }, { reals: true, denseInput:
         )
         expect(structureOf(zeros)).toBe(structureOf(others))
       })
-      fc.assert(property, runs(40))
+      fc.assert(property, runs(isPlain ? 100 : 40))
     })
   },
 )
 
-describe('spreadGraph on random graphs', { timeout: 120_000 }, () => {
+test('one packing takes other weights, also beyond 2^53', () => {
+  const property = fc.property(graphRecipes(20), powersOfTwo(2, 7), (recipe, slots) => {
+    let count = 0
+    const graph = recipe(() => (-1) ** count * ++count * 2 ** 70)
+    const program = fillPacking(graph, choosePacking(recipe(), slots))
+    const input = randomValues(graph.nodes[0].size, slots)
+    expect(runPacked(program, input)).toEqual(evaluateGraph(graph, input))
+  })
+  fc.assert(property, runs(100))
+})
+
+describe('spreadGraph on random graphs', () => {
   test.each([12, 120])('computes the graph in every slot, for tensors of up to %i', (maxSize) => {
     const property = fc.property(graphRecipes(maxSize), (recipe) => {
       const graph = recipe()

@@ -1,4 +1,4 @@
-import { deflateSync } from 'node:zlib'
+import { crc32, deflateSync } from 'node:zlib'
 import jpeg from 'jpeg-js'
 
 export interface PngSpec {
@@ -48,12 +48,7 @@ export function pngFile(spec: PngSpec): Buffer {
 
 function chunk(type: string, data: Uint8Array): Buffer {
   const body = Buffer.concat([Buffer.from(type), data])
-  let crc = ~0
-  for (const byte of body) {
-    crc ^= byte
-    for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0)
-  }
-  return Buffer.concat([uint32(data.length), body, uint32(~crc >>> 0)])
+  return Buffer.concat([uint32(data.length), body, uint32(crc32(body))])
 }
 
 function uint32(value: number): Buffer {

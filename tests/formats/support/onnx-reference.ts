@@ -7,8 +7,8 @@ import { type ImportedModel, readModel } from '../../../ts/formats/onnx/index.js
 import { type ImportedLayers, readLayers } from '../../../ts/formats/onnx/layers/index.js'
 import type { ModelEnds } from '../../../ts/formats/onnx/trace.js'
 import { sizeOf } from '../../../ts/runtime/shape.js'
-import { expectWellFormedLayers } from '../../support/onnx-layers.js'
 import type { Random } from '../../support/random.js'
+import { expectWellFormedLayers } from './onnx-layers.js'
 
 env.wasm.numThreads = 1
 

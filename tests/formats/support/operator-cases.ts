@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest'
 import { readLayers } from '../../../ts/formats/onnx/layers/index.js'
 import { sizeOf } from '../../../ts/runtime/shape.js'
-import { publicPartOf } from '../../support/onnx-layers.js'
 import { floats, type ModelSpec, type TensorSpec, writeModel } from '../../support/onnx-model.js'
 import { Random } from '../../support/random.js'
+import { publicPartOf } from './onnx-layers.js'
 import { asLayers, expectReadingsMatch, inOneRound } from './onnx-reference.js'
 
 const CASES = 100

@@ -1,3 +1,4 @@
+import { invalidArgument } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
 
 /**
@@ -49,8 +50,5 @@ export function checkSlots(slots: number): void {
   if (Number.isInteger(slots) && slots >= 2 && slots <= 2 ** 16 && (slots & (slots - 1)) === 0) {
     return
   }
-  throw new CipherloomError(
-    'INVALID_ARGUMENT',
-    `The number of slots must be a power of two from 2 to 65536, not ${slots}.`,
-  )
+  throw invalidArgument(`The number of slots must be a power of two from 2 to 65536, not ${slots}.`)
 }

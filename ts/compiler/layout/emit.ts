@@ -1,4 +1,4 @@
-import { CipherloomError } from '../../runtime/errors.js'
+import { invalidArgument } from '../../runtime/arguments.js'
 import { type Formula, type FormulaNode, sourcesOf } from '../formula.js'
 import type { PackedProgram } from '../slot-program.js'
 import { forEachWeight } from './diagonals.js'
@@ -13,8 +13,7 @@ import type { Packing } from './search.js'
 import { sameStructure } from './structure.js'
 
 function mismatch(): never {
-  throw new CipherloomError(
-    'INVALID_ARGUMENT',
+  throw invalidArgument(
     'The packing was chosen for a graph with other nodes or sparsity patterns. Choose one anew.',
   )
 }
@@ -103,13 +102,7 @@ function findPartialSums({ nodes }: Formula, { plans }: Packing): boolean[] {
 
 /** Reals have no uniform mask to add, so their spare slots are multiplied by zero. */
 function clearSpareSlots(builder: ProgramBuilder, tensor: number[], layout: Layout): number[] {
-  return valuesAtHomes(layout, () => 1).map((ones, part) =>
-    builder.step({
-      op: 'dotVectors',
-      sources: Int32Array.of(tensor[part]),
-      vectors: Int32Array.of(builder.vector(ones, builder.slots)),
-    }),
-  )
+  return valuesAtHomes(layout, () => 1).map((ones, part) => builder.times(tensor[part], ones))
 }
 
 /** An output's summands: its home, and the slots that an unfolded node's products land in. */

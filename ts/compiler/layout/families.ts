@@ -1,3 +1,4 @@
+import { rootOf } from '../disjoint-sets.js'
 import { type Formula, type FormulaNode, sourcesOf } from '../formula.js'
 import { PRICE, workShare } from './cost.js'
 
@@ -25,12 +26,8 @@ function productsIn(node: FormulaNode): number {
 export function findFamilies({ nodes }: Formula, denseInput: boolean): Families {
   const isUploaded = (index: number): boolean =>
     index === 0 ? !denseInput : nodes[index].kind === 'selection'
-  const earlier = nodes.map((_, index) => index)
-  const headOf = (index: number): number => {
-    let head = index
-    while (earlier[head] !== head) head = earlier[head]
-    return head
-  }
+  const earlier = Int32Array.from(nodes.keys())
+  const headOf = (index: number): number => rootOf(earlier, index)
   const depth = nodes.map(() => 0)
   nodes.forEach((node, index) => {
     const sources = sourcesOf(node)

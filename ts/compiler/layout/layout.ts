@@ -1,3 +1,4 @@
+import type { SparseMatrix } from '../graph.js'
 import type { SlotVector } from '../slot-program.js'
 import { bitsFor } from './slot-arithmetic.js'
 
@@ -13,12 +14,7 @@ export interface Layout {
 }
 
 /** Which entries a matrix has, in compressed-row form. Deciding a layout sees no more than this. */
-export interface Pattern {
-  readonly rows: number
-  readonly columns: number
-  readonly rowStart: Int32Array
-  readonly column: Int32Array
-}
+export type Pattern = Omit<SparseMatrix, 'value'>
 
 /** One term of a linear node, with its source as it lies in the slots. */
 export interface Operand {
@@ -74,12 +70,4 @@ export function valuesAtHomes(layout: Layout, valueAt: (element: number) => numb
     slots: elements.map((element) => layout.position[element] % layout.period),
     values: Float64Array.from(elements, valueAt),
   }))
-}
-
-export function sameNumbers(left: Int32Array, right: Int32Array): boolean {
-  if (left.length !== right.length) return false
-  for (let index = 0; index < left.length; index++) {
-    if (left[index] !== right[index]) return false
-  }
-  return true
 }

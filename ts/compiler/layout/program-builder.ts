@@ -1,5 +1,6 @@
+import { equalArrays } from '../../runtime/bytes.js'
 import type { SlotVector, Step } from '../slot-program.js'
-import { type Layout, sameNumbers } from './layout.js'
+import type { Layout } from './layout.js'
 
 /** Collects the steps, plaintext vectors and input ciphertexts of a packed program. */
 export class ProgramBuilder {
@@ -31,6 +32,12 @@ export class ProgramBuilder {
 
   add(left: number, right: number): number {
     return this.step({ op: 'add', left, right })
+  }
+
+  /** The product with a vector that doesn't repeat. */
+  times(source: number, vector: SlotVector): number {
+    const vectors = Int32Array.of(this.vector(vector, this.slots))
+    return this.step({ op: 'dotVectors', sources: Int32Array.of(source), vectors })
   }
 
   /** Registers a vector that is given for its first period and repeats from there. */
@@ -65,17 +72,12 @@ export class ProgramBuilder {
   /** An encryption of zeros, for rows without entries. */
   zero(): number {
     const source = this.inputSteps[0] ?? this.upload(new Int32Array(this.slots).fill(-1))
-    const vector = this.vector({ slots: new Int32Array(), values: new Float64Array() }, this.slots)
-    return this.step({
-      op: 'dotVectors',
-      sources: Int32Array.of(source),
-      vectors: Int32Array.of(vector),
-    })
+    return this.times(source, { slots: new Int32Array(), values: new Float64Array() })
   }
 
   /** Uses that want the same arrangement of the input share one ciphertext. */
   private upload(map: Int32Array): number {
-    const known = this.inputMap.findIndex((other) => sameNumbers(other, map))
+    const known = this.inputMap.findIndex((other) => equalArrays(other, map))
     if (known >= 0) return this.inputSteps[known]
     const step = this.step({ op: 'input', index: this.inputMap.push(map) - 1 })
     this.inputSteps.push(step)

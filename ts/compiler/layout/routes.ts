@@ -26,10 +26,11 @@ function signedPowers(value: number): number[] {
  */
 export class Router {
   readonly keys: Set<number>
-  private readonly rowLength: number
 
-  constructor(rowLength: number, knownKeys: Iterable<number>) {
-    this.rowLength = rowLength
+  constructor(
+    private readonly rowLength: number,
+    knownKeys: Iterable<number>,
+  ) {
     this.keys = new Set(knownKeys)
   }
 
@@ -77,7 +78,7 @@ export class Router {
 
   private cheapestRoute(from: number, to: number, period: number): number[] {
     const { rowLength } = this
-    const rotation = slotDifference(to, from, period, this.rowLength)
+    const rotation = slotDifference(to, from, period, rowLength)
     const binary = powersIn(rotation)
     if (binary.length <= 1) return binary
     const signed = signedPowers(rotation % rowLength)

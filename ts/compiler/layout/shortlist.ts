@@ -25,11 +25,8 @@ function shapeOf({ placement, regular }: Candidate): string {
 export class Shortlist<Origin extends { readonly price: number }> {
   /** Cheapest first. */
   entries: readonly Entry<Origin>[] = []
-  private readonly width: number
 
-  constructor(width: number) {
-    this.width = width
-  }
+  constructor(private readonly width: number) {}
 
   /** `origin` is the choice for the earlier nodes that the candidate builds on. */
   offer(candidate: Candidate, circumstances: Circumstances, origin: Origin): void {

@@ -1,5 +1,5 @@
+import { equalArrays } from '../../runtime/bytes.js'
 import { type Formula, type FormulaNode, sourcesOf } from '../formula.js'
-import { sameNumbers } from './layout.js'
 
 function patternOf(node: FormulaNode): Int32Array[] {
   const matrices = node.kind === 'linear' ? node.terms.map(({ matrix }) => matrix) : []
@@ -17,7 +17,7 @@ export function sameStructure(left: Formula, right: Formula): boolean {
       const other = patternOf(right.nodes[index])
       return (
         node.kind === right.nodes[index].kind &&
-        patternOf(node).every((numbers, i) => sameNumbers(numbers, other[i]))
+        patternOf(node).every((numbers, i) => equalArrays(numbers, other[i]))
       )
     })
   )

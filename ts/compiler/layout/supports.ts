@@ -1,4 +1,5 @@
-import { type Layout, type Pattern, sameNumbers } from './layout.js'
+import { equalArrays } from '../../runtime/bytes.js'
+import type { Layout, Pattern } from './layout.js'
 
 /**
  * The rows of a matrix, classed by the set of columns that they read. A convolution has one class
@@ -31,7 +32,7 @@ export function findSupports(pattern: Pattern): Supports {
     const columns = columnsOf(pattern, row)
     const hash = hashColumns(columns)
     const classes = classesByHash.get(hash) ?? []
-    let found = classes.find((known) => sameNumbers(columns, columnsOf(pattern, firstRow[known])))
+    let found = classes.find((known) => equalArrays(columns, columnsOf(pattern, firstRow[known])))
     if (found === undefined) {
       found = firstRow.push(row) - 1
       classesByHash.set(hash, [...classes, found])

@@ -1,5 +1,6 @@
 // Finds products that are only ever summed. The machine relinearizes their sums in their place, as
 // long as no prime is dropped in between.
+import { rootOf } from '../disjoint-sets.js'
 import type { Operation } from '../executable.js'
 import { readsOf, type Terms } from './terms.js'
 
@@ -32,26 +33,21 @@ export function findSummedProducts(steps: readonly Terms[]): SummedProducts[] {
 
   // A forest of the members; -1 for other steps.
   const parent = new Int32Array(steps.length).fill(-1)
-  const rootOf = (index: number): number => {
-    let root = index
-    for (; parent[root] !== root; root = parent[root]) parent[root] = parent[parent[root]]
-    return root
-  }
   steps.forEach(({ op, sources }, index) => {
     if (op === 'multiply' && !isResult[index]) parent[index] = index
     if (!SUMS.has(op)) return
     for (const source of sources) {
       if (parent[source] < 0 || isResult[source]) continue
       if (parent[index] < 0) parent[index] = index
-      parent[rootOf(index)] = rootOf(source)
+      parent[rootOf(parent, index)] = rootOf(parent, source)
     }
   })
 
   const groups = new Map<number, Record<keyof SummedProducts, number[]>>()
   steps.forEach(({ op }, index) => {
     if (parent[index] < 0) return
-    const group = groups.get(rootOf(index)) ?? { products: [], sums: [], results: [] }
-    groups.set(rootOf(index), group)
+    const group = groups.get(rootOf(parent, index)) ?? { products: [], sums: [], results: [] }
+    groups.set(rootOf(parent, index), group)
     group[op === 'multiply' ? 'products' : 'sums'].push(index)
     if (isResult[index]) group.results.push(index)
   })

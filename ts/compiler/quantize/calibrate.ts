@@ -1,9 +1,9 @@
 import { evaluateNodes } from '../evaluate.js'
 import type { Graph } from '../graph.js'
+import { type Random, seededRandom } from '../random.js'
 import { addRow, largestMagnitude, sum } from '../vectors.js'
 import { generateInputs } from './generate.js'
 import { median } from './measure.js'
-import { type Random, seededRandom } from './random.js'
 import type { Range } from './types.js'
 
 /** How one node of the float graph behaves on the calibration inputs. */

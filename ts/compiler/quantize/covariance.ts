@@ -1,4 +1,4 @@
-import { dot } from '../vectors.js'
+import { addMultiple, dot } from '../vectors.js'
 import type { RowGroup } from './rows.js'
 
 /**
@@ -61,9 +61,7 @@ export function weightedMean(
   weights: Float64Array,
 ): Float64Array {
   const mean = new Float64Array(vectors[0].length)
-  vectors.forEach((vector, n) => {
-    for (let i = 0; i < mean.length; i++) mean[i] += weights[n] * vector[i]
-  })
+  for (const [n, vector] of vectors.entries()) addMultiple(mean, 0, vector, weights[n])
   return mean
 }
 

@@ -1,5 +1,5 @@
 import { sizeOf } from '../../runtime/shape.js'
-import { between, type Random, seededRandom } from './random.js'
+import { between, type Random, seededRandom } from '../random.js'
 import type { Range } from './types.js'
 
 /** Shorter axes are channels or columns of a table, whose neighbours need not be alike. */

@@ -1,4 +1,5 @@
 import type { LinearNode } from '../graph.js'
+import { concatenate } from '../vectors.js'
 
 /**
  * Rows of a linear node that read the same elements: all rows of a dense layer, or the channels
@@ -62,15 +63,4 @@ export function withRows(
     }
   })
   return { ...node, terms, bias: Float64Array.from(rows, ({ bias }) => bias + 0) }
-}
-
-function concatenate(parts: readonly Float64Array[]): Float64Array {
-  if (parts.length === 1) return parts[0]
-  const joined = new Float64Array(parts.reduce((length, part) => length + part.length, 0))
-  let first = 0
-  for (const part of parts) {
-    joined.set(part, first)
-    first += part.length
-  }
-  return joined
 }

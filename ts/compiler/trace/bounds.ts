@@ -1,8 +1,7 @@
 // The range of an operation's result, by interval arithmetic, and the rounding that doubles add.
-import type { Action, Bounds, Operation } from './operations.js'
+import type { Bounds, Computed } from './operations.js'
 import { type Arithmetic, greater, largestOf, lesser, rowNormOf, type Scalar } from './scalars.js'
 
-type Computed = Exclude<Action, { kind: 'input' }>
 type Interval = readonly [Scalar, Scalar]
 
 export function boundsOf(action: Computed, size: number, arithmetic: Arithmetic): Bounds {
@@ -76,6 +75,6 @@ export function roundingOf(action: Computed): number {
   }
 }
 
-export function magnitudeOf({ low, high }: Bounds): Operation['magnitude'] {
+export function magnitudeOf({ low, high }: Bounds): number {
   return Math.max(largestOf(low), largestOf(high))
 }

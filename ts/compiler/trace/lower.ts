@@ -1,6 +1,6 @@
 // From traced operations to a formula that the layouts take.
-
 import { Affine } from '../affine.js'
+import { EXACT_BITS } from '../evaluate.js'
 import { type Formula, withoutDeadNodes } from '../formula.js'
 import { doesNotFit } from '../refusal.js'
 import { buildMatrix } from '../sparse-matrix.js'
@@ -25,9 +25,6 @@ interface Lowered {
   /** Bounds the sum of the magnitudes of an element's weights and bias. */
   readonly reach: number
 }
-
-/** Sums and products of whole doubles are exact below 2^53; one bit covers the estimates' rounding. */
-const EXACT_REACH = 2 ** 52
 
 export function lower(
   operations: readonly Operation[],
@@ -145,7 +142,7 @@ class Lowering {
 
   /** Gives x a node if fusing would round a weight. A step on a bare node only copies constants. */
   #keepExact(x: Lowered, reach: number, step: string): Lowered {
-    if (!this.#options.isExact || reach <= EXACT_REACH) return x
+    if (!this.#options.isExact || reach <= 2 ** EXACT_BITS) return x
     if (this.#options.hidesConstants) {
       throw doesNotFit(
         'PROGRAM_TOO_LARGE',

@@ -20,6 +20,8 @@ export type Action =
   | { readonly kind: 'repeat'; readonly source: Operation; readonly index: number }
   | { readonly kind: 'lookup'; readonly source: Operation; readonly table: readonly number[] }
 
+export type Computed = Exclude<Action, { kind: 'input' }>
+
 /** Bounds on each element. They are exact arithmetic on integers, and rounded on reals. */
 export interface Bounds {
   readonly low: readonly Scalar[]

@@ -2,7 +2,7 @@ import { CipherloomError } from '../../runtime/errors.js'
 import { bitsFor } from '../layout/slot-arithmetic.js'
 import { doesNotFit } from '../refusal.js'
 import { boundsOf, magnitudeOf, roundingOf } from './bounds.js'
-import { type Action, type Bounds, type Operation, sourcesOf } from './operations.js'
+import { type Action, type Bounds, type Computed, type Operation, sourcesOf } from './operations.js'
 import { arithmeticOf, isWhole, largestOf, type Scalar } from './scalars.js'
 
 const MAX_OPERATIONS = 20_000
@@ -10,15 +10,14 @@ const MAX_OPERATIONS = 20_000
 const MAX_TRACED_VALUES = 2 ** 24
 /** More than the most plaintext moduli cover, and than any CKKS modulus holds beside a scale. */
 const MAX_MAGNITUDE_BITS = 460
-
-const isRounded = (whole: Scalar): boolean =>
-  typeof whole === 'number' && !Number.isSafeInteger(whole)
-
 /** More than any modulus has room for, so that a hopeless program is refused before it is planned. */
 const MAX_DEPTH = 44
 const MAX_LOOKUPS = 256
 /** A fused weight that underflows errs by up to 2^-1075, and there are at most 2^24 in a row. */
 const UNDERFLOW = 2 ** -1050
+
+const isRounded = (whole: Scalar): boolean =>
+  typeof whole === 'number' && !Number.isSafeInteger(whole)
 
 /** Records operations as a function makes them, each with its range. */
 export class Tape {
@@ -39,7 +38,7 @@ export class Tape {
   }
 
   /** `known` are bounds that the caller can prove better than intervals do. */
-  record(action: Exclude<Action, { kind: 'input' }>, size: number, known?: Bounds): Operation {
+  record(action: Computed, size: number, known?: Bounds): Operation {
     this.reserve(size)
     const constants = 'rows' in action ? action.rows : 'values' in action ? [action.values] : []
     const isInteger =
@@ -76,7 +75,7 @@ export class Tape {
     return doesNotFit('PROGRAM_TOO_LARGE', this.step, reason)
   }
 
-  #depthOf(action: Exclude<Action, { kind: 'input' }>): number {
+  #depthOf(action: Computed): number {
     const own =
       action.kind === 'lookup'
         ? bitsFor(action.table.length - 1)

@@ -1,5 +1,5 @@
-import { CipherloomError } from '../../runtime/errors.js'
 import { sizeOf } from '../../runtime/shape.js'
+import { invalidFile } from '../failures.js'
 import { type FileInputs, flattenedImageSide, type InputTarget } from '../input-target.js'
 import { type Shape, withoutUnitAxes } from '../shape.js'
 import { describeShape } from '../wording.js'
@@ -75,8 +75,7 @@ function layoutOf(shape: Shape, source: Plane): ImageLayout {
   }
   const side = flattenedImageSide(shape)
   if (side) return { height: side, width: side, channels: 1 }
-  throw new CipherloomError(
-    'INVALID_FILE',
+  throw invalidFile(
     `The model takes shape ${describeShape(shape)}, which is not one image of 1 or 3 channels. ` +
       'Give its input as numbers, in a JSON, CSV or .npy file.',
   )

@@ -1,4 +1,5 @@
-import { CipherloomError } from '../../runtime/errors.js'
+import type { CipherloomError } from '../../runtime/errors.js'
+import { invalidFile } from '../failures.js'
 
 export interface DecodedImage {
   readonly width: number
@@ -18,5 +19,5 @@ export interface Plane {
 
 export function damagedImage(format: string, cause?: unknown): CipherloomError {
   const message = `The ${format} image is damaged, cut short or of a rare kind. Save it again as PNG.`
-  return new CipherloomError('INVALID_FILE', message, { cause })
+  return invalidFile(message, { cause })
 }

@@ -1,5 +1,6 @@
 import jpeg from 'jpeg-js'
 import { CipherloomError } from '../../runtime/errors.js'
+import { invalidFile } from '../failures.js'
 import { checkPixelCount, MAX_PIXELS } from '../input-limits.js'
 import { type DecodedImage, damagedImage } from './image.js'
 import { readOrientation } from './orientation.js'
@@ -41,8 +42,7 @@ function checkHeaders(bytes: Uint8Array): { colorTransform?: boolean } {
     const marker = bytes[at + 1]
     if (SUPPORTED_FRAMES.includes(marker) || OTHER_FRAMES.includes(marker)) {
       if (OTHER_FRAMES.includes(marker) || view.getUint8(at + 4) !== 8) {
-        throw new CipherloomError(
-          'INVALID_FILE',
+        throw invalidFile(
           'Lossless, 12-bit and arithmetic-coded JPEG are not supported. Save the image as PNG.',
         )
       }

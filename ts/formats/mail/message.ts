@@ -1,16 +1,23 @@
 import PostalMime, { type Email } from 'postal-mime'
 import { CipherloomError } from '../../runtime/errors.js'
 import { htmlToText, isPlainlyHtml } from '../../runtime/html-text.js'
+import { invalidFile } from '../failures.js'
 import { decodeText } from '../text.js'
 import { findHeaders, headOf } from './headers.js'
-import { MOST_DEPTH, MOST_MAIL_BYTES, MOST_PARTS, mailTooLarge } from './limits.js'
+import { MOST_MAIL_BYTES } from './limits.js'
 
+/** Of MIME parts within parts. */
+const MOST_DEPTH = 32
+const MOST_PARTS = 10_000
 /** A plain part this many times shorter than its HTML twin is a stub: "View this in a browser". */
 const STUB_RATIO = 4
 
 /** The subject, body and attachments' names of a mail, or all of a plain text file. */
 export async function mailText(file: Uint8Array): Promise<string> {
-  if (file.length > MOST_MAIL_BYTES) throw mailTooLarge()
+  if (file.length > MOST_MAIL_BYTES) {
+    const message = `A mail may have at most ${MOST_MAIL_BYTES / 2 ** 20} MiB. Remove its attachments.`
+    throw new CipherloomError('LIMIT_EXCEEDED', message)
+  }
   const bytes = inMimeForm(file)
   const start = findHeaders(bytes)
   if (start < 0) return plainText(bytes)
@@ -33,8 +40,7 @@ function plainText(bytes: Uint8Array): string {
   const head = bytes.subarray(0, 4096)
   const controls = head.filter((byte) => byte < 9 || (byte > 13 && byte < 27)).length
   if (controls > head.length / 20 || headOf(bytes, 5) === '%PDF-') {
-    const message = 'This is neither a mail nor text. Unpack it, or export it as .eml or mbox.'
-    throw new CipherloomError('INVALID_FILE', message)
+    throw invalidFile('This is neither a mail nor text. Unpack it, or export it as .eml or mbox.')
   }
   return decodeText(bytes)
 }

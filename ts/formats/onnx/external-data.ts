@@ -2,12 +2,11 @@
 import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire'
 import { quote } from '../wording.js'
 import { invalid } from './failures.js'
+import { GRAPH, MODEL } from './model.js'
 import { Message } from './protobuf.js'
 import { EXTERNAL, TENSOR, tensorName } from './tensor-data.js'
 
 /** Field numbers in onnx.proto. */
-const GRAPH = 7
-const INITIALIZER = 5
 const ENTRY = { key: 1, value: 2 }
 
 interface Place {
@@ -18,7 +17,7 @@ interface Place {
 
 /** The names that the model gives its files of weights. */
 export function externalFiles(onnx: Uint8Array): string[] {
-  const tensors = new Message(onnx).message(GRAPH)?.messages(INITIALIZER) ?? []
+  const tensors = new Message(onnx).message(MODEL.graph)?.messages(GRAPH.initializer) ?? []
   return [...new Set(tensors.flatMap((tensor) => placeOf(tensor)?.location ?? []))]
 }
 
@@ -50,8 +49,8 @@ export function inlineWeights(
       .int32(0)
     return writer.tag(TENSOR.rawData, WireType.LengthDelimited).bytes(data).finish()
   }
-  return new Message(onnx).rewrite(GRAPH, (graph) =>
-    new Message(graph).rewrite(INITIALIZER, inline),
+  return new Message(onnx).rewrite(MODEL.graph, (graph) =>
+    new Message(graph).rewrite(GRAPH.initializer, inline),
   )
 }
 

@@ -6,9 +6,9 @@ import { Message } from './protobuf.js'
 import { elementType, tensorName } from './tensor-data.js'
 
 /** Field numbers in onnx.proto. */
-const MODEL = { graph: 7, opsetImport: 8 }
+export const MODEL = { graph: 7, opsetImport: 8 }
 const OPSET = { domain: 1, version: 2 }
-const GRAPH = { node: 1, initializer: 5, input: 11, output: 12, sparseInitializer: 15 }
+export const GRAPH = { node: 1, initializer: 5, input: 11, output: 12, sparseInitializer: 15 }
 const VALUE_INFO = { name: 1, type: 2 }
 const TYPE = { tensorType: 1 }
 const TENSOR_TYPE = { elemType: 1, shape: 2 }

@@ -39,6 +39,11 @@ export class Step {
     return this.inputs[index] ?? missing(`input ${index + 1}`)
   }
 
+  /** For an operator that takes one input or more. */
+  allInputs(): Tensor[] {
+    return Array.from({ length: Math.max(1, this.inputs.length) }, (_, index) => this.input(index))
+  }
+
   /** The values of an input that must be known in the clear. */
   constant(index: number): Float64Array {
     const { data } = this.input(index)

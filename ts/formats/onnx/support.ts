@@ -1,3 +1,4 @@
+import { abridge } from '../wording.js'
 import { unsupported } from './failures.js'
 import { NEWEST_OPSET, OLDEST_OPSET } from './limits.js'
 import type { OnnxModel } from './model.js'
@@ -54,7 +55,7 @@ export function checkSupport(model: OnnxModel, protocol: Protocol): number {
     const groups = Array.from(
       refused.values(),
       ({ operator, names, advice }) =>
-        `${operator} (${abridge(names, MAX_NAMES_SHOWN, ', ')}): ${advice}.`,
+        `${operator} (${abridge(names, MAX_NAMES_SHOWN)}): ${advice}.`,
     )
     throw unsupported(
       `The model has nodes that can't run on encrypted data. ${abridge(groups, MAX_KINDS_SHOWN, ' ')}`,
@@ -68,11 +69,6 @@ export function checkSupport(model: OnnxModel, protocol: Protocol): number {
     )
   }
   return opset
-}
-
-function abridge(items: readonly string[], limit: number, separator: string): string {
-  const rest = items.length > limit ? ` and ${items.length - limit} more` : ''
-  return items.slice(0, limit).join(separator) + rest
 }
 
 function adviceFor(

@@ -61,7 +61,8 @@ export type AxisOffset = (axis: number, position: number) => number
 
 /** The flat index for every element of `shape`: the sum of its axes' offsets, or -1. */
 export function flatIndices(shape: Shape, offsetOf: AxisOffset): Int32Array {
-  checkedSize(shape)
+  // An empty tensor costs nothing of the budget, however long its other axes are.
+  if (checkedSize(shape) === 0) return new Int32Array()
   let indices = new Int32Array(1)
   shape.forEach((length, axis) => {
     const offsets = new Int32Array(length).map((_, position) => offsetOf(axis, position))

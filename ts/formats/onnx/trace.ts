@@ -1,5 +1,5 @@
-import { CipherloomError } from '../../runtime/errors.js'
 import { sizeOf } from '../../runtime/shape.js'
+import { located } from '../failures.js'
 import { describeShape, quote } from '../wording.js'
 import type { Budget } from './budget.js'
 import { invalid, unsupported } from './failures.js'
@@ -15,11 +15,6 @@ export interface ModelEnds {
   outputShape: number[]
   /** The last step, over the whole output, which is left to the client. */
   activation: 'none' | 'softmax' | 'logSoftmax'
-}
-
-export function requireBytes(bytes: Uint8Array): Uint8Array {
-  if (ArrayBuffer.isView(bytes)) return bytes
-  throw new CipherloomError('INVALID_ARGUMENT', 'Pass the bytes of an ONNX file as a Uint8Array.')
 }
 
 export function endsOf(model: OnnxModel, output: Tensor): ModelEnds {
@@ -62,13 +57,16 @@ export function trace(
       builder.label(result.data, node.label)
       values.set(node.outputs[0], result)
     } catch (error) {
-      if (!(error instanceof CipherloomError)) throw error
-      throw new CipherloomError(error.code, `${node.label}: ${error.message}`, { cause: error })
+      throw located(node.label, error)
     }
     // Each intermediate value holds a whole matrix, so let go of it early.
     for (const name of node.inputs) if (lastReader.get(name) === node) values.delete(name)
   }
-  return read(model.output)
+  const output = read(model.output)
+  if (!output.data.isConstant) return output
+  throw unsupported(
+    "The output doesn't depend on the input, so there is nothing to compute on encrypted data.",
+  )
 }
 
 function skipFinalSoftmax(step: Step): Tensor {

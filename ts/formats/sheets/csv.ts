@@ -1,8 +1,8 @@
-import Papa from 'papaparse'
+import { eachCsvRow, prepareCsv } from '../csv-text.js'
+import { invalidFile } from '../failures.js'
 import { checkValueCount } from '../input-limits.js'
-import { prepareCsv } from '../tables/csv-rows.js'
 import { findHeader, HEADER_SEARCH_ROWS } from './header.js'
-import { checkRowCount, invalidFile, type Sheet, type SheetRow } from './sheet.js'
+import { checkRowCount, type Sheet, type SheetRow } from './sheet.js'
 
 const DELIMITERS = [',', ';', '\t', '|']
 const SAMPLE_LENGTH = 2 ** 21
@@ -32,18 +32,11 @@ function eachRow(
   visit: (row: SheetRow, hasStrayQuote: boolean) => boolean,
 ): void {
   let number = 0
-  Papa.parse<string[]>(text, {
-    delimiter,
-    newline: '\n',
-    // The fast mode splits the whole text into lines first.
-    fastMode: false,
-    step: ({ data, errors }, parser) => {
-      number++
-      const cells = data.map((cell) => cell.trim())
-      const hasStrayQuote = errors.length > 0
-      if (!hasStrayQuote && cells.every((cell) => cell === '')) return
-      if (!visit({ number, cells }, hasStrayQuote)) parser.abort()
-    },
+  eachCsvRow(text, delimiter, (data, hasStrayQuote) => {
+    number++
+    const cells = data.map((cell) => cell.trim())
+    if (!hasStrayQuote && cells.every((cell) => cell === '')) return true
+    return visit({ number, cells }, hasStrayQuote)
   })
 }
 

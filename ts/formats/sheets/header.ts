@@ -1,10 +1,10 @@
 import { foldName } from '../../runtime/names.js'
-import { quote } from '../wording.js'
+import { invalidFile } from '../failures.js'
+import { abridge, quote } from '../wording.js'
 import {
   type Cell,
   cellAddress,
   cellText,
-  invalidFile,
   type NamedTable,
   type Sheet,
   type SheetRow,
@@ -116,6 +116,5 @@ function checkWidths(rows: readonly SheetRow[], width: number, delimiter: string
 }
 
 function listed(names: readonly string[]): string {
-  const shown = names.slice(0, NAMES_LISTED).map(quote).join(', ')
-  return names.length > NAMES_LISTED ? `${shown} and ${names.length - NAMES_LISTED} more` : shown
+  return abridge(names.map(quote), NAMES_LISTED)
 }

@@ -1,7 +1,8 @@
 import { CipherloomError } from '../../runtime/errors.js'
+import { invalidFile } from '../failures.js'
 import { quote } from '../wording.js'
 import { type DecimalMark, readingsOf } from './numbers.js'
-import { cellText, invalidFile, type NamedTable, type SheetRow } from './sheet.js'
+import { cellText, type NamedTable, type SheetRow } from './sheet.js'
 
 /** How Excel shows, and saves to CSV, a number of twelve digits or more: with six of them. */
 export const SHORTENED = /^-?\d([.,]\d{1,5})?E\+(1[1-9]|[2-9]\d)$/

@@ -1,11 +1,12 @@
 import { invalidArgument } from '../../runtime/arguments.js'
 import { foldName } from '../../runtime/names.js'
+import { invalidFile } from '../failures.js'
 import { checkFileSize } from '../input-limits.js'
 import { decodeText } from '../text.js'
 import { quote } from '../wording.js'
 import { readCsvSheet } from './csv.js'
 import { findHeader } from './header.js'
-import { invalidFile, type Sheet } from './sheet.js'
+import type { Sheet } from './sheet.js'
 
 const ZIP_MARK = 'PK\x03\x04'
 const OLD_OFFICE_MARK = '\xd0\xcf\x11\xe0'

@@ -1,6 +1,8 @@
 // Rows of text with their addresses, whatever file they came from.
 import { CipherloomError } from '../../runtime/errors.js'
 
+export { invalidFile } from '../failures.js'
+
 /** As many as a worksheet holds. */
 const MAX_SHEET_ROWS = 2 ** 20
 
@@ -57,8 +59,4 @@ export function checkRowCount(rows: number): void {
     'LIMIT_EXCEEDED',
     `The sheet has more than ${MAX_SHEET_ROWS} rows. Remove some.`,
   )
-}
-
-export function invalidFile(message: string, cause?: unknown): CipherloomError {
-  return new CipherloomError('INVALID_FILE', message, { cause })
 }

@@ -1,6 +1,7 @@
 // A row of totals that was read as data would double every sum.
+import { invalidFile } from '../failures.js'
 import { quote } from '../wording.js'
-import { cellText, invalidFile, type NamedTable, type SheetRow } from './sheet.js'
+import { cellText, type NamedTable, type SheetRow } from './sheet.js'
 
 const TOTAL =
   '(?:grand |sub-? ?)?totals?|sum|(?:gesamt|zwischen)?summe|(?:ins)?gesamt|totale|totaal|totalt|' +

@@ -2,8 +2,9 @@
 // as an empty cell, and unpacks large parts in workers that a strict page may not start.
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate'
 import { CipherloomError } from '../../runtime/errors.js'
+import { invalidFile } from '../failures.js'
 import { MAX_VALUES } from '../input-limits.js'
-import { checkRowCount, invalidFile } from './sheet.js'
+import { checkRowCount } from './sheet.js'
 
 const MAX_UNPACKED_BYTES = 128 * 2 ** 20
 const MAX_PARTS = 10_000

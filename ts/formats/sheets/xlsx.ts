@@ -1,6 +1,7 @@
 import readWorkbook from 'read-excel-file/universal'
 import { CipherloomError } from '../../runtime/errors.js'
-import { type Cell, invalidFile, type Sheet, type SheetRow, type StoredNumber } from './sheet.js'
+import { invalidFile } from '../failures.js'
+import type { Cell, Sheet, SheetRow, StoredNumber } from './sheet.js'
 import { prepareWorkbook } from './xlsx-archive.js'
 
 export async function readXlsxSheets(bytes: Uint8Array): Promise<Sheet[]> {
@@ -13,10 +14,8 @@ export async function readXlsxSheets(bytes: Uint8Array): Promise<Sheet[]> {
     return worksheets.map(({ sheet, data }) => ({ name: sheet, rows: toRows(data) }))
   } catch (cause) {
     if (cause instanceof CipherloomError) throw cause
-    throw invalidFile(
-      'The xlsx file is damaged. Save it again from a spreadsheet, or as CSV.',
-      cause,
-    )
+    const message = 'The xlsx file is damaged. Save it again from a spreadsheet, or as CSV.'
+    throw invalidFile(message, { cause })
   }
 }
 

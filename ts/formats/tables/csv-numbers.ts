@@ -1,4 +1,5 @@
 import { CipherloomError } from '../../runtime/errors.js'
+import { invalidFile } from '../failures.js'
 import type { InputTarget } from '../input-target.js'
 import { quote } from '../wording.js'
 
@@ -40,8 +41,7 @@ export class CellReader {
       this.mark ??= { symbol, index, cell }
       this.markIsCertain ||= !MAYBE_THOUSANDS.test(cell)
       if (symbol !== this.mark.symbol) {
-        throw new CipherloomError(
-          'INVALID_FILE',
+        throw invalidFile(
           `${this.locate(index)} is ${quote(cell)}, but an earlier cell is ` +
             `${quote(this.mark.cell)}. Use one decimal mark, and no thousands separators.`,
         )
@@ -58,8 +58,7 @@ export class CellReader {
     if (symbol === '.' && delimiter !== ';') return
     const whole = toNumber(cell.replace(symbol, ''))
     if (whole < low || whole > high) return
-    throw new CipherloomError(
-      'INVALID_FILE',
+    throw invalidFile(
       `${this.locate(index)} is ${quote(cell)}, which could mean ${toNumber(cell)} or ${whole}. ` +
         `Write it as ${cell}0 for the first, or remove the thousands separators for the second.`,
     )

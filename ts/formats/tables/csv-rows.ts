@@ -1,5 +1,5 @@
-import Papa from 'papaparse'
-import { CipherloomError } from '../../runtime/errors.js'
+import { eachCsvRow, prepareCsv } from '../csv-text.js'
+import { invalidFile } from '../failures.js'
 import { checkInputCount, checkValueCount, MAX_INPUTS } from '../input-limits.js'
 
 export interface CsvRow {
@@ -25,13 +25,6 @@ const LINES_SAMPLED = 20
 /** As numpy.savetxt writes them. Without the space it could be a spreadsheet's #N/A. */
 const COMMENT = /^#(\s|$)/
 
-/** Gives the text one kind of line end, and blanks a first line such as Excel's "sep=;". */
-export function prepareCsv(file: string): { text: string; declared?: string } {
-  const text = file.replace(/\r\n?/g, '\n')
-  const line = /^"?sep=([\t;|, ])"?(?=\n)/i.exec(text)
-  return line ? { text: text.slice(line[0].length), declared: line[1] } : { text }
-}
-
 /** `rowLengths` are the numbers of values that the model could take in one row. */
 export function splitRows(file: string, rowLengths: readonly number[]): CsvRows {
   let { text, declared } = prepareCsv(file)
@@ -42,22 +35,17 @@ export function splitRows(file: string, rowLengths: readonly number[]): CsvRows 
   const rows: CsvRow[] = []
   let line = 1
   let values = 0
-  Papa.parse<string[]>(text, {
-    delimiter,
-    newline: '\n',
-    step: ({ data, errors }) => {
-      if (errors.length > 0) {
-        throw new CipherloomError('INVALID_FILE', `Line ${line} has a stray quote. Remove it.`)
-      }
-      const cells = data.map((cell) => cell.trim())
-      while (cells.at(-1) === '') cells.pop()
-      if (cells.length > 0 && !COMMENT.test(cells[0])) rows.push({ line, cells })
-      values += cells.length
-      checkValueCount(values)
-      // One column may hold one input of any length; otherwise each row is at most an input.
-      if (rows.length > MAX_INPUTS + Math.max(...rowLengths)) checkInputCount(rows.length)
-      line += 1 + data.reduce((breaks, cell) => breaks + lineBreaks(cell), 0)
-    },
+  eachCsvRow(text, delimiter, (data, hasStrayQuote) => {
+    if (hasStrayQuote) throw invalidFile(`Line ${line} has a stray quote. Remove it.`)
+    const cells = data.map((cell) => cell.trim())
+    while (cells.at(-1) === '') cells.pop()
+    if (cells.length > 0 && !COMMENT.test(cells[0])) rows.push({ line, cells })
+    values += cells.length
+    checkValueCount(values)
+    // One column may hold one input of any length; otherwise each row is at most an input.
+    if (rows.length > MAX_INPUTS + Math.max(...rowLengths)) checkInputCount(rows.length)
+    line += 1 + data.reduce((breaks, cell) => breaks + lineBreaks(cell), 0)
+    return true
   })
   return { delimiter, rows }
 }

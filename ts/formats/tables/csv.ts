@@ -1,5 +1,5 @@
-import { CipherloomError } from '../../runtime/errors.js'
 import { sizeOf } from '../../runtime/shape.js'
+import { invalidFile } from '../failures.js'
 import { flattenedImageSide, type InputTarget } from '../input-target.js'
 import { withoutUnitAxes } from '../shape.js'
 import { counted } from '../wording.js'
@@ -103,8 +103,7 @@ function commonLength(
   const reference = rows.find(suits) ?? (usesHeader ? header : rows[0])
   const odd = rows.find(({ cells }) => cells.length !== reference.cells.length)
   if (!odd) return reference.cells.length
-  throw new CipherloomError(
-    'INVALID_FILE',
+  throw invalidFile(
     `Line ${odd.line} has ${counted(odd.cells.length - first, 'cell')}, but line ` +
       `${reference.line} has ${reference.cells.length - first}. Fill in any empty cells, and ` +
       'remove whatever is not input, such as labels, notes and totals.',

@@ -1,5 +1,6 @@
 import { CipherloomError } from '../../runtime/errors.js'
 import { sizeOf } from '../../runtime/shape.js'
+import { invalidFile } from '../failures.js'
 import { checkValueCount } from '../input-limits.js'
 import { positionOf, type Shape } from '../shape.js'
 import { quote } from '../wording.js'
@@ -7,17 +8,13 @@ import type { Table } from './table.js'
 
 const MAX_NESTING = 16
 
-function invalid(message: string, cause?: unknown): CipherloomError {
-  return new CipherloomError('INVALID_FILE', message, { cause })
-}
-
 /** Reads a list of numbers, nested to any regular shape, or an object that holds one such list. */
 export function readJson(text: string): Table {
   const { list, notes } = findList(parse(text))
   const shape: number[] = []
   for (let item: unknown = list; Array.isArray(item); item = item[0]) {
     if (shape.push(item.length) > MAX_NESTING) {
-      throw invalid(`Its lists are nested more than ${MAX_NESTING} deep. Give a flat list.`)
+      throw invalidFile(`Its lists are nested more than ${MAX_NESTING} deep. Give a flat list.`)
     }
   }
   checkValueCount(sizeOf(shape))
@@ -38,10 +35,10 @@ function parse(text: string): unknown {
     const reason = (error as SyntaxError).message.replace(/[\s\p{Cc}]+/gu, ' ')
     const position = /position (\d+)/.exec(reason)
     const line = position && text.slice(0, Number(position[1])).split('\n').length
-    throw invalid(
+    throw invalidFile(
       `The file is not valid JSON${line ? ` on line ${line}` : ''} (${reason}). ` +
         'It should hold one list of numbers, such as [0, 0.5, 1], or a list of such lists.',
-      error,
+      { cause: error },
     )
   }
 }
@@ -51,7 +48,7 @@ function findList(root: unknown): { list: unknown[]; notes: string[] } {
   const members = typeof root === 'object' && root !== null ? Object.entries(root) : []
   const lists = members.filter(([, value]) => Array.isArray(value))
   if (lists.length !== 1) {
-    throw invalid('The file should hold a list of numbers, or an object with exactly one list.')
+    throw invalidFile('The file should hold a list of numbers, or an object with exactly one list.')
   }
   const [[key, list]] = lists
   return { list, notes: [`Read the list under ${quote(key)}.`] }
@@ -74,7 +71,7 @@ function flatten(list: unknown[], shape: Shape): Float64Array {
     }
     if (!Array.isArray(item) || item.length !== length) {
       const found = Array.isArray(item) ? `has ${item.length} items` : 'is not a list'
-      throw invalid(
+      throw invalidFile(
         `The item at ${pathOf(path)} ${found}, but ${pathOf(path.map(() => 0))} has ${length}. ` +
           'Give every list at one level the same length.',
       )

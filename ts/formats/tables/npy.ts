@@ -1,5 +1,6 @@
-import { CipherloomError } from '../../runtime/errors.js'
+import type { CipherloomError } from '../../runtime/errors.js'
 import { sizeOf } from '../../runtime/shape.js'
+import { invalidFile } from '../failures.js'
 import { checkValueCount } from '../input-limits.js'
 import type { InputTarget } from '../input-target.js'
 import { NUMBER_TYPES, type NumberType, readNumbers } from '../number-types.js'
@@ -27,10 +28,7 @@ const DTYPES: Readonly<Record<string, NumberType>> = {
 }
 
 function damaged(): CipherloomError {
-  return new CipherloomError(
-    'INVALID_FILE',
-    'The .npy file is damaged or cut short. Save it again.',
-  )
+  return invalidFile('The .npy file is damaged or cut short. Save it again.')
 }
 
 /** Reads the format that numpy.lib.format specifies. */
@@ -44,8 +42,7 @@ export function readNpy(bytes: Uint8Array, target: InputTarget): Table {
   const [, byteOrder, code] = /^([<>|=]?)([a-z]\d+)$/.exec(descr[1] ?? '') ?? []
   const type = DTYPES[code]
   if (!type) {
-    throw new CipherloomError(
-      'INVALID_FILE',
+    throw invalidFile(
       `The array's dtype is ${descr[1] === undefined ? 'a record' : quote(descr[1])}, not a ` +
         "plain number type. Save it after .astype('float32').",
     )
@@ -67,10 +64,7 @@ function splitFile(bytes: Uint8Array): { header: string; data: Uint8Array } {
   if (bytes.length < 12) throw damaged()
   const version = bytes[6]
   if (version < 1 || version > 3) {
-    throw new CipherloomError(
-      'INVALID_FILE',
-      `The .npy format version is ${version}. Save the array in version 1, 2 or 3.`,
-    )
+    throw invalidFile(`The .npy format version is ${version}. Save the array in version 1, 2 or 3.`)
   }
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
   const [start, length] =

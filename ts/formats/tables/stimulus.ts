@@ -1,9 +1,8 @@
 // A circuit's inputs as CSV: a header of their names, and then a row for each cycle.
 import { CipherloomError } from '../../runtime/errors.js'
+import { invalidFile } from '../failures.js'
 import { counted, quote } from '../wording.js'
 import { splitRows } from './csv-rows.js'
-
-const invalid = (message: string) => new CipherloomError('INVALID_FILE', message)
 
 /** Decimal, 0x or 0b. A spreadsheet's 1.0 is taken, but not its 1E+20, which has lost digits. */
 export function parseInteger(text: string): bigint | undefined {
@@ -19,13 +18,13 @@ export function readStimulusCsv(text: string): Record<string, bigint[]> {
     cells.some((cell) => parseInteger(cell) !== undefined),
   )
   if (start < 1)
-    throw invalid('It needs a row of input names, and then a row of integers for each cycle.')
+    throw invalidFile('It needs a row of input names, and then a row of integers for each cycle.')
   const [header, cycles] = [rows[start - 1], rows.slice(start)]
   const repeated = header.cells.find((name, at) => name !== '' && header.cells.indexOf(name) < at)
-  if (repeated) throw invalid(`Line ${header.line} names ${quote(repeated)} twice.`)
+  if (repeated) throw invalidFile(`Line ${header.line} names ${quote(repeated)} twice.`)
   const long = cycles.find(({ cells }) => cells.length > header.cells.length)
   if (long)
-    throw invalid(
+    throw invalidFile(
       `Line ${long.line} has ${counted(long.cells.length, 'cell')}, but the header has ${header.cells.length}.`,
     )
   const read = (column: number) =>

@@ -1,5 +1,6 @@
 import { CipherloomError } from '../../runtime/errors.js'
 import { sizeOf } from '../../runtime/shape.js'
+import { invalidFile } from '../failures.js'
 import { checkInputCount } from '../input-limits.js'
 import { type FileInputs, flattenedImageSide, type InputTarget } from '../input-target.js'
 import { type Shape, sameShape, withoutUnitAxes } from '../shape.js'
@@ -27,7 +28,7 @@ export function fitsModel(shape: Shape, modelShape: Shape): boolean {
 /** Checks the numbers and cuts them into inputs. It never changes one. */
 export function tableToInputs(table: Table, target: InputTarget): FileInputs {
   const { shape, values } = table
-  if (values.length === 0) throw new CipherloomError('INVALID_FILE', 'The file holds no numbers.')
+  if (values.length === 0) throw invalidFile('The file holds no numbers.')
   if (!fitsModel(shape, target.shape)) throw wrongShape(table, target.shape)
   const size = sizeOf(target.shape)
   checkInputCount(values.length / size)
@@ -52,8 +53,7 @@ function wrongShape({ shape, notes }: Table, modelShape: Shape): CipherloomError
   else if (axes.length > 1 && (sizeOf(axes) === size || sizeOf(axes.slice(1)) === size)) {
     fix = "Put the axes in the model's order, or flatten each input in that order."
   }
-  return new CipherloomError(
-    'INVALID_FILE',
+  return invalidFile(
     `The file holds ${found}, but the model takes ${counted(size, 'value')} of shape ` +
       `${describeShape(modelShape)}. ${[fix, ...notes].join(' ')}`,
   )

@@ -1,5 +1,4 @@
 // One way to run a program in CKKS: scales, moduli and reply sizes for an effort, not yet checked.
-
 import { productOf } from '../../../analysis/primes.js'
 import { MOST_KEPT_BITS } from '../../../analysis/ring-parameters.js'
 import type { SlotNoise } from '../../../analysis/slot-noise.js'

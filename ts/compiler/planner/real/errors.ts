@@ -2,8 +2,9 @@
 import { SCALE_ERROR, TRANSFORM_ERROR } from '../../../analysis/ckks-error.js'
 import type { KeptBits } from '../../../analysis/ring-parameters.js'
 import type { SlotNoise } from '../../../analysis/slot-noise.js'
-import type { Random } from '../../quantize/random.js'
+import type { Random } from '../../random.js'
 import { addMultiple, addSquares, largestMagnitude } from '../../vectors.js'
+import { type Analysis, layOut } from './analysis.js'
 import type { RealProgram } from './program.js'
 import { boundDeviations, evaluateSlots, type Trace } from './propagate.js'
 import { noiseOf, type Scales } from './scales.js'
@@ -60,16 +61,14 @@ function errorsOf(
   })
 }
 
-/** For values within `magnitudes`, and `noise` that holds bounds. */
+/** For any input in range, and `noise` that holds bounds. */
 export function boundErrors(
-  program: RealProgram,
-  magnitudes: Trace,
-  peaks: readonly number[],
+  { packed, program, magnitudes, peaks }: Analysis,
   precision: Precision,
   noise: SlotNoise,
 ): Trace {
   const errors = errorsOf(program, peaks, precision, noise)
-  const exact = new Array(program.steps.length).fill(new Float64Array(program.slots))
+  const exact = layOut(packed.inputMap, () => 0)
   return boundDeviations(program, magnitudes, exact, (index, result, trace) => {
     const { added, ofWeights } = errors[index]
     for (let slot = 0; slot < result.length; slot++) result[slot] += added

@@ -1,4 +1,5 @@
 // A slot program as CKKS runs it: with a place for each rescaling, and its steps sorted by scale.
+import { rootOf } from '../../disjoint-sets.js'
 import type { PackedProgram, SlotVector } from '../../slot-program.js'
 import { oneTerm, readsOf, type Terms, termsOf } from '../terms.js'
 
@@ -78,18 +79,14 @@ export function toRealProgram(program: PackedProgram): RealProgram {
 
 function findGroups(steps: readonly Terms[]): { groupOf: number[]; groups: number[][] } {
   const parent = Int32Array.from(steps.keys())
-  const rootOf = (index: number): number => {
-    let root = index
-    for (; parent[root] !== root; root = parent[root]) parent[root] = parent[parent[root]]
-    return root
-  }
   steps.forEach(({ op, sources }, index) => {
-    if (KEEPS_SCALE.has(op)) for (const source of sources) parent[rootOf(index)] = rootOf(source)
+    if (KEEPS_SCALE.has(op))
+      for (const source of sources) parent[rootOf(parent, index)] = rootOf(parent, source)
   })
   const groups: number[][] = []
   const groupOfRoot: number[] = []
   const groupOf = steps.map((_, index) => {
-    const root = rootOf(index)
+    const root = rootOf(parent, index)
     groupOfRoot[root] ??= groups.push([]) - 1
     groups[groupOfRoot[root]].push(index)
     return groupOfRoot[root]

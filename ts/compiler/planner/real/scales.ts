@@ -1,8 +1,8 @@
 // Gives each group of steps the least scale at which its errors stay within their share, and each
 // stage the primes that bring its products' factors down to theirs. docs/planner.md explains it.
-
 import { productOf } from '../../../analysis/primes.js'
 import type { SlotNoise } from '../../../analysis/slot-noise.js'
+import type { Operation } from '../../executable.js'
 import type { Gains } from './gains.js'
 import type { RealProgram } from './program.js'
 
@@ -106,7 +106,7 @@ export function chooseScales(
 }
 
 /** What a step adds to the phase at a root, whatever the values. */
-export function noiseOf(op: RealProgram['steps'][number]['op'], noise: SlotNoise): number {
+export function noiseOf(op: Operation, noise: SlotNoise): number {
   switch (op) {
     case 'input':
       return noise.encryption + noise.encoding

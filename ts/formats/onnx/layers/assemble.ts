@@ -1,10 +1,10 @@
 import type { Affine } from '../../../compiler/affine.js'
 import type { SparseMatrix } from '../../../compiler/graph.js'
 import type { Layer, LayerGraph, TensorId } from '../../../compiler/layer-graph.js'
+import { checkFiniteWeights } from '../../../compiler/refusal.js'
 import { buildMatrix } from '../../../compiler/sparse-matrix.js'
-import { CipherloomError } from '../../../runtime/errors.js'
 import { unsupported } from '../failures.js'
-import { type Drafts, type Operation, unchangedSourceOf } from './draft.js'
+import { type Drafts, unchangedSourceOf } from './draft.js'
 
 /** The layers that the output needs, with a mix for each operand that isn't a tensor already. */
 export function assemble({ inputSize, drafts, output, names }: Drafts): LayerGraph {
@@ -27,13 +27,14 @@ export function assemble({ inputSize, drafts, output, names }: Drafts): LayerGra
     const terms = [...map.terms].sort(([a], [b]) => a - b)
     const sources = terms.map(([source]) => renumbered[source])
     const [name, matrix] = [names.get(map) ?? reader, sideBySide(terms.map(([, term]) => term))]
-    requireFinite(name, matrix.value)
+    checkFiniteWeights(name, [matrix.value])
     mixes.set(map, layers.push({ kind: 'mix', name, sources, matrix }))
     return layers.length
   }
   drafts.forEach(({ operation, operand }, index) => {
     if (!needed.has(index + 1)) return
-    checkNumbers(operation)
+    if (operation.kind === 'linear')
+      checkFiniteWeights(operation.name, [operation.weights, operation.biases])
     const source = tensorOf(operand, operation.name)
     renumbered[index + 1] = layers.push({ ...operation, source })
   })
@@ -52,17 +53,4 @@ function sideBySide(matrices: readonly SparseMatrix[]): SparseMatrix {
       start += columns
     }
   })
-}
-
-function checkNumbers(operation: Operation): void {
-  if (operation.kind === 'linear')
-    requireFinite(operation.name, operation.weights, operation.biases)
-}
-
-function requireFinite(name: string, ...arrays: Float64Array[]): void {
-  if (arrays.every((values) => values.every(Number.isFinite))) return
-  throw new CipherloomError(
-    'NOT_A_NUMBER',
-    `The weights of ${name} come out as NaN or infinite. Check the constants around it.`,
-  )
 }

@@ -117,13 +117,13 @@ export class LayerBuilder implements Builder {
       .scale(1 / 4)
   }
 
+  /** From 1 up. It prefers squares, as any other product takes two. */
   power(base: Affine, exponent: number, name: string): Affine {
     if (exponent > MAX_LAYER_EXPONENT) {
       throw unsupported(
         `Its exponent is ${exponent}, and the interactive protocol takes 0 to ${MAX_LAYER_EXPONENT}. Use a lower power.`,
       )
     }
-    if (exponent === 0) return Affine.constant(new Float64Array(base.size).fill(1))
     if (exponent === 1) return base
     const root = this.power(base, exponent >> 1, name)
     const square = this.multiply(root, root, name)
@@ -131,11 +131,6 @@ export class LayerBuilder implements Builder {
   }
 
   finish(output: Affine): Drafts {
-    if (output.isConstant) {
-      throw unsupported(
-        "The output doesn't depend on the input, so there is nothing to compute on encrypted data.",
-      )
-    }
     return { inputSize: this.input.size, drafts: this.drafts, output, names: this.names }
   }
 
@@ -153,5 +148,6 @@ export class LayerBuilder implements Builder {
     }
   }
 }
+
 /** Computes a node's first output, and adds the layers that it takes. */
 export type LayerOperator = (step: Step, builder: LayerBuilder) => Tensor

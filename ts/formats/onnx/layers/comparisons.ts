@@ -2,9 +2,13 @@
 import { Affine } from '../../../compiler/affine.js'
 import { sizeOf } from '../../../runtime/shape.js'
 import { invalid } from '../failures.js'
-import { missing } from '../node.js'
-import { blocksOf, overListedAxes, overSpatialAxes, type Reduction } from '../operators/pooling.js'
-import { SlidingWindows } from '../operators/windows.js'
+import {
+  blocksOf,
+  overListedAxes,
+  overSpatialAxes,
+  poolOf,
+  type Reduction,
+} from '../operators/pooling.js'
 import type { Step } from '../step.js'
 import { broadcast, broadcastShapes, checkedSize, type Tensor } from '../tensor.js'
 import type { LayerBuilder, LayerOperator } from './builder.js'
@@ -49,8 +53,7 @@ export const clip: LayerOperator = (step, builder) => {
 /** Max for a sign of 1. Min for -1, as min(x, y) = -max(-x, -y). */
 export function extreme(sign: 1 | -1): LayerOperator {
   return (step, builder) => {
-    const first = step.input(0)
-    const parts = step.inputs.map((_, index) => step.input(index))
+    const parts = step.allInputs()
     const shape = parts.map((part) => part.shape).reduce(broadcastShapes)
     const bound = parts.findIndex(({ data }) => data.isConstant && data.size === 1)
     if (parts.length === 2 && bound >= 0) {
@@ -65,22 +68,16 @@ export function extreme(sign: 1 | -1): LayerOperator {
     )
     let joined = Affine.concatenate(parts.map((part) => broadcast(part, shape))).scale(sign)
     if (parts.some(({ data }) => data.isConstant)) joined = builder.hideBias(joined, name)
-    return { ...first, shape, data: builder.maximum(joined, windows, count, name).scale(sign) }
+    return { ...parts[0], shape, data: builder.maximum(joined, windows, count, name).scale(sign) }
   }
 }
 
 export const maxPool: LayerOperator = (step, builder) => {
   const input = step.input(0)
-  const kernel = step.node.ints('kernel_shape') ?? missing('kernel shape')
-  const sliding = new SlidingWindows(step.node, input.shape, kernel)
-  const shape = [...input.shape.slice(0, 2), ...sliding.outputShape]
-  const size = checkedSize(shape)
+  const { kernel, windows: sliding, shape, size, channelSize } = poolOf(step)
   checkedSize([Math.max(size, sliding.count), sizeOf(kernel)])
-  const length = sizeOf(
-    sliding.axes.map((axis) => Math.min(axis.kernel, Math.ceil(axis.length / axis.dilation))),
-  )
+  const length = sliding.mostTaps
   const windows = new Int32Array(size * length)
-  const channelSize = sizeOf(input.shape.slice(2))
   for (let output = 0; output < sliding.count; output++) {
     const { positions } = sliding.at(output)
     if (positions.length === 0)

@@ -79,6 +79,7 @@ export function withScalingBefore(
 
 /** Turns the operand's margins of zeros into the layer's own padding. */
 export function withOwnPadding(layer: Linear, operand: Affine): [Linear, Affine] {
+  if (operand.isConstant) return [layer, operand]
   const { inputChannels, rows, columns } = layer.shape
   const [usedRows, usedColumns] = [new Uint8Array(rows.inputs), new Uint8Array(columns.inputs)]
   for (const { rowStart } of operand.terms.values()) {
@@ -88,7 +89,6 @@ export function withOwnPadding(layer: Linear, operand: Affine): [Linear, Affine]
       usedColumns[at % columns.inputs] = 1
     }
   }
-  if (operand.isConstant) return [layer, operand]
   const trim = (axis: Axis, used: Uint8Array): Axis => {
     const first = used.indexOf(1)
     return { ...axis, inputs: used.lastIndexOf(1) + 1 - first, before: axis.before + first }

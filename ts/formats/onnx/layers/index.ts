@@ -6,7 +6,7 @@ import { OPERATORS } from '../operators/index.js'
 import { concat } from '../operators/indexing.js'
 import { checkSupport } from '../support.js'
 import { checkedSize } from '../tensor.js'
-import { endsOf, type ModelEnds, requireBytes, trace } from '../trace.js'
+import { endsOf, type ModelEnds, trace } from '../trace.js'
 import { assemble } from './assemble.js'
 import { LayerBuilder, type LayerOperator } from './builder.js'
 import * as comparisons from './comparisons.js'
@@ -48,7 +48,7 @@ const LAYER_OPERATORS: ReadonlyMap<string, LayerOperator> = new Map(
 
 /** Reads an ONNX network for the interactive protocol. docs/models.md lists what is supported. */
 export function readLayers(bytes: Uint8Array): ImportedLayers {
-  const model = decodeModel(requireBytes(bytes))
+  const model = decodeModel(bytes)
   const opset = checkSupport(model, 'interactive')
   const builder = new LayerBuilder(checkedSize(model.input.shape))
   const budget = new Budget()

@@ -16,15 +16,11 @@ function elementwise(step: Step, combine: (left: Affine, right: Affine) => Affin
 export const add: Operator = (step) => elementwise(step, (left, right) => left.add(right))
 
 export const sum: Operator = (step) => {
-  const first = step.input(0)
-  const parts = step.inputs.map((_, index) => step.input(index))
+  const parts = step.allInputs()
+  const [first, ...rest] = parts
   const shape = parts.map((part) => part.shape).reduce(broadcastShapes)
-  const data = parts
-    .slice(1)
-    .reduce(
-      (total, part) => step.afford(total.add(broadcast(part, shape))),
-      broadcast(first, shape),
-    )
+  let data = broadcast(first, shape)
+  for (const part of rest) data = step.afford(data.add(broadcast(part, shape)))
   return { ...first, shape, data }
 }
 
@@ -84,7 +80,11 @@ export const pow: Operator = (step) => {
   if (exponents.some((other) => other !== exponent)) {
     throw unsupported('Its exponents differ. Use one exponent for the whole tensor.')
   }
-  return elementwise(step, (base) => step.builder.power(base, exponent, step.node.label))
+  return elementwise(step, (base) =>
+    exponent === 0
+      ? Affine.constant(new Float64Array(base.size).fill(1))
+      : step.builder.power(base, exponent, step.node.label),
+  )
 }
 
 /** A batch normalization as input * factors + shifts, with broadcasting. */

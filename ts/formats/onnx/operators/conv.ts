@@ -57,7 +57,7 @@ export const conv: Operator = (step) => {
   const [size, filters, groupChannels] = [sizeOf(shape), biases.length, channels / groups]
   const [channelSize, kernelSize] = [sizeOf(spatial), sizeOf(kernel)]
   const filterOf = (output: number): number => Math.floor(output / windows.count) % filters
-  const entries = size * groupChannels * kernelSize
+  const entries = size * groupChannels * windows.mostTaps
   const matrix = buildMatrix(size, input.data.size, entries, (output, put) => {
     const filter = filterOf(output)
     const item = Math.floor(output / (windows.count * filters))

@@ -87,8 +87,8 @@ function sliceAxis(length: number, start: number, end: number, step: number): Ra
 }
 
 export const concat: Operator = (step) => {
-  const first = step.input(0)
-  const parts = step.inputs.map((_, index) => step.input(index))
+  const parts = step.allInputs()
+  const [first] = parts
   const axis = resolveAxis(step.node.int('axis') ?? missing('axis'), first.shape.length)
   for (const { shape } of parts) {
     if (!sameShape(shape, first.shape.with(axis, shape[axis]))) {

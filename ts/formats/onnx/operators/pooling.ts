@@ -15,15 +15,30 @@ import {
 } from '../tensor.js'
 import { SlidingWindows } from './windows.js'
 
+interface Pool {
+  readonly kernel: Shape
+  readonly windows: SlidingWindows
+  /** This and `size` are those of the result. */
+  readonly shape: Shape
+  readonly size: number
+  /** The values in one channel of the input. */
+  readonly channelSize: number
+}
+
+/** A pool's attributes, checked against its input. */
+export function poolOf(step: Step): Pool {
+  const input = step.input(0).shape
+  const kernel = step.node.ints('kernel_shape') ?? missing('kernel shape')
+  const windows = new SlidingWindows(step.node, input, kernel)
+  const shape = [...input.slice(0, 2), ...windows.outputShape]
+  return { kernel, windows, shape, size: checkedSize(shape), channelSize: sizeOf(input.slice(2)) }
+}
+
 export const averagePool: Operator = (step) => {
   const input = step.input(0)
-  const kernel = step.node.ints('kernel_shape') ?? missing('kernel shape')
-  const windows = new SlidingWindows(step.node, input.shape, kernel)
+  const { windows, shape, size, channelSize } = poolOf(step)
   const countsPadding = Boolean(step.node.int('count_include_pad'))
-  const shape = [...input.shape.slice(0, 2), ...windows.outputShape]
-  const size = checkedSize(shape)
-  const channelSize = sizeOf(input.shape.slice(2))
-  const matrix = buildMatrix(size, input.data.size, size * sizeOf(kernel), (output, put) => {
+  const matrix = buildMatrix(size, input.data.size, size * windows.mostTaps, (output, put) => {
     const start = Math.floor(output / windows.count) * channelSize
     const { positions, paddedCount } = windows.at(output % windows.count)
     const weight = 1 / (countsPadding ? paddedCount : positions.length)

@@ -29,6 +29,8 @@ export interface Window {
 export class SlidingWindows {
   readonly outputShape: Shape
   readonly count: number
+  /** Bounds the taps of a window, and the work of finding them. A padded kernel may be far larger. */
+  readonly mostTaps: number
   readonly axes: readonly WindowAxis[]
 
   /** `inputShape` starts with the batch and channel axes. */
@@ -62,6 +64,9 @@ export class SlidingWindows {
     })
     this.outputShape = this.axes.map((axis) => axis.outputs)
     this.count = checkedSize(this.outputShape)
+    this.mostTaps = sizeOf(
+      this.axes.map((axis) => Math.min(axis.kernel, Math.ceil(axis.length / axis.dilation) || 1)),
+    )
   }
 
   /** The window that makes the output at this flat position. */
@@ -79,16 +84,17 @@ export class SlidingWindows {
 function extend(window: Window, axis: WindowAxis, start: number): Window {
   const taps: number[] = []
   const positions: number[] = []
+  const tapsBefore = (position: number): number =>
+    Math.min(axis.kernel, Math.max(0, Math.ceil((position - start) / axis.dilation)))
+  const [first, end] = [tapsBefore(0), tapsBefore(axis.length)]
   window.taps.forEach((outerTap, i) => {
-    for (let tap = 0; tap < axis.kernel; tap++) {
-      const position = start + tap * axis.dilation
-      if (position < 0 || position >= axis.length) continue
+    for (let tap = first; tap < end; tap++) {
       taps.push(outerTap * axis.kernel + tap)
-      positions.push(window.positions[i] * axis.length + position)
+      positions.push(window.positions[i] * axis.length + start + tap * axis.dilation)
     }
   })
-  const beforeEnd = Math.ceil((axis.length + axis.padAfter - start) / axis.dilation)
-  return { taps, positions, paddedCount: window.paddedCount * Math.min(axis.kernel, beforeEnd) }
+  const paddedCount = window.paddedCount * tapsBefore(axis.length + axis.padAfter)
+  return { taps, positions, paddedCount }
 }
 
 /** A list whose default value is also the least that is allowed. */

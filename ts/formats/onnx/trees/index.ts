@@ -1,5 +1,5 @@
 // Reads a model that is one tree ensemble, with a few steps before and after. See docs/trees.md.
-import { CipherloomError } from '../../../runtime/errors.js'
+import { located } from '../../failures.js'
 import { describeShape } from '../../wording.js'
 import { invalid, tooLarge, unsupported } from '../failures.js'
 import { decodeModel, type OnnxModel } from '../model.js'
@@ -141,7 +141,6 @@ function naming<Result>(node: OnnxNode, read: () => Result): Result {
   try {
     return read()
   } catch (error) {
-    if (!(error instanceof CipherloomError)) throw error
-    throw new CipherloomError(error.code, `${node.label}: ${error.message}`, { cause: error })
+    throw located(node.label, error)
   }
 }

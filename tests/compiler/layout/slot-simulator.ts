@@ -1,8 +1,8 @@
-import type { Graph } from '../../ts/compiler/graph.js'
-import type { PackedProgram, SlotProgram, Step } from '../../ts/compiler/slot-program.js'
+import type { Graph } from '../../../ts/compiler/graph.js'
+import type { PackedProgram, SlotProgram, Step } from '../../../ts/compiler/slot-program.js'
 
 /** A prime below 2^26, so that the product of two residues is exact in a double. */
-export const MODULUS = 67108859
+const MODULUS = 67108859
 
 /** BFV's slots form two rows, and CKKS's one. */
 type RowCount = 1 | 2
@@ -78,7 +78,7 @@ function sumOfProducts(left: Float64Array[], right: Float64Array[]): Float64Arra
 }
 
 /** Runs a program on vectors of slots modulo MODULUS, and throws if it is malformed. */
-export function runProgram(
+function runProgram(
   program: SlotProgram,
   inputs: readonly (readonly number[])[],
   rowCount: RowCount = 2,

@@ -1,6 +1,6 @@
 import { expect } from 'vitest'
-import type { LayerGraph } from '../../ts/compiler/layer-graph.js'
-import { fanInOf, inputSizeOf, outputSizeOf } from '../../ts/runtime/convolution.js'
+import type { LayerGraph } from '../../../ts/compiler/layer-graph.js'
+import { fanInOf, inputSizeOf, outputSizeOf } from '../../../ts/runtime/convolution.js'
 
 /** Checks the promises that layer-graph.ts makes to later stages. */
 export function expectWellFormedLayers({ inputSize, layers }: LayerGraph): void {
