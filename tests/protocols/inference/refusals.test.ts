@@ -13,15 +13,11 @@ test.each(SCHEMES)('in %s, bad inputs are refused before anything is sent', asyn
   const service = await compileFor(scheme, squareNetwork(new Random(1), [3, 4, 4, 2]), {
     range: [-1, 0.1],
   })
-  let requests = 0
-  const counting: typeof fetch = (...args) => {
-    requests++
-    return fetch(...args)
-  }
+  const watched = vi.fn(fetch)
   await withClient(
     service,
     async (client) => {
-      const before = requests
+      watched.mockClear()
       await expect(client.run([0, 50, 0])).rejects.toEqual(
         failure('OUT_OF_RANGE', /index 1.*-1 to 0.1/),
       )
@@ -37,13 +33,13 @@ test.each(SCHEMES)('in %s, bad inputs are refused before anything is sent', asyn
           [0, 0, 2],
         ]),
       ).rejects.toEqual(failure('OUT_OF_RANGE', /input 1/))
-      expect(requests).toBe(before)
+      expect(watched).not.toHaveBeenCalled()
       // In single precision, 0.1 is a little more than 0.1.
       expectAsInClear(service, [0, 0, 0.1], (await client.run(Float32Array.of(0, 0, 0.1))).output)
       await client.close()
       await expect(client.run([0, 0, 0])).rejects.toEqual(failure('CLOSED', /closed/))
     },
-    { fetch: counting },
+    { fetch: watched },
   )
 })
 

@@ -7,7 +7,14 @@ import { Secret } from '../../schemes/rlwe/secret.js'
 import { SwitchingKeys } from '../../schemes/rlwe/switching-keys.js'
 import type { Contract } from './contract.js'
 import { joinerOf, type Lane, lanesOf, sumPacked, type Value } from './lanes.js'
-import { ID_BYTES, readReply, replyBytes, writeRequest } from './messages.js'
+import {
+  FIRST_BATCH_LAYOUT,
+  ID_BYTES,
+  PACKED_LAYOUT,
+  readReply,
+  replyBytes,
+  writeRequest,
+} from './messages.js'
 import type { Mode } from './mode.js'
 import { writeSessionKeys } from './session-keys.js'
 
@@ -100,7 +107,9 @@ export class ClientHalf {
     const secret = this.secret.forRequests()
     const { count, level } = mode.inputs
     const total = lanes.length * count
-    const header = { keyId: this.secret.id, requestId: randomBytes(ID_BYTES), batchLane }
+    const requestId = randomBytes(ID_BYTES)
+    const layout = batchLane === undefined ? PACKED_LAYOUT : FIRST_BATCH_LAYOUT + batchLane
+    const header = [this.secret.id, requestId, Uint8Array.of(layout)] as const
     const eachMs = (level * ring.degree) / RESIDUES_A_MS
     const perJob = Math.min(total, Math.ceil(JOB_MS / eachMs))
     return {
@@ -116,9 +125,9 @@ export class ClientHalf {
           )
         }),
       finish: (ciphertexts) => ({
-        request: writeRequest(ring.core, this.contract, header, ciphertexts.splice(0)),
+        request: writeRequest(ring.core, this.contract, [...header, ...ciphertexts.splice(0)]),
         replyBytes: replyBytes(ring.parameters, mode, lanes.length),
-        decrypt: (reply) => this.#decrypt(reply, header.requestId, mode, lanes),
+        decrypt: (reply) => this.#decrypt(reply, requestId, mode, lanes),
       }),
     }
   }

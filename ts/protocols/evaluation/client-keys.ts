@@ -1,7 +1,6 @@
 // A client's secret key and its session, which it can save and take up again.
 import { toBytes } from '../../runtime/arguments.js'
-import { equalArrays, textOf } from '../../runtime/bytes.js'
-
+import { equalArrays, textOf, utf8 } from '../../runtime/bytes.js'
 import { hashOf } from '../../runtime/hash.js'
 import { type Channel, clientClosed, isSessionId } from '../../runtime/transport.js'
 import { seal, unseal } from '../../runtime/wire.js'
@@ -67,7 +66,7 @@ export class ClientKeys {
     // Later, whether a caller gets this far may depend on a reply, and `close` would show that.
     this.#isSaved ||= !this.#channel.hasAsked
     const bytes = seal(core, KIND, hashOf(core, this.#channel.manifest), (body) =>
-      body.block(stored).block(new TextEncoder().encode(this.#channel.session ?? '')),
+      body.block(stored).block(utf8(this.#channel.session ?? '')),
     )
     stored.fill(0)
     return bytes

@@ -53,18 +53,15 @@ export class Connection<Manifest extends Contract> {
     return new Connection(channel, manifest, half, keys, setupCost, options.workers)
   }
 
-  /** Gives a function that decrypts the reply. */
-  async askPacked(
+  async runPacked(
     input: ArrayLike<Value>,
-    cost: Tally,
     signal?: AbortSignal,
-  ): Promise<() => Value[]> {
+  ): Promise<{ values: Value[]; cost: Cost }> {
+    const cost = emptyTally()
     const query = await this.#encrypt(() => this.half.packedDraft(input), cost, signal)
     const open = await this.#send(query, cost, signal)
-    return () => {
-      const decrypted = open()
-      return timed(cost, 'decryptMs', () => this.half.packedOutput(decrypted))
-    }
+    const decrypted = open()
+    return { values: timed(cost, 'decryptMs', () => this.half.packedOutput(decrypted)), cost }
   }
 
   /**

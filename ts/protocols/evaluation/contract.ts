@@ -17,13 +17,13 @@ const MAX_MAPPED_SLOTS = 15 * 2 ** 18
 const MAX_ELEMENTS = 2 ** 22
 
 /** All lanes travel in one request. The maps are those of PackedProgram. */
-export type PackedMode = Mode & {
+type PackedMode = Mode & {
   readonly inputMap: readonly Int32Array[]
   readonly outputMap: readonly Int32Array[]
 }
 
 /** A ciphertext for each element and a slot for each input; a request for each lane. */
-export type BatchMode = Mode & { readonly minimum: number }
+type BatchMode = Mode & { readonly minimum: number }
 
 export interface Contract {
   /** Random for each compilation, so that a request can't reach another service. */

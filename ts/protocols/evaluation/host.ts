@@ -1,14 +1,20 @@
 import type { Executable } from '../../compiler/executable.js'
-import { ByteWriter } from '../../runtime/bytes.js'
+import { ByteWriter, damaged } from '../../runtime/bytes.js'
 import type { Core, Frame } from '../../runtime/core.js'
 import type { Pointer } from '../../runtime/core-exports.js'
 import type { ServiceHost, Session, Share, Team } from '../../runtime/service.js'
 import { type Place, rangeOf, together } from '../../runtime/shares.js'
-import { checkSameKey } from '../../schemes/keys/key-id.js'
 import { Ring } from '../../schemes/rlwe/ring.js'
 import type { Contract } from './contract.js'
 import { lanesOf } from './lanes.js'
-import { laneBytes, readRequest, requestBytes, writeReply } from './messages.js'
+import {
+  FIRST_BATCH_LAYOUT,
+  laneBytes,
+  openRequest,
+  PACKED_LAYOUT,
+  requestBytes,
+  writeReply,
+} from './messages.js'
 import { laneCount, type Mode } from './mode.js'
 import { Runner } from './runner.js'
 import type { Programs } from './service-file.js'
@@ -62,11 +68,13 @@ export class EvaluationHost implements ServiceHost {
   async #respond(request: Uint8Array, keys: SessionKeys, team?: Team): Promise<Uint8Array> {
     const ring = this.#ring
     const { packed, batch } = this.#contract
-    const { header, body } = readRequest(ring.core, this.#contract, request)
-    checkSameKey("the request and the session's evaluation keys", header.keyId, keys.id)
+    const { requestId, body } = openRequest(ring.core, this.#contract, keys.id, request)
+    const layout = body.u8()
+    const batchLane = layout - FIRST_BATCH_LAYOUT
+    if (batchLane >= this.#batchLanes.length) throw damaged('request', 'its layout is unknown')
     const [mode, lanes, label] =
-      batch && header.batchLane !== undefined
-        ? [batch, [this.#batchLanes[header.batchLane]], FIRST_BATCH_LANE + header.batchLane]
+      batch && layout !== PACKED_LAYOUT
+        ? [batch, [this.#batchLanes[batchLane]], FIRST_BATCH_LANE + batchLane]
         : [packed, this.#packedLanes, PACKED_LANE]
     const given = lanes.map(() => body.view(laneBytes(ring.parameters, mode)))
     body.end()
@@ -76,7 +84,7 @@ export class EvaluationHost implements ServiceHost {
       lanes.length > 1
         ? await this.#runApart(given, keys, team)
         : [await this.#runCut(mode, lanes[0], label, given[0], keys, team)]
-    return writeReply(ring.core, this.#contract, header.requestId, replies)
+    return writeReply(ring.core, this.#contract, requestId, replies)
   }
 
   /** Each thread takes whole lanes. */

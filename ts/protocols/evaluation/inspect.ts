@@ -12,7 +12,7 @@ import type { Pair } from '../../schemes/rlwe/ring.js'
 import type { Secret } from '../../schemes/rlwe/secret.js'
 import { ClientHalf } from './client-half.js'
 import { lanesOf, type Value } from './lanes.js'
-import { laneBytes, readRequest } from './messages.js'
+import { laneBytes, openRequest } from './messages.js'
 import type { Planned } from './planning.js'
 import { Runner } from './runner.js'
 import { readSessionKeys } from './session-keys.js'
@@ -69,12 +69,14 @@ function valuesAt(
   const tapped = { ...executable, instructions: [...executable.instructions, ...taps] }
   const lanes = lanesOf(ring, packed)
   const runner = new Runner(ring, lanes[lanes.length - 1], tapped, keyElements, 0)
-  const { body } = readRequest(core, contract, half.packedQuery(input).request)
-  const given = lanes.map(() => body.view(laneBytes(ring.parameters, packed)))
+  const { body } = openRequest(core, contract, half.secret.id, half.packedQuery(input).request)
+  // Past the layout's byte and the other lanes.
+  const size = laneBytes(ring.parameters, packed)
+  body.view(1 + size * (lanes.length - 1))
   const keys = readSessionKeys(ring, contract, half.generateKeys())
   try {
     return core.call((frame) => {
-      let at = runner.run(frame, given[lanes.length - 1], keys)
+      let at = runner.run(frame, body.view(size), keys)
       at += 8 * degree * packed.outputs.count * packed.outputs.level
       return taps.map(({ level }) => {
         const words = frame.words(at, 2 * level * degree).slice()

@@ -1,5 +1,5 @@
 // Runs one executable in the core, for one lane.
-import type { Executable, Instruction } from '../../compiler/executable.js'
+import { type Executable, rotationsOf, uses } from '../../compiler/executable.js'
 import { toMachineCode } from '../../compiler/machine-code.js'
 import { damaged } from '../../runtime/bytes.js'
 import type { Frame, Resident } from '../../runtime/core.js'
@@ -9,7 +9,7 @@ import { galoisElement } from '../../schemes/rlwe/switching-keys.js'
 import type { Lane } from './lanes.js'
 import type { SessionKeys } from './session-keys.js'
 
-/** What the core keeps besides `spareBytes`: kMostSpecialWeightBytes and kMostAddendBytes. */
+/** What the core may keep besides `spareBytes`. They only weigh a program in its cache. */
 const [SPECIAL_WEIGHT_BYTES, ADDEND_BYTES] = [16 * 2 ** 20, 2 * 2 ** 20]
 
 export interface Pieces {
@@ -21,6 +21,7 @@ export interface Pieces {
 export class Runner {
   readonly #ring: Ring
   readonly #lane: Lane
+  readonly #hasSeeds: boolean
   readonly #program: Resident
   readonly #outputBytes: number
   /** Of the session's keys, those that the program needs. The others needn't be expanded. */
@@ -35,37 +36,21 @@ export class Runner {
     executable: Executable,
     keyElements: readonly number[],
     spareBytes: number,
-    readonly hasSeeds = true,
+    hasSeeds = true,
   ) {
-    const { degree } = ring
-    let [terms, weights, weightRows, addendRows, outputRows] = [0, 0, 0, 0, 0]
-    for (const { op, level, sources } of executable.instructions) {
-      terms += sources.length
-      if (op === 'dotVectors') weights += sources.length
-      if (op === 'dotVectors') weightRows += sources.length * level
-      if (op === 'addVector') addendRows += level
-      if (op === 'output') outputRows += 2 * level
-    }
-    const entries = executable.vectors.reduce((sum, { slots }) => sum + slots.length, 0)
-    const prepared = Math.min(4 * degree * weightRows, spareBytes)
-    const special = 4 * degree * weights * ring.parameters.specialPrimes.length
-    const addends = 4 * degree * addendRows
+    const { bytes, prepared, outputBytes } = sizesOf(ring, executable, spareBytes)
     // Rotation 0 has element 1, which names the relinearization key.
-    const rotations = [...new Set(executable.instructions.flatMap(rotationsOf))]
+    const rotations = [...(uses(executable, 'multiply') ? [0] : []), ...rotationsOf(executable)]
     const keyIndex = (rotation: number): number => rotations.indexOf(rotation)
-    this.#keyPlaces = rotations.map((each) => keyElements.indexOf(galoisElement(degree, each)))
+    this.#keyPlaces = rotations.map((each) => keyElements.indexOf(galoisElement(ring.degree, each)))
     this.#ring = ring
     this.#lane = lane
-    this.#outputBytes = 4 * degree * outputRows
+    this.#hasSeeds = hasSeeds
+    this.#outputBytes = outputBytes
     const ops = executable.instructions.map(({ op }) => op)
     this.#readsFirst = ops.lastIndexOf('input') < ops.indexOf('output')
     this.#program = {
-      bytes:
-        prepared +
-        Math.min(special, SPECIAL_WEIGHT_BYTES) +
-        Math.min(addends, ADDEND_BYTES) +
-        16 * terms +
-        10 * entries,
+      bytes,
       create: (frame) => {
         const code = toMachineCode(executable, lane.plainModulus, keyIndex)
         return frame.wasm.program_create(frame.copyIn(code), prepared)
@@ -96,16 +81,40 @@ export class Runner {
         packed,
         seed,
       ],
-      this.hasSeeds,
+      this.#hasSeeds,
     )
     if (isValid) return out
     throw damaged('request', 'a coefficient is out of range')
   }
 }
 
-function rotationsOf({ op, arguments: given }: Instruction): number[] {
-  if (op === 'rotate') return [given[0]]
-  return op === 'multiply' ? [0] : []
+/** `bytes` is roughly the program's size in the core, of which its weights take `prepared`. */
+function sizesOf(
+  { degree, parameters }: Ring,
+  { instructions, vectors }: Executable,
+  spareBytes: number,
+): { bytes: number; prepared: number; outputBytes: number } {
+  let [terms, weights, weightRows, addendRows, outputRows] = [0, 0, 0, 0, 0]
+  for (const { op, level, sources } of instructions) {
+    terms += sources.length
+    if (op === 'dotVectors') weights += sources.length
+    if (op === 'dotVectors') weightRows += sources.length * level
+    if (op === 'addVector') addendRows += level
+    if (op === 'output') outputRows += 2 * level
+  }
+  const rowBytes = 4 * degree
+  const prepared = Math.min(rowBytes * weightRows, spareBytes)
+  const special = Math.min(
+    rowBytes * weights * parameters.specialPrimes.length,
+    SPECIAL_WEIGHT_BYTES,
+  )
+  const addends = Math.min(rowBytes * addendRows, ADDEND_BYTES)
+  const code = 16 * terms + 10 * vectors.reduce((sum, { slots }) => sum + slots.length, 0)
+  return {
+    bytes: prepared + special + addends + code,
+    prepared,
+    outputBytes: rowBytes * outputRows,
+  }
 }
 
 function copyJoined(frame: Frame, { pieces, onCopied }: Pieces, leastBytes: number): Pointer {

@@ -2,7 +2,7 @@
 import type { ByteReader } from '../../runtime/bytes.js'
 import type { Resident } from '../../runtime/core.js'
 import { CipherloomError } from '../../runtime/errors.js'
-import { envelopeBytes, seal, unseal } from '../../runtime/wire.js'
+import { type Envelope, envelopeBytes, seal, unseal } from '../../runtime/wire.js'
 import type { KeyId } from '../../schemes/keys/key-id.js'
 import type { Pair, Ring } from '../../schemes/rlwe/ring.js'
 import type { Secret } from '../../schemes/rlwe/secret.js'
@@ -42,15 +42,21 @@ export function readSessionKeys(ring: Ring, contract: Contract, bytes: Uint8Arra
   const envelope = unseal(ring.core, body.block(), 'evaluation keys')
   const publicKey = contract.hidesModel ? ring.unpack(body, ring.topLevel, true) : undefined
   body.end()
-  const uploaded = SwitchingKeys.read(ring, envelope)
-  const switching = contract.keyElements.map((element) => {
-    const key = uploaded.get(element)
-    if (key) return key
-    uploaded.evict()
-    throw new CipherloomError(
-      'KEY_MISSING',
-      'The evaluation keys lack one that this service needs. Make them by connecting to it.',
-    )
-  })
+  const uploaded = readNeededKeys(ring, envelope, contract.keyElements)
+  const switching = contract.keyElements.map((element) => uploaded.get(element) as Resident)
   return { id: uploaded.id, switching, publicKey, evict: () => uploaded.evict() }
+}
+
+export function readNeededKeys(
+  ring: Ring,
+  envelope: Envelope,
+  elements: readonly number[],
+): SwitchingKeys {
+  const keys = SwitchingKeys.read(ring, envelope)
+  if (elements.every((element) => keys.get(element))) return keys
+  keys.evict()
+  throw new CipherloomError(
+    'KEY_MISSING',
+    'The evaluation keys lack one that this service needs. Make them by connecting to it.',
+  )
 }

@@ -13,7 +13,7 @@ const MICROSECONDS: Partial<Record<Operation, number>> = {
 }
 const OTHER_MICROSECONDS = 30
 
-export function costOf({ op, level, sources }: Instruction): number {
+export function costOf({ op, level, sources }: Omit<Instruction, 'arguments'>): number {
   return (MICROSECONDS[op] ?? OTHER_MICROSECONDS) * level * sources.length
 }
 

@@ -1,4 +1,3 @@
-import { checkChoice } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { loadCore } from '../../runtime/load-core.js'
 import { openLink } from '../../runtime/web-socket.js'
@@ -8,9 +7,10 @@ import { Connection, emptyTally, reachService, timed } from '../evaluation/conne
 import type { Value } from '../evaluation/lanes.js'
 import { laneCount, slotCount } from '../evaluation/mode.js'
 import type { ConnectOptions, Cost, SetupCost } from '../evaluation/types.js'
+import { checkBatch, checkRunOptions } from './call-options.js'
 import { connectForest } from './forest/client.js'
 import { type Manifest, readManifest } from './manifest.js'
-import { checkBatch, checkRunOptions, decodeOutput, encodeInput } from './numbers.js'
+import { decodeOutput, encodeInput } from './numbers.js'
 import { planOf } from './plan.js'
 import type { BatchOptions, Client, Input, Plan, RunOptions } from './types.js'
 
@@ -46,27 +46,20 @@ class ModelClient implements Client {
   async run(input: Input, options: RunOptions = {}): Promise<{ output: number[]; cost: Cost }> {
     checkRunOptions(options)
     const { manifest } = this.#connection
-    const cost = emptyTally()
-    const open = await this.#connection.askPacked(
-      encodeInput(input, manifest, 'input'),
-      cost,
-      options.signal,
-    )
-    return { output: decodeOutput(open(), manifest.output), cost }
+    const encoded = encodeInput(input, manifest, 'input')
+    const { values, cost } = await this.#connection.runPacked(encoded, options.signal)
+    return { output: decodeOutput(values, manifest.output), cost }
   }
 
   async runBatch(
     inputs: readonly Input[],
     options: BatchOptions = {},
   ): Promise<{ outputs: number[][]; cost: Cost }> {
-    checkBatch(inputs, options)
-    const { manifest } = this.#connection
+    const { manifest, half } = this.#connection
     const { ring, batch } = manifest
+    const checked = checkBatch(inputs, options, (input, name) => encodeInput(input, manifest, name))
     const minimum = this.#smallestBatch(options.layout)
-    // Every input is checked before any is sent.
-    const checked = Array.from(inputs, (input, i) => encodeInput(input, manifest, `input ${i}`))
     const cost = emptyTally()
-    const { half } = this.#connection
     const drafts: (() => Draft)[] = []
     /** How many inputs are done with each reply. */
     const progress: number[] = []
@@ -112,8 +105,7 @@ class ModelClient implements Client {
   #smallestBatch(layout: BatchOptions['layout']): number {
     const { batch } = this.#connection.manifest
     if (layout === undefined) return batch?.minimum ?? Number.POSITIVE_INFINITY
-    if (checkChoice(layout, 'layout', ['packed', 'slots']) === 'packed')
-      return Number.POSITIVE_INFINITY
+    if (layout === 'packed') return Number.POSITIVE_INFINITY
     if (batch) return 1
     throw new CipherloomError(
       'MODEL_TOO_LARGE',

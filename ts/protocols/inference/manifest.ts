@@ -1,5 +1,5 @@
 // What a model's server tells its clients.
-import type { ByteReader } from '../../runtime/bytes.js'
+import type { ByteReader, ByteWriter } from '../../runtime/bytes.js'
 import type { Core } from '../../runtime/core.js'
 import { sizeOf } from '../../runtime/shape.js'
 import { seal, unseal } from '../../runtime/wire.js'
@@ -16,14 +16,17 @@ export interface MeasuredPrecision extends Precision {
   readonly measuredOn: NonNullable<(typeof MEASURED_ON)[number]>
 }
 
+/** An output is its decrypted value divided by the scale. */
+export interface OutputCoding {
+  readonly shape: readonly number[]
+  readonly activation: (typeof ACTIVATIONS)[number]
+  readonly scale: number
+}
+
 export interface Manifest extends Contract {
   /** The client encrypts (x - offset) * scale, rounded in BFV. */
   readonly input: Plan['input'] & { readonly offset: number; readonly scale: number }
-  /** An output is its decrypted value divided by the scale. */
-  readonly output: Plan['output'] & {
-    readonly activation: (typeof ACTIVATIONS)[number]
-    readonly scale: number
-  }
+  readonly output: OutputCoding
   readonly precision: MeasuredPrecision | null
 }
 
@@ -33,8 +36,7 @@ export function writeManifest(core: Core, manifest: Manifest): Uint8Array {
     writeContract(body, manifest)
     body.i32Array(Int32Array.from(input.shape))
     for (const value of [...input.range, input.offset, input.scale]) body.f64(value)
-    body.i32Array(Int32Array.from(output.shape))
-    body.u8(ACTIVATIONS.indexOf(output.activation)).f64(output.scale)
+    writeOutput(body, output)
     body.u8(MEASURED_ON.indexOf(precision?.measuredOn))
     if (!precision) return
     body.u16(precision.plainBits ?? 0).f64(precision.maxError)
@@ -47,21 +49,18 @@ export function readManifest(core: Core, bytes: Uint8Array): Manifest {
   const contract = readContract(envelope)
   const body: ByteReader = envelope.body
   const input = {
-    shape: readShape(body, contract.inputSize),
+    shape: readShape(body),
     range: [body.f64(), body.f64()] as const,
     offset: body.f64(),
     scale: body.f64(),
   }
-  const output = {
-    shape: readShape(body, contract.outputSize),
-    activation: ACTIVATIONS[body.u8()],
-    scale: body.f64(),
-  }
-  const extremes = input.range.map((end) => (end - input.offset) * input.scale)
+  const output = readOutput(body)
   body.expect(
-    [...extremes, output.scale].every(Number.isFinite) &&
-      output.scale > 0 &&
-      output.activation !== undefined,
+    sizeOf(input.shape) === contract.inputSize && sizeOf(output.shape) === contract.outputSize,
+    'a shape is invalid',
+  )
+  body.expect(
+    input.range.every((end) => Number.isFinite((end - input.offset) * input.scale)),
     'its scales are invalid',
   )
   const measuredOn = MEASURED_ON[body.u8()]
@@ -76,11 +75,22 @@ export function readManifest(core: Core, bytes: Uint8Array): Manifest {
   return { ...contract, input, output, precision: precision ?? null }
 }
 
-function readShape(reader: ByteReader, size: number): number[] {
-  const shape = [...reader.i32Array()]
-  reader.expect(
-    shape.length <= MAX_RANK && shape.every((length) => length >= 1) && sizeOf(shape) === size,
+export function writeOutput(body: ByteWriter, { shape, activation, scale }: OutputCoding): void {
+  body.i32Array(Int32Array.from(shape)).u8(ACTIVATIONS.indexOf(activation)).f64(scale)
+}
+
+export function readOutput(body: ByteReader): OutputCoding {
+  const [shape, activation, scale] = [readShape(body), ACTIVATIONS[body.u8()], body.f64()]
+  body.expect(activation !== undefined, 'its activation is unknown')
+  body.expect(scale > 0 && Number.isFinite(scale), 'its scales are invalid')
+  return { shape, activation, scale }
+}
+
+export function readShape(body: ByteReader): number[] {
+  const shape = body.i32Array()
+  body.expect(
+    shape.length <= MAX_RANK && shape.every((length) => length >= 1),
     'a shape is invalid',
   )
-  return shape
+  return [...shape]
 }

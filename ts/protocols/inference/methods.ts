@@ -22,7 +22,7 @@ import {
   type Refusal,
   unlessTooLarge,
 } from '../evaluation/planning.js'
-import { cheapQuantizations, quantizeModel } from './precision.js'
+import { cheapQuantizations, quantizeModel } from './plain-bits.js'
 import type { NetworkOptions } from './types.js'
 
 /** Without a tolerance, the typical error as a share of the outputs. */

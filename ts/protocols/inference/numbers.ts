@@ -1,16 +1,10 @@
 // Between a user's real numbers and the values that the encrypted model works on.
-import {
-  checkArray,
-  checkOptionalFunction,
-  describeType,
-  invalidArgument,
-} from '../../runtime/arguments.js'
-import { checkCallOptions } from '../../runtime/connect-options.js'
+import { checkArray, describeType, invalidArgument } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { sizeOf } from '../../runtime/shape.js'
 import type { Value } from '../evaluation/lanes.js'
-import type { Manifest } from './manifest.js'
-import type { BatchOptions, Plan, RunOptions } from './types.js'
+import type { Manifest, OutputCoding } from './manifest.js'
+import type { Plan } from './types.js'
 
 /** A checked copy of an input. `name` says which one it is, in errors. */
 export function checkInput(
@@ -50,19 +44,6 @@ export function checkInput(
   return values
 }
 
-export function checkRunOptions(options: RunOptions): void {
-  checkCallOptions(options, 'run', ['onLayer'])
-  checkOptionalFunction(options.onLayer, 'onLayer')
-}
-
-export function checkBatch(inputs: unknown, options: BatchOptions): void {
-  checkCallOptions(options, 'runBatch', ['layout', 'onProgress'])
-  checkOptionalFunction(options.onProgress, 'onProgress')
-  if (!Array.isArray(inputs)) {
-    throw invalidArgument(`runBatch takes an array of inputs, not ${describeType(inputs)}.`)
-  }
-}
-
 export function encodeInput(
   given: unknown,
   { input, packed }: Manifest,
@@ -80,16 +61,17 @@ export function encodeInput(
 
 export function decodeOutput(
   decrypted: ArrayLike<Value>,
-  { scale, activation }: Manifest['output'],
+  { scale, activation }: OutputCoding,
 ): number[] {
   const values = Array.from(decrypted, (value) => Number(value) / scale)
-  if (activation === 'none') return values
+  return activation === 'none' ? values : softmax(values, activation === 'logSoftmax')
+}
+
+export function softmax(values: readonly number[], asLogarithms = false): number[] {
   // With the largest value taken out, no exponential overflows.
   const largest = values.reduce((x, y) => Math.max(x, y))
   const total = values.reduce((sum, value) => sum + Math.exp(value - largest), 0)
   return values.map((value) =>
-    activation === 'softmax'
-      ? Math.exp(value - largest) / total
-      : value - largest - Math.log(total),
+    asLogarithms ? value - largest - Math.log(total) : Math.exp(value - largest) / total,
   )
 }

@@ -44,9 +44,9 @@ export function describeOutput(
 }
 
 /** With `inClasses` it is the first of 2^31, 2^53, 2^85, 2^117, ... that is above the outputs. */
-export function outputBound({ outputs }: Trace, inClasses: boolean): bigint {
+export function outputBound({ results }: Trace, inClasses: boolean): bigint {
   let bound = 1n
-  for (const { low, high } of outputs.map(({ operation }) => operation)) {
+  for (const { low, high } of results) {
     for (const end of [...low, ...high]) {
       if (end > bound || -end > bound) bound = BigInt(end < 0 ? -end : end)
     }

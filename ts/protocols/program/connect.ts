@@ -1,6 +1,6 @@
 import { type CallOptions, checkCallOptions } from '../../runtime/connect-options.js'
 import type { Channel } from '../../runtime/transport.js'
-import { Connection, emptyTally, reachService } from '../evaluation/connection.js'
+import { Connection, reachService } from '../evaluation/connection.js'
 import type { ConnectOptions } from '../evaluation/types.js'
 import { flattenInputs } from './input-types.js'
 import { readManifest } from './manifest.js'
@@ -21,13 +21,9 @@ export async function clientOn(channel: Channel, options: ConnectOptions = {}): 
     setupCost,
     run: async <Form extends Output>(inputs: Inputs, call: CallOptions = {}) => {
       checkCallOptions(call, 'run')
-      const cost = emptyTally()
-      const open = await connection.askPacked(
-        flattenInputs(inputs, manifest.inputs),
-        cost,
-        call.signal,
-      )
-      return { output: shapeOutput(open(), manifest, roundOutput) as Form, cost }
+      const flat = flattenInputs(inputs, manifest.inputs)
+      const { values, cost } = await connection.runPacked(flat, call.signal)
+      return { output: shapeOutput(values, manifest, roundOutput) as Form, cost }
     },
     toBytes: () => connection.keys.toBytes(),
     close: () => connection.keys.close(),

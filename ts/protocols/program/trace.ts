@@ -17,6 +17,8 @@ export interface TracedOutput {
 export interface Trace extends Omit<Signature, 'outputs'> {
   readonly inputSize: number
   readonly outputs: readonly TracedOutput[]
+  /** The operation of each output. */
+  readonly results: readonly Operation[]
   /** Those that the outputs need. */
   readonly operations: readonly Operation[]
 }
@@ -45,11 +47,9 @@ export function trace(declared: unknown, formula: unknown, hidesConstants: boole
   }
   const form = result instanceof Traced ? 'single' : Array.isArray(result) ? 'array' : 'object'
   const outputs = checkOutputs(form === 'single' ? { output: result } : result, tracing)
-  const operations = liveOperations(
-    tape.operations,
-    outputs.map(({ operation }) => operation),
-  )
-  return { inputs, inputSize, outputs, form, operations }
+  const results = outputs.map(({ operation }) => operation)
+  const operations = liveOperations(tape.operations, results)
+  return { inputs, inputSize, outputs, form, results, operations }
 }
 
 function checkInputs(declared: unknown): NamedInput[] {

@@ -1,5 +1,5 @@
 import * as inference from 'cipherloom/inference'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { planSelectors } from '../../../../ts/analysis/selector-plan.js'
 import { loadHost } from '../../../../ts/protocols/hosts.js'
 import { bitsOf } from '../../../../ts/protocols/inference/forest/codes.js'
@@ -31,15 +31,11 @@ test('a served classifier gives labels and probabilities, one round each, at the
   ])
   const { plan } = service
   expect(plan).toMatchObject({ scheme: 'gsw', securityBits: 128, output: { shape: [1], labels } })
-  let requests = 0
-  const counting: typeof fetch = (...args) => {
-    requests++
-    return fetch(...args)
-  }
+  const watched = vi.fn(fetch)
   const use = async (client) => {
     expect(client.plan).toEqual(plan)
     expect(client.setupCost.keyBytes).toBe(plan.keyBytes)
-    requests = 0
+    watched.mockClear()
     const { uploadBytes, downloadBytes } = plan
     expect(await client.run([31, 60_000, 5])).toMatchObject({
       output: [2],
@@ -62,7 +58,7 @@ test('a served classifier gives labels and probabilities, one round each, at the
       [() => client.runBatch([], { layout: 'slots' }), failure('INVALID_ARGUMENT', /layout/)],
     ] as const
     for (const [call, error] of refused) await expect(call()).rejects.toEqual(error)
-    expect(requests).toBe(1)
+    expect(watched).toHaveBeenCalledOnce()
     expect(
       await client.runBatch([
         [30.5, 0, 5],
@@ -79,7 +75,7 @@ test('a served classifier gives labels and probabilities, one round each, at the
     await client.close()
     await expect(client.run([20, 0, 5])).rejects.toEqual(failure('CLOSED', /closed/))
   }
-  await withClient(service, use, { fetch: counting })
+  await withClient(service, use, { fetch: watched })
 })
 
 test.each([

@@ -60,6 +60,25 @@ test('runs take turns, and move what the plan says', async () => {
   expect(layers).toMatchObject(service.plan.layers)
 })
 
+test.each([
+  ['slots', /only layout: 'packed'/],
+  ['dense', /layout must be one of/],
+])('a batch with the layout %s is refused', async (layout, message) => {
+  const { client } = await join()
+  await expect(client.runBatch([[0, 0]], { layout })).rejects.toThrow(
+    failure('INVALID_ARGUMENT', message),
+  )
+})
+
+test.each([
+  [{ activation: 'tanh' }, /activation is unknown/],
+  [{ scale: 0 }, /scales/],
+  [{ shape: [2, ...new Array(16).fill(1)] }, /shape/],
+])('a manifest whose output has %j is refused', (changes, message) => {
+  const bytes = writeManifest(core, { ...terms, output: { ...terms.output, ...changes } })
+  expect(() => readManifest(core, bytes)).toThrow(failure('DAMAGED_DATA', message))
+})
+
 test('an overflow changes nothing that a server or a callback sees', async () => {
   const { client, state } = await join()
   const names = []

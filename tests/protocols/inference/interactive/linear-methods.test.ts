@@ -17,14 +17,11 @@ import {
   pointwiseAxis,
 } from '../../../../ts/runtime/convolution.js'
 import { Scheme } from '../../../../ts/schemes/bfv/scheme.js'
-import { Ring } from '../../../../ts/schemes/rlwe/ring.js'
-import { Secret } from '../../../../ts/schemes/rlwe/secret.js'
-import { SwitchingKeys } from '../../../../ts/schemes/rlwe/switching-keys.js'
 import { FloodedScheme } from '../../../../ts/schemes/two-party/flooded.js'
 import { WordMath } from '../../../../ts/schemes/two-party/words.js'
 import { failure } from '../../../support/errors.js'
 import { Random } from '../../../support/random.js'
-import { connect, convolveByHand, core, linearStep, randomShape } from './support.js'
+import { connect, convolveByHand, core, keysFor, linearStep, randomShape } from './support.js'
 
 const layer = (
   inputChannels,
@@ -135,13 +132,7 @@ describe('one layer, on uniform shares', () => {
       expect(plan.requests).toBeGreaterThanOrEqual(least.requests)
       expect(plan.replies).toBeGreaterThanOrEqual(least.replies)
       const { plainModulus, floodBits } = plan.flooded
-      const ring = new Ring(core, plan.flooded.ring)
-      const secret = Secret.generate(ring)
-      const keys = {
-        ring,
-        publicKey: secret.generatePublicKey(),
-        switching: SwitchingKeys.generate(secret, plan.keyElements),
-      }
+      const { ring, secret, keys } = keysFor(plan)
       const most = Math.floor((2 ** gainBits - 1) / fanInOf(shape))
       const weights = new Int32Array(shape.outputChannels * fanInOf(shape)).map(() =>
         random.flag() ? most : -most,

@@ -4,12 +4,9 @@ import { planLinear } from '../../../../ts/protocols/inference/interactive/linea
 import { ByteReader } from '../../../../ts/runtime/bytes.js'
 import { pointwiseAxis } from '../../../../ts/runtime/convolution.js'
 import { Scheme } from '../../../../ts/schemes/bfv/scheme.js'
-import { Ring } from '../../../../ts/schemes/rlwe/ring.js'
-import { Secret } from '../../../../ts/schemes/rlwe/secret.js'
-import { SwitchingKeys } from '../../../../ts/schemes/rlwe/switching-keys.js'
 import { failure } from '../../../support/errors.js'
 import { Random } from '../../../support/random.js'
-import { connect, core, linearStep, NONE } from './support.js'
+import { connect, keysFor, linearStep, NONE } from './support.js'
 
 const SIZE = 4096
 const shape = {
@@ -83,13 +80,7 @@ test.each(['coefficients', 'ensei', 'gazelle'] as const)(
     }
     const plan = planLinear(method, task)
     const { plainModulus, floodBits, replyBits } = plan.flooded
-    const ring = new Ring(core, plan.flooded.ring)
-    const secret = Secret.generate(ring)
-    const keys = {
-      ring,
-      publicKey: secret.generatePublicKey(),
-      switching: SwitchingKeys.generate(secret, plan.keyElements),
-    }
+    const { ring, secret, keys } = keysFor(plan)
     const zeros = new BigInt64Array(task.shape.columns.inputs)
     const request = plan.encrypt(zeros, secret)
     const replyTo = (weight) =>

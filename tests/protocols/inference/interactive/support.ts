@@ -5,6 +5,9 @@ import { ClientSession, serve } from '../../../../ts/protocols/inference/interac
 import { fanInOf, outputSizeOf } from '../../../../ts/runtime/convolution.js'
 import { localLinks } from '../../../../ts/runtime/link.js'
 import { loadCore } from '../../../../ts/runtime/load-core.js'
+import { Ring } from '../../../../ts/schemes/rlwe/ring.js'
+import { Secret } from '../../../../ts/schemes/rlwe/secret.js'
+import { SwitchingKeys } from '../../../../ts/schemes/rlwe/switching-keys.js'
 import { Line } from '../../../../ts/schemes/two-party/line.js'
 import type { Random } from '../../../support/random.js'
 
@@ -26,6 +29,14 @@ export async function connect(input, given, hooks = {}) {
     return [...output]
   }
   return { schedule, parameters, session, line, run }
+}
+
+/** Both parties' keys for one layer's plan. */
+export function keysFor({ flooded, keyElements }) {
+  const ring = new Ring(core, flooded.ring)
+  const secret = Secret.generate(ring)
+  const switching = SwitchingKeys.generate(secret, keyElements)
+  return { ring, secret, keys: { ring, publicKey: secret.generatePublicKey(), switching } }
 }
 
 export function randomAxis(random: Random, longest: number) {

@@ -1,5 +1,6 @@
 // From a forest's sums to its label and scores, as onnxruntime finds them.
 import type { Decision, Transform } from '../../../formats/onnx/trees/forest.js'
+import { softmax } from '../numbers.js'
 import type { Answer } from '../types.js'
 import { roundTo } from './codes.js'
 import { sumsOf } from './digits.js'
@@ -41,13 +42,6 @@ function decide(decision: Decision, sums: readonly number[]): number {
       ? sums
       : sums.slice(0, half).map((score, at) => (sums[half + at] > 0 ? score : -Infinity))
   return scores.indexOf(Math.max(...scores))
-}
-
-function softmax(scores: number[]): number[] {
-  const largest = Math.max(...scores)
-  const powers = scores.map((score) => Math.exp(score - largest))
-  const total = powers.reduce((sum, power) => sum + power)
-  return powers.map((power) => power / total)
 }
 
 function probit(probability: number): number {

@@ -24,7 +24,6 @@ export class ForestHost implements ServiceHost {
   readonly plan: Plan
   readonly manifest: Uint8Array
   readonly limits: ServiceHost['limits']
-  readonly #core: Core
   readonly #forest: ForestManifest
   readonly #trees: readonly Node[]
   readonly #scheme: SelectorScheme
@@ -37,7 +36,6 @@ export class ForestHost implements ServiceHost {
     this.#trees = body.list(() => readNode(body, forest))
     body.expect(this.#trees.length <= forest.layout.terms, 'it has too many trees')
     body.end()
-    this.#core = core
     this.#forest = forest
     this.#scheme = new SelectorScheme(core, forest.selectors)
     const selections = this.#trees.reduce(
@@ -73,7 +71,7 @@ export class ForestHost implements ServiceHost {
       circuit.load(register, total)
       return circuit.cut(register)
     })
-    return writeReply(this.#core, this.#forest, requestId, [reply])
+    return writeReply(ring.core, this.#forest, requestId, [reply])
   }
 
   /** Of one share's trees. */

@@ -7,7 +7,7 @@ import { clientClosed } from '../../../runtime/transport.js'
 import { Line } from '../../../schemes/two-party/line.js'
 import { emptyTally, type Tally } from '../../evaluation/connection.js'
 import type { ConnectOptions, SetupCost } from '../../evaluation/types.js'
-import { checkBatch, checkRunOptions } from '../numbers.js'
+import { checkBatch, checkRunOptions } from '../call-options.js'
 import type { BatchOptions, Client, Input, Plan, RunOptions } from '../types.js'
 import { overflow } from './clear.js'
 import { decodeResult, encodeValues } from './coding.js'
@@ -94,15 +94,14 @@ class InteractiveClient implements Client {
   }
 
   async runBatch(inputs: readonly Input[], options: BatchOptions = {}) {
-    checkBatch(inputs, options)
-    if (options.layout !== undefined && options.layout !== 'packed') {
+    const checked = checkBatch(inputs, options, (input, name) =>
+      encodeValues(input, this.#manifest, name),
+    )
+    if (options.layout === 'slots') {
       throw invalidArgument(
         "An interactive service has only layout: 'packed'. Leave the option out.",
       )
     }
-    const checked = Array.from(inputs, (input, at) =>
-      encodeValues(input, this.#manifest, `input ${at}`),
-    )
     const cost = emptyTally()
     const results: (number[] | undefined)[] = []
     for (const values of checked) {

@@ -1,17 +1,17 @@
-// What an interactive service tells its clients, and its file. docs/two-party.md has the bytes.
+// What an interactive service tells its clients. docs/two-party.md has the bytes.
 import { type ByteReader, type ByteWriter, textOf, utf8 } from '../../../runtime/bytes.js'
 import type { Axis } from '../../../runtime/convolution.js'
 import type { Core } from '../../../runtime/core.js'
 import { sizeOf } from '../../../runtime/shape.js'
 import { seal, unseal } from '../../../runtime/wire.js'
 import { ID_BYTES } from '../../evaluation/messages.js'
+import { type OutputCoding, readOutput, readShape, writeOutput } from '../manifest.js'
 import type { LayerTraffic, Range } from '../types.js'
 import { MOST_STEPS, type Network, type Step } from './network.js'
 import { type Schedule, scheduleOf } from './schedule.js'
 
 const KINDS = ['linear', 'mix', 'narrow', 'maximum', 'limit', 'square'] as const
 const METHODS = ['coefficients', 'ensei', 'gazelle'] as const
-const ACTIVATIONS = ['none', 'softmax', 'logSoftmax'] as const
 const MOST_NAME_BYTES = 256
 
 export interface Terms {
@@ -24,12 +24,7 @@ export interface Terms {
     readonly ranges?: readonly Range[]
     readonly scale: number
   }
-  /** A result y stands for y / scale. */
-  readonly output: {
-    readonly shape: readonly number[]
-    readonly activation: (typeof ACTIVATIONS)[number]
-    readonly scale: number
-  }
+  readonly output: OutputCoding
   /** These two are only reported. They come from a rehearsal when the service is built. */
   readonly keyBytes: number
   readonly traffic: readonly LayerTraffic[]
@@ -51,10 +46,7 @@ export function writeManifest(
       .f64(input.scale)
       .u8(network.input.bits)
       .f64Array(Float64Array.from(input.ranges?.flat() ?? []))
-    body
-      .i32Array(Int32Array.from(output.shape))
-      .u8(ACTIVATIONS.indexOf(output.activation))
-      .f64(output.scale)
+    writeOutput(body, output)
     body.list(network.steps, (step) => writeStep(body, step)).u32(keyBytes)
     body.list(traffic, (layer) =>
       writeName(body, layer.name).f64(layer.uploadBytes).f64(layer.downloadBytes).u32(layer.rounds),
@@ -66,7 +58,7 @@ export function readManifest(core: Core, bytes: Uint8Array): Manifest {
   const envelope = unseal(core, bytes, 'interactive manifest')
   const body: ByteReader = envelope.body
   const input = {
-    shape: [...body.i32Array()],
+    shape: readShape(body),
     range: [body.f64(), body.f64()] as const,
     scale: body.f64(),
   }
@@ -80,11 +72,7 @@ export function readManifest(core: Core, bytes: Uint8Array): Manifest {
     { length: ends.length / 2 },
     (_, at): Range => [ends[2 * at], ends[2 * at + 1]],
   )
-  const output = {
-    shape: [...body.i32Array()],
-    activation: readChoice(body, ACTIVATIONS),
-    scale: body.f64(),
-  }
+  const output = readOutput(body)
   const network = {
     input: { size: sizeOf(input.shape), bits: inputBits },
     steps: readFew(body, () => readStep(body)),
@@ -107,9 +95,6 @@ export function readManifest(core: Core, bytes: Uint8Array): Manifest {
       // With room for an end of the range that a float32 has rounded outwards.
       input.scale > 0 &&
       Math.round(largest * (1 + 2 ** -23) * input.scale) < 2 ** (inputBits - 1) &&
-      output.scale > 0 &&
-      Number.isFinite(output.scale) &&
-      [...input.shape, ...output.shape].every((length) => length > 0) &&
       traffic.every((layer) =>
         [layer.uploadBytes, layer.downloadBytes].every(
           (bytes) => Number.isSafeInteger(bytes) && bytes >= 0,

@@ -62,9 +62,9 @@ export interface Format {
 }
 
 export const MOST_STEPS = 2000
-export const MOST_TENSOR_VALUES = 2 ** 20
+const MOST_TENSOR_VALUES = 2 ** 20
 /** Over all tensors and tables. */
-export const MOST_VALUES = 2 ** 24
+const MOST_VALUES = 2 ** 24
 /** Shares are modulo twice as much, and a prime may be larger still. */
 export const MOST_BITS = 48
 /** So that a weight fits a signed word. */
@@ -139,7 +139,7 @@ const totalSize = (formats: readonly Format[]): number =>
 const isWithin = (value: number, least: number, most: number): boolean =>
   Number.isInteger(value) && value >= least && value <= most
 
-export function tableWordsOf(step: Step): number {
+function tableWordsOf(step: Step): number {
   if (step.kind === 'mix') return step.mixture.rowStarts.length + 2 * step.mixture.columns.length
   return step.kind === 'maximum' ? step.windows.length : 0
 }
@@ -191,10 +191,11 @@ function mixedFormat(step: StepOf<'mix'>, sources: readonly Format[]): Format {
     step,
   )
   const bitsAt = new Uint8Array(total)
-  sources.reduce(
-    (start, { size, bits }) => bitsAt.fill(bits, start, start + size) && start + size,
-    0,
-  )
+  let start = 0
+  for (const { size, bits } of sources) {
+    bitsAt.fill(bits, start, start + size)
+    start += size
+  }
   // A row lies in [-below, above]. The two differ, so that merely moving values adds no bit.
   let reach = 2
   for (let row = 0; row + 1 < rowStarts.length; row++) {

@@ -1,5 +1,4 @@
 // From a network on whole numbers to a service's file and plan.
-
 import type { Core } from '../../../runtime/core.js'
 import { localLinks } from '../../../runtime/link.js'
 import { loadCore } from '../../../runtime/load-core.js'

@@ -85,7 +85,7 @@ export class ClientSession {
   }
 }
 
-export interface ServerHooks {
+interface ServerHooks {
   onRun?(isRunning: boolean): void
   afterStep?: Side['afterStep']
 }

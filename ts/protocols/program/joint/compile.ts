@@ -1,5 +1,4 @@
 import { writeExecutable } from '../../../compiler/executable.js'
-import { evaluateOperations } from '../../../compiler/trace/operations.js'
 import { checkOptions } from '../../../runtime/arguments.js'
 import { ByteWriter } from '../../../runtime/bytes.js'
 import { loadCore } from '../../../runtime/load-core.js'
@@ -11,13 +10,9 @@ import {
 } from '../../../schemes/threshold/committee.js'
 import { Party } from '../../../schemes/threshold/party.js'
 import { checkGoals } from '../../evaluation/planning.js'
-import { planTrace } from '../compile.js'
-import { flattenInputs } from '../input-types.js'
-import type { Manifest } from '../manifest.js'
-import { shapeOutput } from '../outputs.js'
 import { planOf } from '../plan.js'
+import { planTrace } from '../planning.js'
 import { trace } from '../trace.js'
-import type { Inputs, Output } from '../types.js'
 import { jointKeysOf, targetOf } from './keys.js'
 import type { JointOptions, JointProgram } from './types.js'
 
@@ -33,13 +28,9 @@ export async function compileJointProgram(
   )
   const { parties, threshold } = checkCommittee(options)
   const traced = trace(declared, formula, false)
-  const { planned, outputs } = planTrace(traced, undefined, { ...checkGoals(options), parties })
-  const manifest: Manifest = {
-    ...planned.contract,
-    inputs: traced.inputs,
-    outputs,
-    form: traced.form,
-  }
+  const goals = { ...checkGoals(options), parties }
+  const { planned, manifest, runInClear } = planTrace(traced, undefined, goals)
+  const { outputs } = manifest
   const { executable } = planned.schedule
   const { inputs, degree, modulusBits, securityBits, failureBits, rotationKeys, plainModuli } =
     planOf(manifest)
@@ -59,7 +50,6 @@ export async function compileJointProgram(
     ...inputMap,
     ...outputMap,
   )
-  const results = traced.outputs.map(({ operation }) => operation)
   return {
     plan: {
       parties,
@@ -72,11 +62,7 @@ export async function compileJointProgram(
       failureBits,
       rotationKeys,
     },
-    runInClear: <Form extends Output>(given: Inputs) =>
-      shapeOutput(
-        evaluateOperations(traced.operations, results, flattenInputs(given, traced.inputs)),
-        manifest,
-      ) as Form,
+    runInClear,
     createParty: (index) => new Party(committee, targetOf, { index }),
     loadParty: (saved) => new Party(committee, targetOf, { saved }),
     jointKeys: (transcript) => jointKeysOf(committee, manifest, executable, transcript),

@@ -1,21 +1,14 @@
 // A polynomial product is a convolution already, so this needs no slots and no rotations.
-import {
-  type FloodedPlan,
-  PLAIN_RINGS,
-  planFlooded,
-  REQUEST_NOISE,
-} from '../../../../analysis/flooded-plan.js'
-import { ByteWriter } from '../../../../runtime/bytes.js'
-import type { Pair, Ring } from '../../../../schemes/rlwe/ring.js'
-import { FloodedScheme } from '../../../../schemes/two-party/flooded.js'
-import { joinWords, type Words } from '../../../../schemes/two-party/words.js'
+import { PLAIN_RINGS, planFlooded, REQUEST_NOISE } from '../../../../analysis/flooded-plan.js'
+import { joinWords } from '../../../../schemes/two-party/words.js'
 import { cheapest, workOf } from './cost.js'
-import type { LinearMethod, LinearPlan, LinearTask } from './method.js'
+import type { LinearMethod, LinearTask } from './method.js'
+import { type Arrangement, stepsOf } from './steps.js'
 import { Tiling, tilesOf } from './tiling.js'
 
 export const coefficientMethod: LinearMethod = (task) => {
   const best = cheapest(candidates(task))
-  return best && { ...best, keyElements: [], ...stepsOf(best.tiling, best.flooded) }
+  return best && { ...best, keyElements: [], ...stepsOf(best, arrangementOf(best.tiling)) }
 }
 
 function* candidates({ shape, bits, gainBits }: LinearTask) {
@@ -36,79 +29,37 @@ function* candidates({ shape, bits, gainBits }: LinearTask) {
   }
 }
 
-function stepsOf(
-  tiling: Tiling,
-  flooded: FloodedPlan,
-): Pick<LinearPlan, 'encrypt' | 'respond' | 'decrypt'> {
+/** A request goes by patch and then by input block, and a reply by output block and then by patch. */
+function arrangementOf(tiling: Tiling): Arrangement {
   const { patches, inputBlocks, outputBlocks } = tiling
-  const schemeOn = (ring: Ring) => new FloodedScheme(ring, flooded, 'coefficients')
-  /** By patch, and then by block. */
-  const mapInputs = <Result>(
-    { math }: FloodedScheme,
-    share: Words,
-    use: (values: Words) => Result,
-  ): Result[][] =>
-    Array.from({ length: patches }, (_, patch) =>
-      Array.from({ length: inputBlocks }, (_, block) =>
-        use(math.gather(share, tiling.inputPlaces(patch, block))),
-      ),
-    )
   return {
-    encrypt(share, secret) {
-      const [scheme, request] = [schemeOn(secret.ring), new ByteWriter()]
-      mapInputs(scheme, share, (values) => request.bytes(scheme.encrypt(values, secret)))
-      return request.finish()
+    encoding: 'coefficients',
+    *inputsOf({ math }, share) {
+      for (let patch = 0; patch < patches; patch++)
+        for (let block = 0; block < inputBlocks; block++)
+          yield math.gather(share, tiling.inputPlaces(patch, block))
     },
-    respond(request, share, weights, { ring, publicKey }) {
-      const [scheme, replies] = [schemeOn(ring), new ByteWriter()]
-      const inputs = mapInputs(scheme, share, (own) => scheme.readRequest(request, own))
-      const shares = sumProducts(ring, tiling, inputs, weights, (sum) => {
-        const { reply, own } = scheme.share(sum, publicKey)
-        replies.bytes(reply)
-        return own
-      })
-      return {
-        reply: replies.finish(),
-        share: scheme.math.gather(joinWords(shares), tiling.outputPlaces()),
-      }
-    },
-    decrypt(reply, secret) {
-      const scheme = schemeOn(secret.ring)
-      const parts = Array.from({ length: outputBlocks * patches }, () =>
-        scheme.decrypt(reply, secret),
-      )
-      return scheme.math.gather(joinWords(parts), tiling.outputPlaces())
-    },
-  }
-}
-
-/** Gives `use` each reply's sum in turn. The inputs are copied into the core once. */
-function sumProducts(
-  ring: Ring,
-  tiling: Tiling,
-  inputs: readonly Pair[][],
-  weights: Int32Array,
-  use: (sum: Pair) => Words,
-): Words[] {
-  const { degree, topLevel } = ring
-  const words = 2 * topLevel * degree
-  return ring.core.call((frame) => {
-    const { wasm } = frame
-    const handle = frame.use(ring)
-    const held = inputs.map((blocks) => blocks.map((pair) => frame.copyIn(pair.words, 'secret')))
-    const [sum, product] = [0, 1].map(() => frame.allocate(4 * words, 'secret'))
-    const plaintext = frame.allocate(4 * degree, 'secret')
-    return Array.from({ length: tiling.outputBlocks }, (_, outputBlock) =>
-      held.map((blocks) => {
-        const [first, end] = tiling.blocksFor(outputBlock)
-        frame.words(sum, words).fill(0)
-        for (let block = first; block < end; block++) {
-          tiling.writeWeights(frame.words(plaintext, degree), weights, outputBlock, block)
-          wasm.ciphertext_multiply_plain(product, handle, topLevel, blocks[block], plaintext, 1)
-          wasm.ciphertext_add(sum, handle, topLevel, product, 0)
+    multiply: ({ bfv: { ring } }, { inputs, weights }, use) =>
+      ring.core.call((frame) => {
+        const [{ wasm }, { degree, topLevel }, handle] = [frame, ring, frame.use(ring)]
+        const words = 2 * topLevel * degree
+        const held = Array.from(inputs, (pair) => frame.copyIn(pair.words, 'secret'))
+        const [sum, product] = [0, 1].map(() => frame.allocate(4 * words, 'secret'))
+        const plaintext = frame.allocate(4 * degree, 'secret')
+        for (let outputBlock = 0; outputBlock < outputBlocks; outputBlock++) {
+          const [first, end] = tiling.blocksFor(outputBlock)
+          for (let patch = 0; patch < patches; patch++) {
+            frame.words(sum, words).fill(0)
+            for (let block = first; block < end; block++) {
+              const input = held[patch * inputBlocks + block]
+              tiling.writeWeights(frame.words(plaintext, degree), weights, outputBlock, block)
+              wasm.ciphertext_multiply_plain(product, handle, topLevel, input, plaintext, 1)
+              wasm.ciphertext_add(sum, handle, topLevel, product, 0)
+            }
+            use({ level: topLevel, words: frame.words(sum, words).slice() })
+          }
         }
-        return use({ level: topLevel, words: frame.words(sum, words).slice() })
       }),
-    ).flat()
-  })
+    outputOf: ({ math }, shares) => math.gather(joinWords(shares), tiling.outputPlaces()),
+  }
 }

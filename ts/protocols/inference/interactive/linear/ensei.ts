@@ -1,21 +1,26 @@
 // Convolution in the frequency domain, after chapter 6 of Song Bian's thesis. Each party transforms
 // its own share, so the server only multiplies slots. docs/linear-layers.md lists the departures.
-import { type FloodedPlan, PLAIN_RINGS, REQUEST_NOISE } from '../../../../analysis/flooded-plan.js'
-import { ByteWriter } from '../../../../runtime/bytes.js'
+import { PLAIN_RINGS, REQUEST_NOISE } from '../../../../analysis/flooded-plan.js'
 import { spanOf } from '../../../../runtime/convolution.js'
 import type { Resident } from '../../../../runtime/core.js'
-import type { Pair, Ring } from '../../../../schemes/rlwe/ring.js'
-import { FloodedScheme } from '../../../../schemes/two-party/flooded.js'
+import type { FloodedScheme } from '../../../../schemes/two-party/flooded.js'
 import { joinWords, secretIn, type Words, wordsAt } from '../../../../schemes/two-party/words.js'
 import { cheapest, gridWorkOf, slotWorkOf } from './cost.js'
-import type { LinearMethod, LinearPlan, LinearTask } from './method.js'
+import type { LinearMethod, LinearTask } from './method.js'
 import { ProductSums, planSlots, slotPrimeFor } from './slots.js'
 import { type Block, cutOf, oddFactorOf, Spectra } from './spectra.js'
+import { type Arrangement, stepsOf } from './steps.js'
 import { evenParts } from './tiling.js'
 
 export const enseiMethod: LinearMethod = (task) => {
   const best = cheapest(candidates(task))
-  return best && { ...best, keyElements: [], ...stepsOf(best.spectra, best.flooded) }
+  return (
+    best && {
+      ...best,
+      keyElements: [],
+      ...stepsOf(best, arrangementOf(best.spectra, best.flooded.plainModulus)),
+    }
+  )
 }
 
 function* candidates({ shape, bits }: LinearTask) {
@@ -61,16 +66,12 @@ function* blocksOf({
   }
 }
 
-function stepsOf(
-  spectra: Spectra,
-  flooded: FloodedPlan,
-): Pick<LinearPlan, 'encrypt' | 'respond' | 'decrypt'> {
-  const { down, across, area, sheets, degree, block, inputBlocks, outputBlocks } = spectra
-  const schemeOn = (ring: Ring) => new FloodedScheme(ring, flooded, 'slots')
+/** Requests and replies go by block, and then by sheet. */
+function arrangementOf(spectra: Spectra, prime: number): Arrangement {
+  const { down, across, area, sheets, degree, block, kernels, inputBlocks, outputBlocks } = spectra
   const transform: Resident = {
     bytes: 16 * (down.length + across.length),
-    create: ({ wasm }) =>
-      wasm.grid_transform_create(flooded.plainModulus, down.length, across.length),
+    create: ({ wasm }) => wasm.grid_transform_create(prime, down.length, across.length),
   }
   const transformed = (
     { math }: FloodedScheme,
@@ -87,102 +88,50 @@ function stepsOf(
       else frame.wasm.grids_inverse(copy, count, handle)
       return wordsAt(frame, copy, grids.length)
     })
-  /** By block, and then by sheet. Each output channel of a block has its own copy of the inputs. */
-  const mapInputs = <Result>(
-    scheme: FloodedScheme,
-    share: Words,
-    use: (slots: Words) => Result,
-  ): Result[][] =>
-    Array.from({ length: inputBlocks }, (_, inputBlock) => {
-      const frequencies = transformed(
-        scheme,
-        scheme.math.gather(share, spectra.inputPlaces(inputBlock)),
-        'forward',
-      )
-      const slots = new BigInt64Array(sheets * degree)
-      for (let copy = 0; copy < block.outputs; copy++)
-        slots.set(frequencies, copy * frequencies.length)
-      return Array.from({ length: sheets }, (_, sheet) =>
-        use(slots.subarray(sheet * degree, (sheet + 1) * degree)),
-      )
-    })
-  /** `sheetsOf` gives a party's shares of an output block's slots. */
-  const outputOf = (scheme: FloodedScheme, sheetsOf: (outputBlock: number) => Words[]): Words => {
-    const sums = spectra.channelSums()
-    const grids = Array.from({ length: outputBlocks }, (_, outputBlock) =>
-      transformed(
-        scheme,
-        scheme.math.mix(joinWords(sheetsOf(outputBlock)), sums, flooded.plainModulus),
-        'inverse',
-      ),
-    )
-    return scheme.math.gather(joinWords(grids), spectra.outputPlaces())
-  }
   return {
-    encrypt(share, secret) {
-      const [scheme, request] = [schemeOn(secret.ring), new ByteWriter()]
-      mapInputs(scheme, share, (slots) => request.bytes(scheme.encrypt(slots, secret)))
-      return request.finish()
-    },
-    respond(request, share, weights, { ring, publicKey }) {
-      const [scheme, replies] = [schemeOn(ring), new ByteWriter()]
-      const inputs = mapInputs(scheme, share, (own) => scheme.readRequest(request, own))
-      const split = (sum: Pair): Words => {
-        const { reply, own } = scheme.share(sum, publicKey)
-        replies.bytes(reply)
-        return own
-      }
-      const shares = sumProducts(scheme, spectra, transform, inputs, weights, split)
-      return {
-        reply: replies.finish(),
-        share: outputOf(scheme, (outputBlock) => shares[outputBlock]),
+    encoding: 'slots',
+    *inputsOf(scheme, share) {
+      for (let inputBlock = 0; inputBlock < inputBlocks; inputBlock++) {
+        const grids = scheme.math.gather(share, spectra.inputPlaces(inputBlock))
+        const frequencies = transformed(scheme, grids, 'forward')
+        const slots = new BigInt64Array(sheets * degree)
+        // Each output channel of a block has its own copy of the inputs.
+        for (let copy = 0; copy < block.outputs; copy++)
+          slots.set(frequencies, copy * frequencies.length)
+        for (let sheet = 0; sheet < sheets; sheet++)
+          yield slots.subarray(sheet * degree, (sheet + 1) * degree)
       }
     },
-    decrypt(reply, secret) {
-      const scheme = schemeOn(secret.ring)
-      return outputOf(scheme, () =>
-        Array.from({ length: sheets }, () => scheme.decrypt(reply, secret)),
-      )
+    multiply: ({ bfv }, { inputs, weights }, use) =>
+      bfv.ring.core.call((frame) => {
+        const [{ wasm }, size, kernelRows] = [frame, kernels * area, spanOf(spectra.shape.rows, 1)]
+        const held = Array.from(inputs, (pair) => frame.copyIn(pair.words, 'secret'))
+        const sums = new ProductSums(frame, bfv, sheets)
+        const places = frame.copyIn(spectra.kernelPlaces())
+        const [taps, frequencies, slots] = [size, size, degree].map((count) =>
+          frame.allocate(8 * count, 'secret'),
+        )
+        for (let outputBlock = 0; outputBlock < outputBlocks; outputBlock++) {
+          for (let inputBlock = 0; inputBlock < inputBlocks; inputBlock++) {
+            spectra.writeKernels(frame.doubles(taps, size), weights, outputBlock, inputBlock)
+            wasm.shares_from_doubles(frequencies, size, taps)
+            wasm.grids_forward(frequencies, kernels, frame.use(transform), kernelRows)
+            for (let sheet = 0; sheet < sheets; sheet++) {
+              wasm.shares_gather(slots, degree, frequencies, places + 4 * sheet * degree)
+              wasm.shares_to_limbs(sums.factor, degree, slots)
+              sums.add(sheet, held[inputBlock * sheets + sheet])
+            }
+          }
+          sums.drain(use)
+        }
+      }),
+    outputOf(scheme, shares) {
+      const sums = spectra.channelSums()
+      const grids = Array.from({ length: outputBlocks }, (_, at) => {
+        const slots = joinWords(shares.slice(at * sheets, (at + 1) * sheets))
+        return transformed(scheme, scheme.math.mix(slots, sums, prime), 'inverse')
+      })
+      return scheme.math.gather(joinWords(grids), spectra.outputPlaces())
     },
   }
-}
-
-/** Gives `use` each reply's sum, by output block and then by sheet. */
-function sumProducts(
-  { bfv }: FloodedScheme,
-  spectra: Spectra,
-  transform: Resident,
-  inputs: readonly Pair[][],
-  weights: Int32Array,
-  use: (sum: Pair) => Words,
-): Words[][] {
-  const { degree, kernels } = spectra
-  const size = kernels * spectra.area
-  return bfv.ring.core.call((frame) => {
-    const { wasm } = frame
-    const held = inputs.map((sheets) => sheets.map((pair) => frame.copyIn(pair.words, 'secret')))
-    const sums = new ProductSums(frame, bfv, spectra.sheets)
-    const places = frame.copyIn(spectra.kernelPlaces())
-    const [taps, frequencies, slots] = [size, size, degree].map((count) =>
-      frame.allocate(8 * count, 'secret'),
-    )
-    return Array.from({ length: spectra.outputBlocks }, (_, outputBlock) => {
-      for (const [inputBlock, sheets] of held.entries()) {
-        spectra.writeKernels(frame.doubles(taps, size), weights, outputBlock, inputBlock)
-        wasm.shares_from_doubles(frequencies, size, taps)
-        wasm.grids_forward(
-          frequencies,
-          kernels,
-          frame.use(transform),
-          spanOf(spectra.shape.rows, 1),
-        )
-        for (const [sheet, input] of sheets.entries()) {
-          wasm.shares_gather(slots, degree, frequencies, places + 4 * sheet * degree)
-          wasm.shares_to_limbs(sums.factor, degree, slots)
-          sums.add(sheet, input)
-        }
-      }
-      return sums.drain(use)
-    })
-  })
 }

@@ -1,19 +1,17 @@
 // The hybrid matrix-vector product of Juvekar, Vaikuntanathan and Chandrakasan's Gazelle. Only the
 // input is rotated: the parties add up the last partial sums in their own shares, for free.
-import { type FloodedPlan, REQUEST_NOISE } from '../../../../analysis/flooded-plan.js'
+import { REQUEST_NOISE } from '../../../../analysis/flooded-plan.js'
 import { productOf } from '../../../../analysis/primes.js'
 import { chooseRing, type RingParameters } from '../../../../analysis/ring-parameters.js'
-import { ByteWriter } from '../../../../runtime/bytes.js'
 import { type Axis, type Convolution, inputSizeOf } from '../../../../runtime/convolution.js'
 import type { Resident } from '../../../../runtime/core.js'
-import type { Ring } from '../../../../schemes/rlwe/ring.js'
 import { galoisElement } from '../../../../schemes/rlwe/switching-keys.js'
-import { FloodedScheme } from '../../../../schemes/two-party/flooded.js'
-import { joinWords, type Words } from '../../../../schemes/two-party/words.js'
+import { joinWords } from '../../../../schemes/two-party/words.js'
 import { cheapest, rotationWorkOf, slotWorkOf } from './cost.js'
 import { Diagonals, type Matrix } from './diagonals.js'
-import type { LinearMethod, LinearPlan, LinearTask } from './method.js'
+import type { LinearMethod, LinearTask } from './method.js'
 import { ProductSums, planSlots, slotPrimeFor } from './slots.js'
+import { type Arrangement, stepsOf } from './steps.js'
 
 /** Cheapest first. A key has one part for each group of primes, so groups are as wide as can be. */
 export const ROTATING_RINGS: readonly RingParameters[] = [
@@ -41,7 +39,7 @@ const LARGEST_ERROR = 21
 
 export const gazelleMethod: LinearMethod = (task) => {
   const best = cheapest(candidates(task))
-  return best && { ...best, ...stepsOf(best.diagonals, best.flooded, best.keyElements) }
+  return best && { ...best, ...stepsOf(best, arrangementOf(best.diagonals, best.keyElements)) }
 }
 
 /** A layer is dense if its one window is the whole input. */
@@ -94,64 +92,37 @@ function* candidates({ shape, bits }: LinearTask) {
   }
 }
 
-function stepsOf(
-  diagonals: Diagonals,
-  flooded: FloodedPlan,
-  keyElements: readonly number[],
-): Pick<LinearPlan, 'encrypt' | 'respond' | 'decrypt'> {
+function arrangementOf(diagonals: Diagonals, keyElements: readonly number[]): Arrangement {
   const { requests, replies, degree } = diagonals
-  const schemeOn = (ring: Ring) => new FloodedScheme(ring, flooded, 'slots')
-  const outputOf = ({ math }: FloodedScheme, shares: readonly Words[]): Words =>
-    math.mix(joinWords(shares), diagonals.outputSums(), flooded.plainModulus)
   return {
-    encrypt(share, secret) {
-      const [scheme, request] = [schemeOn(secret.ring), new ByteWriter()]
-      for (let at = 0; at < requests; at++) {
-        request.bytes(scheme.encrypt(scheme.math.gather(share, diagonals.inputPlaces(at)), secret))
-      }
-      return request.finish()
+    encoding: 'slots',
+    *inputsOf({ math }, share) {
+      for (let at = 0; at < requests; at++) yield math.gather(share, diagonals.inputPlaces(at))
     },
-    respond(request, share, weights, { ring, publicKey, switching }) {
-      const [scheme, written] = [schemeOn(ring), new ByteWriter()]
+    multiply({ bfv }, { inputs, weights, switching }, use) {
+      const { ring } = bfv
       // The session has checked that none is missing.
       const keys = keyElements.map((element) => switching.get(element) as Resident)
-      const shares = ring.core.call((frame) => {
-        const sums = new ProductSums(frame, scheme.bfv, replies)
+      ring.core.call((frame) => {
+        const sums = new ProductSums(frame, bfv, replies)
         const held = frame.allocate(8 * ring.topLevel * degree, 'secret')
-        // One request's rotations at a time, since all of them could take gigabytes.
-        for (let at = 0; at < requests; at++) {
-          const input = scheme.readRequest(
-            request,
-            scheme.math.gather(share, diagonals.inputPlaces(at)),
-          )
+        let at = 0
+        // One input's rotations at a time, since all of them could take gigabytes.
+        for (const input of inputs) {
           for (const [turn, { words }] of [input, ...ring.rotate(input, keys)].entries()) {
             frame.words(held, words.length).set(words)
             for (let reply = 0; reply < replies; reply++) {
-              diagonals.writeWeights(
-                frame.words(sums.factor, 2 * degree).fill(0),
-                weights,
-                reply,
-                at,
-                turn,
-              )
+              const slots = frame.words(sums.factor, 2 * degree).fill(0)
+              diagonals.writeWeights(slots, weights, reply, at, turn)
               sums.add(reply, held)
             }
           }
+          at++
         }
-        return sums.drain((sum) => {
-          const { reply, own } = scheme.share(sum, publicKey)
-          written.bytes(reply)
-          return own
-        })
+        sums.drain(use)
       })
-      return { reply: written.finish(), share: outputOf(scheme, shares) }
     },
-    decrypt(reply, secret) {
-      const scheme = schemeOn(secret.ring)
-      return outputOf(
-        scheme,
-        Array.from({ length: replies }, () => scheme.decrypt(reply, secret)),
-      )
-    },
+    outputOf: ({ math, bfv }, shares) =>
+      math.mix(joinWords(shares), diagonals.outputSums(), bfv.plainModulus),
   }
 }

@@ -22,7 +22,7 @@ export function slotPrimeFor(bits: number, degree: number, oddFactor = 1): numbe
   return primes.get(name) as number
 }
 
-export interface SlotSums {
+interface SlotSums {
   readonly replies: number
   /** Products in each reply. */
   readonly terms: number
@@ -91,13 +91,12 @@ export class ProductSums {
   }
 
   /** Gives `use` each sum in turn, and starts them again from zero. */
-  drain<Result>(use: (sum: Pair) => Result): Result[] {
-    return this.#sums.map((sum) => {
+  drain(use: (sum: Pair) => void): void {
+    for (const sum of this.#sums) {
       const words = this.#frame.words(sum, this.#wordCount).slice()
       this.#frame.words(sum, this.#wordCount).fill(0)
-      const result = use({ level: this.#bfv.ring.topLevel, words })
+      use({ level: this.#bfv.ring.topLevel, words })
       words.fill(0)
-      return result
-    })
+    }
   }
 }

@@ -1,4 +1,5 @@
 // How large each tensor of the float network gets. Only the server knows these numbers.
+import { evaluateLayers } from '../../../../compiler/evaluate-layers.js'
 import type { Layer, LayerGraph } from '../../../../compiler/layer-graph.js'
 import { multiplyVector } from '../../../../compiler/sparse-matrix.js'
 import { convolve } from '../../../../runtime/convolution.js'
@@ -78,10 +79,6 @@ function boxAfter(layer: Layer, boxes: readonly Box[]): Box {
     return affineBox({ low: joined('low'), high: joined('high') }, matrix.value, times)
   }
   const { low, high } = boxes[layer.source]
-  const rising = (apply: (x: Float64Array) => Float64Array): Box => ({
-    low: apply(low),
-    high: apply(high),
-  })
   switch (layer.kind) {
     case 'linear':
       return affineBox(
@@ -91,16 +88,10 @@ function boxAfter(layer: Layer, boxes: readonly Box[]): Box {
         layer.biases,
       )
     case 'clip':
-      return rising((x) => x.map((value) => Math.min(Math.max(value, layer.least), layer.most)))
     case 'maximum': {
-      const { windows, length } = layer
-      const greatest = (x: Float64Array, at: number): number =>
-        windows
-          .subarray(at * length, (at + 1) * length)
-          .reduce((most, place) => Math.max(most, x[place]), Number.NEGATIVE_INFINITY)
-      return rising((x) =>
-        new Float64Array(windows.length / length).map((_, at) => greatest(x, at)),
-      )
+      // Their results rise with every input, so the box's corners give its ends.
+      const alone = { inputSize: low.length, layers: [{ ...layer, source: 0 }] }
+      return { low: evaluateLayers(alone, low)[1], high: evaluateLayers(alone, high)[1] }
     }
     case 'square':
       return {

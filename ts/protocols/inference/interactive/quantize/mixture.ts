@@ -13,7 +13,7 @@ interface Source {
   readonly top: number
 }
 
-export interface WholeMixture {
+interface WholeMixture {
   readonly mixture: Mixture
   /** Of the results. An average's divisor goes here, so that the step only sums. */
   readonly unit: number
