@@ -3,11 +3,12 @@ import { createHash } from 'node:crypto'
 import * as hardware from 'cipherloom/hardware'
 import * as paillier from 'cipherloom/paillier'
 
-const HASH_BITS = 61
+// Any prime works. The thesis takes 61, which makes false matches rare and the simulation slow.
+const HASH_BITS = 7
 const mail = ['cheap', 'lunch', 'today']
 const filter = [
-  { word: 'cheap', weight: 9 },
-  { word: 'pills', weight: 15 },
+  { word: 'cheap', weight: 3 },
+  { word: 'pills', weight: 1 },
   { word: 'today', weight: 2 },
 ]
 /** @param {string} word */
@@ -76,25 +77,25 @@ function multiplyOut(lists) {
   return lists.flat()
 }
 
-// The server: into Montgomery form, XNOR and count, embed the weights, and out again.
-const entered = multiply(query.flat().map((x) => [x, 2n ** 4096n % modulus]))
+// The server: XNOR and count, and then embed the weights. Each product divides by R, so one more
+// factor leaves a count in Montgomery form, and a factor of 1 takes the result out of it.
+const entry = 2n ** BigInt(2048 * (HASH_BITS + 1)) % modulus
 const counts = multiplyOut(
-  filter.map(({ word }) => bitsOf(word).map((bit, at) => entered[2 * at + bit])),
+  filter.map(({ word }) => [entry, ...bitsOf(word).map((bit, at) => query[at][bit])]),
 )
-const weighted = multiplyOut(filter.map(({ weight }, at) => new Array(weight).fill(counts[at])))
-const reply = multiply(weighted.map((x) => [x, 1n]))
+const reply = multiplyOut(filter.map(({ weight }, at) => [1n, ...Array(weight).fill(counts[at])]))
 
-// The recipient: a slot that 61 divides is a match, and the quotient is its weight.
+// The recipient: a slot that HASH_BITS divides is a match, and the quotient is its weight.
 const found = reply.map((x) => {
   const plaintext = secretKey.decrypt(publicKey.fromInteger(x))
   const slots = mail.map((_, at) => Number((plaintext >> BigInt(10 * at)) & 1023n))
   return slots.reduce((sum, slot) => sum + (slot % HASH_BITS === 0 ? slot / HASH_BITS : 0), 0)
 })
-console.log(found) // [ 9, 0, 2 ]
+console.log(found) // [ 3, 0, 2 ]
 
 const latency = measured.waiting / measured.rounds + 1
 const interval = (measured.cycles - measured.waiting) / measured.products
-console.log(`${measured.products} products in ${measured.cycles} cycles`) // 328 products in 1024 cycles
+console.log(`${measured.products} products in ${measured.cycles} cycles`) // 27 products in 317 cycles
 console.log(`latency ${latency}, then one product every ${interval}`) // latency 59, then one product every 1
 
 // The thesis counts 734,147 products for 10,000 words, and 287 words a mail in batches of 100.
