@@ -3,7 +3,7 @@
 // Builds that are named as arguments run alone.
 import { spawnSync } from 'node:child_process'
 import { LANGUAGE_FLAGS } from './build-core.mjs'
-import { needProgram, runAsScript } from './lib/commands.mjs'
+import { checkNames, needProgram, runAsScript } from './lib/commands.mjs'
 import { buildProgram } from './lib/native.mjs'
 
 /** @type {Record<string, { compilers: string[], level: string }>} */
@@ -60,7 +60,6 @@ async function check(name) {
 await runAsScript(import.meta.url, async () => {
   const known = Object.keys(BUILDS)
   const names = process.argv.length > 2 ? process.argv.slice(2) : known
-  const unknown = names.find((name) => !known.includes(name))
-  if (unknown) throw new Error(`No build ${unknown}; there are ${known.join(', ')}`)
+  checkNames('build', names, known)
   for (const name of names) await check(name)
 })

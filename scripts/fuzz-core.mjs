@@ -8,7 +8,7 @@ import { closeSync, mkdirSync, openSync, readFileSync, rmSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import { LANGUAGE_FLAGS } from './build-core.mjs'
-import { needProgram, run, runAsScript } from './lib/commands.mjs'
+import { checkNames, needProgram, run, runAsScript } from './lib/commands.mjs'
 import { root } from './lib/files.mjs'
 import { buildProgram } from './lib/native.mjs'
 
@@ -100,8 +100,7 @@ await runAsScript(import.meta.url, async () => {
   const program = await buildProgram('tests/cpp/fuzz/main.cpp', build)
   const listing = execFileSync(program, { env: environmentFor('list') })
   const known = listing.toString().trim().split('\n')
-  const unknown = positionals.find((name) => !known.includes(name))
-  if (unknown) throw new Error(`No loader ${unknown}; there are ${known.join(', ')}`)
+  checkNames('loader', positionals, known)
   if (values.replay) {
     if (positionals.length !== 1) throw new Error('Name the one loader that reads this input')
     return run(program, [resolve(values.replay)], { env: environmentFor(positionals[0]) })

@@ -45,10 +45,13 @@ const TYPES = { '.html': 'text/html', '.js': 'text/javascript', '.wasm': 'applic
 /** @typedef {keyof typeof BROWSERS} BrowserName */
 
 /** @param {BrowserName} name */
+export const browserPath = (name) =>
+  process.env[BROWSERS[name].variable] || findProgram(...BROWSERS[name].programs)
+
+/** @param {BrowserName} name */
 export function findBrowser(name) {
-  const { variable, programs } = BROWSERS[name]
-  const path = process.env[variable] || findProgram(...programs)
-  if (!path) throw new Missing(`Put ${name} on PATH, or its path in ${variable}`)
+  const path = browserPath(name)
+  if (!path) throw new Missing(`Put ${name} on PATH, or its path in ${BROWSERS[name].variable}`)
   return path
 }
 

@@ -8,7 +8,8 @@ import { loadHost } from '../../dist/protocols/hosts.js'
 import { clientOn } from '../../dist/protocols/lookup/connect.js'
 import { localChannel } from '../../dist/runtime/local-channel.js'
 import { rowAt } from './protocols/lookup.mjs'
-import { Missing, median, printTable, short } from './report.mjs'
+import { Missing, printTable, short } from './report.mjs'
+import { mediansInTurn, timed } from './timing.mjs'
 
 /** The first of them is the GPU's trial. */
 const WARM_UP_ROUNDS = 2
@@ -41,12 +42,7 @@ export async function benchmarkGpu({ isQuick = false } = {}) {
  * @param {Timed} onGpu
  */
 async function race(name, rounds, onCpu, onGpu) {
-  const times = []
-  for (let round = 0; round < WARM_UP_ROUNDS + rounds; round++) {
-    times.push([await onCpu(), await onGpu()])
-  }
-  const measured = times.slice(WARM_UP_ROUNDS)
-  const [cpu, gpu] = [0, 1].map((side) => median(measured.map((pair) => pair[side])))
+  const [cpu, gpu] = await mediansInTurn([onCpu, onGpu], rounds, WARM_UP_ROUNDS)
   return {
     Work: name,
     'CPU (ms)': short(cpu),
@@ -70,9 +66,7 @@ async function raceBatches([products, selections], rounds) {
       secretKey.encrypt(1),
       secretKey.encrypt(1),
     ])
-    const started = performance.now()
-    const results = await context.evaluator({ gpu }).multiplyMany(pairs)
-    const ms = performance.now() - started
+    const [results, ms] = await timed(() => context.evaluator({ gpu }).multiplyMany(pairs))
     for (const each of results) assert.equal(secretKey.decrypt(each), 1)
     return ms
   }
@@ -85,9 +79,7 @@ async function raceBatches([products, selections], rounds) {
       secretKey.encryptVector([1]),
       secretKey.encryptVector([0]),
     ])
-    const started = performance.now()
-    const results = await context.evaluator({ gpu }).selectMany(triples)
-    const ms = performance.now() - started
+    const [results, ms] = await timed(() => context.evaluator({ gpu }).selectMany(triples))
     for (const each of results) assert.deepEqual(secretKey.decrypt(each), [1])
     return ms
   }

@@ -7,7 +7,7 @@ import { runAsScript, runTool } from '../lib/commands.mjs'
 import { readIfPresent, root, writeIfChanged } from '../lib/files.mjs'
 import { PAGE, replaceRegion } from './page.mjs'
 import { PARTS } from './parts.mjs'
-import { MISSING_STATUS, median, short, time } from './report.mjs'
+import { MISSING_STATUS, median, short } from './report.mjs'
 import { readSettings, USAGE } from './settings.mjs'
 
 const UNIT_SAMPLES = 8
@@ -15,8 +15,8 @@ const UNIT_SAMPLES = 8
 await runAsScript(import.meta.url, async () => {
   const settings = readSettings(process.argv.slice(2))
   if (settings.wantsHelp) return printHelp()
-  const unit = (await import('./seal.mjs')).unitOperation()
-  const sampleUnit = () => Array.from({ length: settings.count(UNIT_SAMPLES) }, () => time(unit))
+  const seal = await import('./seal.mjs')
+  const sampleUnit = () => seal.sampleUnit(settings.count(UNIT_SAMPLES))
   const [incomplete, failed] = /** @type {string[][]} */ ([[], []])
   for (const name of settings.parts) {
     console.log(`\n## ${name}`)

@@ -4,19 +4,6 @@ export function median(values) {
 }
 
 /**
- * The time of one call, in milliseconds.
- * @param {() => unknown} operation
- */
-export function time(operation) {
-  const started = performance.now()
-  operation()
-  return performance.now() - started
-}
-
-/** How many turns a race of short operations takes. */
-export const ROUNDS = 41
-
-/**
  * Three significant digits.
  * @param {number} value
  */
@@ -48,15 +35,7 @@ export class Missing extends Error {}
 export const MISSING_STATUS = 3
 
 /**
- * Keeps the part's region as it is, while the part goes on with what it has.
- * @param {string} message
- */
-export function reportMissing(message) {
-  console.error(`Missing: ${message}.`)
-  process.exitCode ||= MISSING_STATUS
-}
-
-/**
+ * Where something is missing, the part goes on with what it has, and its region stays as it is.
  * @template T
  * @param {() => Promise<T>} action
  */
@@ -65,7 +44,8 @@ export async function unlessMissing(action) {
     return await action()
   } catch (error) {
     if (!(error instanceof Missing)) throw error
-    reportMissing(error.message)
+    console.error(`Missing: ${error.message}.`)
+    process.exitCode ||= MISSING_STATUS
     return undefined
   }
 }

@@ -1,5 +1,7 @@
 // The benchmarks' command line.
+
 import { parseArgs } from 'node:util'
+import { checkNames } from '../lib/commands.mjs'
 import { PARTS } from './parts.mjs'
 import { CONTESTANTS } from './race/race.mjs'
 
@@ -65,7 +67,6 @@ export function readSettings(args) {
 /** @type {(kind: string, given: string[] | undefined, known: string[]) => string[] | undefined} */
 function chosen(kind, given, known) {
   const names = given?.flatMap((each) => each.split(','))
-  const unknown = names?.find((name) => !known.includes(name))
-  if (unknown !== undefined) throw new Error(`No ${kind} ${unknown}; there are ${known.join(', ')}`)
+  checkNames(kind, names ?? [], known)
   return names
 }

@@ -1,7 +1,5 @@
 // One worker against two. Each server has a process of its own.
-import { spawn } from 'node:child_process'
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { simulateError } from 'cipherloom/analysis'
@@ -9,8 +7,10 @@ import * as bfv from 'cipherloom/bfv'
 import * as inference from 'cipherloom/inference'
 import * as lookup from 'cipherloom/lookup'
 import { root } from '../lib/files.mjs'
-import { replyOf } from './protocols/hosting.mjs'
-import { median, printTable, short, size } from './report.mjs'
+import { logitError, MOST_CKKS_ERROR } from './logits.mjs'
+import { withHost } from './protocols/hosting.mjs'
+import { printTable, short, size } from './report.mjs'
+import { mediansInTurn, serverMsOf, timed } from './timing.mjs'
 
 const WORKERS = [1, 2]
 const ROUNDS = 9
@@ -19,18 +19,9 @@ const BATCH_ROUNDS = 3
 const PACKED_IMAGES = 24
 /** Of a full batch, every image with this stride is checked against the clear run. */
 const CHECKED_STRIDE = 61
-const SERVER = `
-  import { readFileSync } from 'node:fs'
-  import { createServer } from 'cipherloom/server'
-  import { peakMemory } from ${JSON.stringify(new URL('./peak-memory.mjs', import.meta.url))}
-  const [file, workers] = process.argv.slice(1)
-  const server = await createServer({ services: { it: readFileSync(file) }, workers: Number(workers) })
-  process.send(await server.listen(0) + '/it')
-  process.on('message', () => process.send(peakMemory())).once('disconnect', () => server.close())`
 
 /** @typedef {Record<string, string>} Row */
-/** @typedef {{ url: string, workers: number, peakMemory(): Promise<number> }} Host */
-
+/** @typedef {import('./protocols/hosting.mjs').Host} Host */
 /** @typedef {import('./settings.mjs').Settings} Settings */
 
 /** @param {Settings} settings */
@@ -59,15 +50,14 @@ function measureModel(service, settings) {
   )
   /** @type {(output: number[], image: number) => void} */
   const check = (output, image) => {
-    const expected = service.runInClear(images[image])
-    const slack = scheme === 'bfv' ? 0 : 0.05 * Math.max(...expected.map(Math.abs))
-    if (expected.some((value, at) => !(Math.abs(value - output[at]) <= slack)))
+    const error = logitError(service.runInClear(images[image]), output)
+    if (!(error <= (scheme === 'bfv' ? 0 : MOST_CKKS_ERROR)))
       throw new Error(`${name} got image ${image} wrong`)
   }
   return withHosts(service, async (hosts) => {
     const recorders = hosts.map(recordLatestRequest)
-    const clients = await inTurn([...hosts.entries()], ([side, { url, workers }]) =>
-      inference.connect(url, { workers, fetch: recorders[side].fetch }),
+    const clients = await inTurn([...hosts.entries()], ([side, { url }]) =>
+      inference.connect(url, { workers: WORKERS[side], fetch: recorders[side].fetch }),
     )
     const single = await medians(settings.count(ROUNDS), async (side) => {
       const { output, cost } = await clients[side].run(images[0])
@@ -76,9 +66,9 @@ function measureModel(service, settings) {
     })
     /** @type {(side: number, count: number, layout: 'packed' | 'slots') => Promise<number>} */
     const timeBatch = async (side, count, layout) => {
-      const started = performance.now()
-      const { outputs } = await clients[side].runBatch(images.slice(0, count), { layout })
-      const ms = performance.now() - started
+      const [{ outputs }, ms] = await timed(() =>
+        clients[side].runBatch(images.slice(0, count), { layout }),
+      )
       const stride = layout === 'slots' ? CHECKED_STRIDE : 1
       for (let image = 0; image < count; image += stride) check(outputs[image], image)
       return ms
@@ -112,9 +102,9 @@ function recordLatestRequest() {
     async repeat() {
       const response = await fetch(latest[0], { ...latest[1], signal: null })
       await response.arrayBuffer()
-      const [, ms] = /dur=([\d.]+)/.exec(response.headers.get('server-timing') ?? '') ?? []
+      const ms = serverMsOf(response)
       if (!response.ok || !ms) throw new Error(`A repeated request got status ${response.status}`)
-      return Number(ms)
+      return ms
     },
   }
 }
@@ -148,11 +138,7 @@ async function measureLibrary(rounds) {
   const rotations = Array.from({ length: 13 }, (_, bit) => 2 ** bit)
   /** @type {(work: (workers: number) => Promise<unknown>) => Promise<number[]>} */
   const timeAll = (work) =>
-    medians(rounds, async (side) => {
-      const started = performance.now()
-      await work(WORKERS[side])
-      return performance.now() - started
-    })
+    medians(rounds, async (side) => (await timed(() => work(WORKERS[side])))[1])
   /** @param {number} workers */
   const simulate = (workers) =>
     simulateError('LP', undefined, { mode: 'fast', trials: 500_000, seed: 1, workers })
@@ -170,15 +156,9 @@ async function measureLibrary(rounds) {
  * @param {number} rounds
  * @param {(side: number, round: number) => Promise<number>} measure
  */
-async function medians(rounds, measure, warmUp = 3) {
-  const samples = WORKERS.map(() => /** @type {number[]} */ ([]))
-  for (let round = -warmUp; round < rounds; round++) {
-    for (const side of WORKERS.keys()) {
-      const ms = await measure(side, round)
-      if (round >= 0) samples[side].push(ms)
-    }
-  }
-  return samples.map(median)
+function medians(rounds, measure, warmUp = 3) {
+  const runs = WORKERS.map((_, side) => (/** @type {number} */ round) => measure(side, round))
+  return mediansInTurn(runs, rounds, warmUp)
 }
 
 /** @type {(work: string, times: number[], memory?: number[]) => Row} */
@@ -205,30 +185,7 @@ async function inTurn(items, work) {
  * @param {{ toBytes(): Uint8Array }} service
  * @param {(hosts: Host[]) => Promise<Row[]>} use
  */
-async function withHosts(service, use) {
-  const folder = mkdtempSync(join(tmpdir(), 'cipherloom-threads-'))
-  const file = join(folder, 'service.loom')
-  writeFileSync(file, service.toBytes())
-  const servers = WORKERS.map((workers) =>
-    spawn(process.execPath, ['--input-type=module', '--eval', SERVER, file, String(workers)], {
-      cwd: root,
-      stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
-    }),
-  )
-  try {
-    const urls = await Promise.all(servers.map(replyOf))
-    return await use(
-      servers.map((server, side) => ({
-        url: urls[side],
-        workers: WORKERS[side],
-        peakMemory() {
-          server.send('memory')
-          return replyOf(server)
-        },
-      })),
-    )
-  } finally {
-    for (const server of servers) if (server.connected) server.disconnect()
-    rmSync(folder, { recursive: true })
-  }
+function withHosts(service, use) {
+  const [few, many] = WORKERS
+  return withHost(service, (one) => withHost(service, (two) => use([one, two]), many), few)
 }

@@ -113,3 +113,12 @@ export function needProgram(...names) {
   if (!program) throw new Error(`Install ${names[0]} and put it on PATH`)
   return program
 }
+
+/**
+ * Refuses a name from the command line that is none of the known ones.
+ * @type {(kind: string, names: readonly string[], known: readonly string[]) => void}
+ */
+export function checkNames(kind, names, known) {
+  const unknown = names.find((name) => !known.includes(name))
+  if (unknown !== undefined) throw new Error(`No ${kind} ${unknown}; there are ${known.join(', ')}`)
+}

@@ -11,6 +11,7 @@ import * as search from 'cipherloom/search'
 import * as spam from 'cipherloom/spam'
 import * as statistics from 'cipherloom/statistics'
 import { smallRelu } from '../../tests/server/small-model.ts'
+import { logitError } from '../bench/logits.mjs'
 import { root } from '../lib/files.mjs'
 import { readMnist } from '../lib/mnist.mjs'
 
@@ -46,11 +47,20 @@ export async function compileServices() {
 
 /** @type {(output: number[], expected: number[]) => void} */
 export function assertClose(output, expected) {
-  const room = 0.02 * Math.max(...expected.map(Math.abs))
-  assert(
-    expected.every((value, at) => Math.abs(value - output[at]) < room),
-    'Wrong scores',
-  )
+  assert(logitError(expected, output) < 0.02, 'Wrong scores')
+}
+
+/** Its `fetch` counts the uploads of keys. */
+export function countUploads() {
+  const uploads = {
+    count: 0,
+    /** @type {typeof fetch} */
+    fetch: (url, init) => {
+      if (String(url).endsWith('/sessions')) uploads.count++
+      return fetch(url, init)
+    },
+  }
+  return uploads
 }
 
 /**

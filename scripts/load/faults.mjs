@@ -8,13 +8,13 @@ import Sqlite from 'libsql'
 import { Random } from '../../tests/support/random.ts'
 import { printTable } from '../bench/report.mjs'
 import { freePort, startPostgres, startRedis } from '../engines.mjs'
-import { ACTORS, compileServices, perform } from './actors.mjs'
+import { ACTORS, compileServices, countUploads, perform } from './actors.mjs'
 
 const KILLS = 50
 const CLUSTER_FAULTS = 12
 const LARGEST_SMALL_DISK = 2 ** 28
 
-/** @typedef {import('./hosts.mjs').Hosts} Hosts */
+/** @typedef {import('../lib/hosts.mjs').Hosts} Hosts */
 
 /** @type {(title: string, tally: Awaited<ReturnType<typeof perform>>) => void} */
 const report = (title, { answered, checked, errors }) => {
@@ -38,16 +38,11 @@ export async function killServer(hosts) {
   const flags = ['--port', String(await freePort())]
   const start = () => hosts.start('serve', { inbox, notes, square }, { flags })
   let server = await start()
-  let uploads = 0
-  /** @type {typeof fetch} */
-  const counting = (url, init) => {
-    if (String(url).endsWith('/sessions')) uploads++
-    return fetch(url, init)
-  }
+  const uploads = countUploads()
   const stage = {
     url: server.url,
     services,
-    options: { retries: 0, fetch: counting },
+    options: { retries: 0, fetch: uploads.fetch },
     keepsAll: true,
   }
   const actors = await cast(['inbox', 'inbox', 'notes', 'notes', 'study', 'square'], stage)
@@ -59,7 +54,7 @@ export async function killServer(hosts) {
       server = await start()
     }
   }, ['NETWORK_ERROR'])
-  assert.equal(uploads, 1, 'A session was lost')
+  assert.equal(uploads.count, 1, 'A session was lost')
   report(`${KILLS} kills of the server, with no retries.`, tally)
 }
 

@@ -2,9 +2,9 @@
 // It fails on a wrong answer or a lost write. Times are only reported.
 import { cpus } from 'node:os'
 import { parseArgs } from 'node:util'
-import { runAsScript } from '../lib/commands.mjs'
+import { checkNames, runAsScript } from '../lib/commands.mjs'
+import { withHosts } from '../lib/hosts.mjs'
 import { breakCluster, fillDisk, killServer } from './faults.mjs'
-import { withHosts } from './hosts.mjs'
 import { registerMany, sendBadRequests } from './pressure.mjs'
 import { soak } from './soak.mjs'
 import { measureThroughput } from './throughput.mjs'
@@ -16,7 +16,7 @@ await runAsScript(import.meta.url, async () => {
   })
   const minutes = Number(values.minutes)
   if (!(minutes > 0 && minutes <= 1440)) throw new Error('--minutes takes a number up to 1440')
-  /** @type {Record<string, (hosts: import('./hosts.mjs').Hosts) => Promise<void>>} */
+  /** @type {Record<string, (hosts: import('../lib/hosts.mjs').Hosts) => Promise<void>>} */
   const parts = {
     soak: (hosts) => soak(hosts, minutes),
     throughput: measureThroughput,
@@ -27,8 +27,7 @@ await runAsScript(import.meta.url, async () => {
     keys: registerMany,
   }
   const names = positionals.length > 0 ? positionals : Object.keys(parts)
-  const unknown = names.find((name) => !Object.hasOwn(parts, name))
-  if (unknown) throw new Error(`No part ${unknown}; there are ${Object.keys(parts).join(', ')}`)
+  checkNames('part', names, Object.keys(parts))
   console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}.`)
   for (const name of names) await withHosts(parts[name])
 })

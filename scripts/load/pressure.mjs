@@ -6,7 +6,15 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import * as inference from 'cipherloom/inference'
 import { createLargeStudy } from '../../tests/server/large-study.ts'
 import { printTable, short, size } from '../bench/report.mjs'
-import { ACTORS, assertClose, compileModel, compileServices, digits, perform } from './actors.mjs'
+import {
+  ACTORS,
+  assertClose,
+  compileModel,
+  compileServices,
+  countUploads,
+  digits,
+  perform,
+} from './actors.mjs'
 
 const CAP = { memoryBytes: 1e9 }
 const AT_ONCE = 48
@@ -44,7 +52,7 @@ const BAD_REQUESTS = {
     socket.write(head('content-length: 50000\r\n\r\n'), () => trickle(socket)),
 }
 
-/** @param {import('./hosts.mjs').Hosts} hosts */
+/** @param {import('../lib/hosts.mjs').Hosts} hosts */
 export async function sendBadRequests(hosts) {
   const services = await compileServices()
   const server = await hosts.start('serve', services, CAP)
@@ -128,16 +136,11 @@ function statusOf(url, route, send) {
   })
 }
 
-/** @param {import('./hosts.mjs').Hosts} hosts */
+/** @param {import('../lib/hosts.mjs').Hosts} hosts */
 export async function registerMany(hosts) {
   const service = await compileModel('lola-small')
   const server = await hosts.start('serve', { digits: service }, CAP)
-  let uploads = 0
-  /** @type {typeof fetch} */
-  const counting = (url, init) => {
-    if (String(url).endsWith('/sessions')) uploads++
-    return fetch(url, init)
-  }
+  const uploads = countUploads()
   /** @type {Uint8Array[]} */
   const saved = []
   /** @param {(client: inference.Client, n: number) => Promise<void>} use */
@@ -147,7 +150,7 @@ export async function registerMany(hosts) {
       for (let n = next++; n < CLIENTS; n = next++) {
         const client = await inference.connect(`${server.url}/digits`, {
           keys: saved[n],
-          fetch: counting,
+          fetch: uploads.fetch,
           retries: 0,
         })
         saved[n] = client.toBytes()
@@ -163,7 +166,7 @@ export async function registerMany(hosts) {
     const input = digits[n % digits.length]
     assertClose((await client.run(input)).output, service.runInClear(input))
   })
-  assert.equal(uploads, CLIENTS, 'Keys were uploaded twice')
+  assert.equal(uploads.count, CLIENTS, 'Keys were uploaded twice')
   printTable(`${CLIENTS} clients of LoLa-Small register, and come back for one request each.`, [
     {
       'Stored keys': size(CLIENTS * service.plan.keyBytes),

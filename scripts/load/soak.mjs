@@ -2,14 +2,14 @@ import assert from 'node:assert/strict'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { median, printTable, short, size } from '../bench/report.mjs'
 import { ACTORS, compileServices, perform } from './actors.mjs'
-import { watchHealth } from './hosts.mjs'
+import { watchHealth } from './health.mjs'
 
 const CLIENTS = 32
 const PERIODS = 5
 /** From the second period, when the caches are full, to the last. */
 const MOST_GROWTH = 1.1
 
-/** @type {(hosts: import('./hosts.mjs').Hosts, minutes: number) => Promise<void>} */
+/** @type {(hosts: import('../lib/hosts.mjs').Hosts, minutes: number) => Promise<void>} */
 export async function soak(hosts, minutes) {
   const services = await compileServices()
   const { url, memory } = await hosts.start('serve', services)

@@ -6,7 +6,7 @@ import { buffer } from 'node:stream/consumers'
 import * as inference from 'cipherloom/inference'
 import { median, printTable, short, size } from '../bench/report.mjs'
 import { assertClose, compileModel, digits } from './actors.mjs'
-import { watchHealth } from './hosts.mjs'
+import { watchHealth } from './health.mjs'
 
 const AT_ONCE = 8
 const ROUNDS = 3
@@ -14,7 +14,7 @@ const ROUND_MS = 6000
 
 /** @typedef {{ url: string, init: RequestInit }} Recorded */
 
-/** @param {import('./hosts.mjs').Hosts} hosts */
+/** @param {import('../lib/hosts.mjs').Hosts} hosts */
 export async function measureThroughput(hosts) {
   const lola = await compileModel('lola')
   const servers = []

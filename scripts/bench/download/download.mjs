@@ -5,6 +5,7 @@ import { gzipSync } from 'node:zlib'
 import * as inference from 'cipherloom/inference'
 import { createServer } from 'cipherloom/server'
 import { launchBrowser, servePage } from '../browsers.mjs'
+import { logitError, MOST_CKKS_ERROR } from '../logits.mjs'
 import { printTable, size } from '../report.mjs'
 
 /**
@@ -47,12 +48,8 @@ export async function inferenceDownload(page, service, input) {
   try {
     const request = JSON.stringify({ service: `${await server.listen(0)}/model`, input })
     const { files, bytes, text } = await visit(page, site, request)
-    const [output, expected] = [text.split(',').map(Number), service.runInClear(input)]
-    const tolerance = 0.05 * Math.max(...expected.map(Math.abs))
-    assert(
-      expected.every((value, at) => Math.abs(value - output[at]) <= tolerance),
-      `The page gave ${text}`,
-    )
+    const error = logitError(service.runInClear(input), text.split(',').map(Number))
+    assert(error <= MOST_CKKS_ERROR, `The page gave ${text}`)
     return { files, bytes }
   } finally {
     site.close()

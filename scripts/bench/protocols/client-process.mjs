@@ -2,17 +2,16 @@
 import '../one-thread.mjs'
 import * as inference from 'cipherloom/inference'
 import { peakMemory } from '../peak-memory.mjs'
+import { timed } from '../timing.mjs'
 
 process.once(
   'message',
   async (/** @type {{ url: string, inputs: number[][] }} */ { url, inputs }) => {
-    const started = performance.now()
-    const client = await inference.connect(url)
-    const connectMs = performance.now() - started
+    const [client, connectMs] = await timed(() => inference.connect(url))
     const runs = []
     for (const input of inputs) {
-      const before = performance.now()
-      runs.push({ ...(await client.run(input)), ms: performance.now() - before })
+      const [run, ms] = await timed(() => client.run(input))
+      runs.push({ ...run, ms })
     }
     await client.close()
     process.send?.({ connectMs, runs, memory: peakMemory() })

@@ -20,8 +20,9 @@ import { Secret } from '../../../dist/schemes/rlwe/secret.js'
 import { switchingKeyBytes } from '../../../dist/schemes/rlwe/sizes.js'
 import { SwitchingKeys } from '../../../dist/schemes/rlwe/switching-keys.js'
 import { WordMath } from '../../../dist/schemes/two-party/words.js'
-import { median, printTable, short, size, time } from '../report.mjs'
-import { unitOperation } from '../seal.mjs'
+import { printTable, short, size } from '../report.mjs'
+import { timeUnit } from '../seal.mjs'
+import { mediansByField } from '../timing.mjs'
 
 /** @typedef {import('../../../dist/runtime/convolution.js').Convolution} Convolution */
 /** @typedef {import('../../../dist/runtime/core.js').Core} Core */
@@ -91,19 +92,19 @@ function compare(core, count, name, shape, weightBits) {
     const plan = form && planLinear(method, { ...task, shape: form.shape })
     if (!plan) return []
     const { ring, plainModulus } = plan.flooded
-    const rounds = measure(core, count, plan, form.weights, input, expected)
-    /** @param {'unit' | 'client' | 'server' | 'keys'} part */
-    const ms = (part) => median(rounds.map((round) => round[part]))
+    const { unit, client, server, keys, upload, download } = mediansByField(
+      measure(core, count, plan, form.weights, input, expected),
+    )
     return {
       Layer: name,
       Method: method === chosen ? `${method} (chosen)` : method,
       'n, log q, log p': `${ring.degree}, ${modulusBitsOf(ring)}, ${Math.ceil(Math.log2(plainModulus))}`,
-      'Client (R)': short(ms('client') / ms('unit')),
-      'Server (R)': short(ms('server') / ms('unit')),
-      'With keys (ms)': short(ms('client') + ms('server') + ms('keys')),
+      'Client (R)': short(client / unit),
+      'Server (R)': short(server / unit),
+      'With keys (ms)': short(client + server + keys),
       'Estimate (ms)': short(plan.work / 1e6),
-      Upload: size(rounds[0].upload),
-      Download: size(rounds[0].download),
+      Upload: size(upload),
+      Download: size(download),
       'Rotation keys': size(plan.keyElements.length * switchingKeyBytes(ring)),
     }
   })
@@ -124,31 +125,33 @@ function measure(core, count, plan, weights, input, expected) {
     new Ring(core, plan.flooded.ring),
     plan.flooded.plainModulus,
   ]
-  const [unit, secret] = [unitOperation(), Secret.generate(ring)]
+  const secret = Secret.generate(ring)
   const publicKey = secret.generatePublicKey()
   const own = math.uniform(input.length, prime)
   const theirs = math.add(math.of(input), math.affine(own, -1, 0, prime), prime)
   return Array.from({ length: 1 + count }, () => {
-    const [switching, keys] = timed(() => {
+    const [switching, keys] = timedNow(() => {
       const made = SwitchingKeys.generate(secret, plan.keyElements)
       for (const element of plan.keyElements)
         core.call((frame) => frame.use(made.get(element) ?? assert.fail()))
       return made
     })
-    const [request, encrypting] = timed(() => plan.encrypt(theirs, secret))
-    const [{ reply, share }, server] = timed(() =>
+    const [request, encrypting] = timedNow(() => plan.encrypt(theirs, secret))
+    const [{ reply, share }, server] = timedNow(() =>
       plan.respond(new ByteReader(request, 'request'), own, weights, {
         ring,
         publicKey,
         switching,
       }),
     )
-    const [result, decrypting] = timed(() => plan.decrypt(new ByteReader(reply, 'reply'), secret))
+    const [result, decrypting] = timedNow(() =>
+      plan.decrypt(new ByteReader(reply, 'reply'), secret),
+    )
     assert.deepEqual(math.add(share, result, prime), math.affine(math.of(expected), 1, 0, prime))
     switching.evict()
-    unit()
+    timeUnit() // Refills the caches.
     return {
-      unit: time(unit),
+      unit: timeUnit(),
       client: encrypting + decrypting,
       server,
       keys,
@@ -159,7 +162,7 @@ function measure(core, count, plan, weights, input, expected) {
 }
 
 /** @type {<Result>(operation: () => Result) => [Result, number]} */
-const timed = (operation) => {
+const timedNow = (operation) => {
   const started = performance.now()
   return [operation(), performance.now() - started]
 }

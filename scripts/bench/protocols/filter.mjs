@@ -6,7 +6,8 @@ import { WordCounts } from '../../../dist/protocols/spam/filter/word-counts.js'
 import { wordsOf } from '../../../dist/protocols/spam/filter/words.js'
 import { loadEnron } from '../../lib/enron.mjs'
 import { needEnron } from '../data.mjs'
-import { percent, printTable, short, time } from '../report.mjs'
+import { percent, printTable, short } from '../report.mjs'
+import { time } from '../timing.mjs'
 import { plotRecall } from './recall-plot.mjs'
 
 /** @typedef {{ words: string[], label: string }} Mail */

@@ -6,16 +6,16 @@ import { join } from 'node:path'
 /** @typedef {{ url: string, peakMemory(): Promise<number> }} Host */
 
 /**
- * Serves a service from a process of its own, with one worker, while `use` runs.
+ * Serves a service from a process of its own while `use` runs.
  * @template T
  * @param {{ toBytes(): Uint8Array }} service
  * @param {(host: Host) => Promise<T>} use
  */
-export async function withHost(service, use) {
+export async function withHost(service, use, workers = 1) {
   const folder = mkdtempSync(join(tmpdir(), 'cipherloom-bench-'))
   const file = join(folder, 'service.loom')
   writeFileSync(file, service.toBytes())
-  const server = fork(new URL('./server-process.mjs', import.meta.url), [file])
+  const server = fork(new URL('./server-process.mjs', import.meta.url), [file, String(workers)])
   try {
     const peakMemory = () => {
       server.send('memory')

@@ -1,8 +1,10 @@
 // The ReLU networks of the interactive benchmark, each with test inputs and other inputs as samples.
+
 import { existsSync, readFileSync } from 'node:fs'
 import { basename } from 'node:path'
 import { gunzipSync } from 'node:zlib'
 import { testDigits, toInput, trainingDigits } from '../../../tests/support/mnist.ts'
+import { checkNames } from '../../lib/commands.mjs'
 import { readIris, readTestData } from '../data.mjs'
 import { Missing, unlessMissing } from '../report.mjs'
 
@@ -35,8 +37,8 @@ const SOURCES = {
  * @returns {AsyncGenerator<Model>}
  */
 export async function* reluModels(count, names = Object.keys(SOURCES)) {
+  checkNames('model', names, Object.keys(SOURCES))
   for (const name of names) {
-    if (!Object.hasOwn(SOURCES, name)) throw new Error(`The models are ${Object.keys(SOURCES)}`)
     const model = await unlessMissing(async () => ({
       name,
       onnx:

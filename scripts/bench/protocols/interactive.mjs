@@ -4,8 +4,10 @@ import { isDeepStrictEqual } from 'node:util'
 import * as inference from 'cipherloom/inference'
 import { argmax } from '../../../tests/support/mnist.ts'
 import { runFloat } from '../../../tests/support/onnxruntime.ts'
-import { median, percent, printTable, short, size, time } from '../report.mjs'
-import { unitOperation } from '../seal.mjs'
+import { logitError } from '../logits.mjs'
+import { median, percent, printTable, short, size } from '../report.mjs'
+import { sampleUnit } from '../seal.mjs'
+import { timed } from '../timing.mjs'
 import { delayingProxy } from './delaying-proxy.mjs'
 import { replyOf, withHost } from './hosting.mjs'
 import { cifarVariants, reluModels } from './interactive-models.mjs'
@@ -100,15 +102,9 @@ export async function benchmarkWeightBits(settings) {
  * @param {Partial<inference.CompileOptions>} options
  */
 async function compile({ onnx, range, samples, weightBits }, options) {
-  const started = performance.now()
-  const service = await inference.compile(onnx, {
-    range,
-    samples,
-    interactive: true,
-    ...(weightBits && { weightBits }),
-    ...options,
-  })
-  return { service, seconds: (performance.now() - started) / 1000 }
+  const usual = { range, samples, interactive: true, ...(weightBits && { weightBits }) }
+  const [service, ms] = await timed(() => inference.compile(onnx, { ...usual, ...options }))
+  return { service, seconds: ms / 1000 }
 }
 
 /** @type {(model: Model, service: inference.InferenceService) => Promise<number[][]>} */
@@ -126,10 +122,7 @@ function agreementOf({ tests }, service, reference) {
   /** @type {(x: (number | undefined)[], y: number[]) => string} */
   const share = (x, y) => percent(x.filter((each, at) => each === y[at]).length / x.length)
   const [labels, floatClasses] = [tests.map(({ label }) => label), reference.map(argmax)]
-  const errors = reference.flatMap((logits, at) => {
-    const misses = outputs[at]?.map((value, k) => Math.abs(value - logits[k]))
-    return misses ? Math.max(...misses) / Math.max(...logits.map(Math.abs)) : []
-  })
+  const errors = outputs.flatMap((output, at) => (output ? logitError(reference[at], output) : []))
   return {
     Inputs: tests.length,
     Float: share(floatClasses, labels),
@@ -166,9 +159,7 @@ function unlessOverflow(run) {
 
 /** @type {(service: inference.InferenceService, host: import('./hosting.mjs').Host, inputs: number[][], roundTripMs: number) => Promise<Row>} */
 async function costOf(service, host, inputs, roundTripMs) {
-  const unit = unitOperation()
-  const measureUnit = () => Array.from({ length: 10 }, () => time(unit))
-  const before = measureUnit()
+  const before = sampleUnit(10)
   const client = fork(new URL('./client-process.mjs', import.meta.url))
   let proxy
   try {
@@ -178,7 +169,7 @@ async function costOf(service, host, inputs, roundTripMs) {
     /** @type {{ connectMs: number, memory: number, runs: { output: number[], cost: inference.Cost, ms: number }[] }} */
     const { connectMs, memory, runs } = await replyOf(client)
     const serverMemory = await host.peakMemory()
-    const unitMs = median([...before, ...measureUnit()])
+    const unitMs = median([...before, ...sampleUnit(10)])
     const equal = runs.filter(({ output }, at) =>
       isDeepStrictEqual(output, service.runInClear(inputs[at])),
     )

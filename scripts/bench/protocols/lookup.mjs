@@ -1,14 +1,15 @@
 // Builds tables with the command line, serves each from a process of its own, and checks every answer.
-import { fork, spawnSync } from 'node:child_process'
-import { once } from 'node:events'
-import { appendFileSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs'
+
+import { spawnSync } from 'node:child_process'
+import { appendFileSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import * as lookup from 'cipherloom/lookup'
 import { root } from '../../lib/files.mjs'
-import { median, printTable, short, size, time } from '../report.mjs'
-import { unitOperation } from '../seal.mjs'
+import { median, printTable, short, size } from '../report.mjs'
+import { timeUnit } from '../seal.mjs'
+import { withHost } from './hosting.mjs'
 
 const QUERIES = 21
 const ROWS_A_WRITE = 10_000
@@ -52,11 +53,8 @@ async function measure(count, folder) {
     appendFileSync(csv, `${lines.join('\n')}\n`)
   }
   const build = runNode(['dist/cli/main.js', 'build', 'table', csv, '--key', 'phone', '-o', file])
-  const server = fork(new URL('./server-process.mjs', import.meta.url), [file])
-  try {
-    const [url] = await once(server, 'message')
+  return withHost({ toBytes: () => readFileSync(file) }, async ({ url, peakMemory }) => {
     const client = await lookup.connect(url)
-    const unit = unitOperation()
     const [serverMs, clientMs, unitMs] = /** @type {number[][]} */ ([[], [], []])
     for (let query = 0; query < QUERIES; query++) {
       // The last is a miss.
@@ -66,11 +64,9 @@ async function measure(count, folder) {
         throw new Error(`Row ${index} of ${count} came back wrong`)
       serverMs.push(cost.serverMs)
       clientMs.push(cost.encryptMs + cost.decryptMs)
-      unitMs.push(time(unit))
+      unitMs.push(timeUnit())
     }
     await client.close()
-    server.send('memory')
-    const [serverBytes] = await once(server, 'message')
     return {
       Rows: count.toLocaleString('en'),
       'Server (ms)': short(median(serverMs)),
@@ -80,13 +76,11 @@ async function measure(count, folder) {
       Up: size(client.plan.uploadBytes),
       Down: size(client.plan.downloadBytes),
       File: size(statSync(file).size),
-      'Server memory': size(serverBytes),
+      'Server memory': size(await peakMemory()),
       'Build (s)': short(build.seconds),
       'Build memory': size(build.peakBytes),
     }
-  } finally {
-    server.disconnect()
-  }
+  })
 }
 
 function measureRefusal() {

@@ -3,8 +3,9 @@ import { createServer } from 'cipherloom/server'
 import * as spam from 'cipherloom/spam'
 import { loadEnron } from '../../lib/enron.mjs'
 import { needEnron } from '../data.mjs'
-import { median, printTable, short, size, time } from '../report.mjs'
-import { unitOperation } from '../seal.mjs'
+import { median, printTable, short, size } from '../report.mjs'
+import { sampleUnit } from '../seal.mjs'
+import { serverMsOf, timed } from '../timing.mjs'
 
 const MAILS_AT_A_TIME = 100
 const TIMED_MAILS = 500
@@ -44,13 +45,12 @@ async function measure(filter, options, texts) {
   const inbox = await spam.compile(filter, options)
   const server = await createServer({ services: { inbox }, workers: 1 })
   const url = `${await server.listen(0)}/inbox`
-  const unit = unitOperation()
   const [serverMs, unitMs, openMs] = /** @type {number[][]} */ ([[], [], []])
   /** @type {typeof fetch} */
   const timing = async (address, init) => {
     const response = await fetch(address, init)
-    const [, duration] = response.headers.get('server-timing')?.split('dur=') ?? []
-    if (duration) serverMs.push(Number(duration))
+    const ms = serverMsOf(response)
+    if (ms > 0) serverMs.push(ms)
     return response
   }
   let equal = 0
@@ -58,10 +58,9 @@ async function measure(filter, options, texts) {
   for (let start = 0; start < texts.length; start += MAILS_AT_A_TIME) {
     const some = texts.slice(start, start + MAILS_AT_A_TIME)
     for (const text of some) await spam.send(url, recipient.address, text, { fetch: timing })
-    unitMs.push(time(unit), time(unit), time(unit))
-    const started = performance.now()
-    const mails = await recipient.receive()
-    openMs.push((performance.now() - started) / some.length)
+    unitMs.push(...sampleUnit(3))
+    const [mails, ms] = await timed(() => recipient.receive())
+    openMs.push(ms / some.length)
     equal += some.filter(
       (text, at) => mails[at].text === text && mails[at].score === filter.score(text),
     ).length

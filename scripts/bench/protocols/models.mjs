@@ -1,11 +1,14 @@
 // Whole networks over HTTP: accuracy, exactness, time, bytes and the server's memory.
+
 import { readFileSync } from 'node:fs'
 import * as inference from 'cipherloom/inference'
 import { argmax, testDigits, toInput } from '../../../tests/support/mnist.ts'
 import { runFloat } from '../../../tests/support/onnxruntime.ts'
+import { checkNames } from '../../lib/commands.mjs'
 import { readTestData } from '../data.mjs'
-import { median, percent, printTable, short, size, time, unlessMissing } from '../report.mjs'
-import { unitOperation } from '../seal.mjs'
+import { logitError, MOST_CKKS_ERROR } from '../logits.mjs'
+import { median, percent, printTable, short, size, unlessMissing } from '../report.mjs'
+import { sampleUnit, timeUnit } from '../seal.mjs'
 import { withHost } from './hosting.mjs'
 
 /** @typedef {import('../settings.mjs').Settings} Settings */
@@ -28,8 +31,6 @@ const VARIANTS = {
 }
 const ENCRYPTED_TEST_IMAGES = 500
 const TEST_IMAGES = 10_000
-/** Of the largest logit. Past this, an output is wrong and not merely imprecise. */
-export const MOST_CKKS_ERROR = 0.05
 
 /** @param {Settings} settings */
 export async function benchmarkModels(settings) {
@@ -62,8 +63,8 @@ export async function benchmarkAccuracy(settings) {
 
 /** @param {Settings} settings */
 async function* casesOf({ models = Object.keys(MODELS) }) {
+  checkNames('model', models, Object.keys(MODELS))
   for (const Model of models) {
-    if (!Object.hasOwn(MODELS, Model)) throw new Error(`The models are ${Object.keys(MODELS)}`)
     const onnx = await unlessMissing(async () => MODELS[Model]())
     if (!onnx) continue
     for (const [Options, { options, images, only = Model }] of Object.entries(VARIANTS)) {
@@ -74,8 +75,6 @@ async function* casesOf({ models = Object.keys(MODELS) }) {
 
 /** @param {Settings} settings */
 export async function benchmarkBatch(settings) {
-  const unit = unitOperation()
-  const measureUnit = () => Array.from({ length: 20 }, () => time(unit))
   const rows = []
   for (const exact of [false, true]) {
     const { service, inputs } = await prepare(MODELS.LoLa(), { exact }, settings.count(TEST_IMAGES))
@@ -83,9 +82,9 @@ export async function benchmarkBatch(settings) {
     /** @type {Record<string, string>} */
     let row = {}
     const memory = await withClient(service, async (client) => {
-      const before = measureUnit()
+      const before = sampleUnit(20)
       const { outputs, cost } = await client.runBatch(batch)
-      const unitMs = median([...before, ...measureUnit()])
+      const unitMs = median([...before, ...sampleUnit(20)])
       row = {
         Scheme: service.plan.scheme.toUpperCase(),
         Images: String(batch.length),
@@ -104,7 +103,6 @@ export async function benchmarkBatch(settings) {
 
 /** @param {Model} model */
 async function runOneByOne({ service, inputs }) {
-  const unit = unitOperation()
   const [serverMs, clientMs, unitMs, outputs] =
     /** @type {[number[], number[], number[], number[][]]} */ ([[], [], [], []])
   const memory = await withClient(service, async (client) => {
@@ -113,8 +111,8 @@ async function runOneByOne({ service, inputs }) {
       outputs.push(output)
       serverMs.push(cost.serverMs)
       clientMs.push(cost.encryptMs + cost.decryptMs)
-      unit() // The server has just had the caches.
-      unitMs.push(time(unit))
+      timeUnit() // The server has just had the caches.
+      unitMs.push(timeUnit())
     }
   })
   const { keyBytes, uploadBytes, downloadBytes } = service.plan
@@ -165,16 +163,6 @@ function compareWithClear(service, inputs, outputs) {
     throw new Error(`An output is ${percent(worst)} off the clear run`)
   }
   return isExact ? 'equal' : `within ${percent(worst)}`
-}
-
-/**
- * The worst, as a share of the largest logit.
- * @param {readonly number[]} logits
- * @param {readonly number[]} output
- */
-export function logitError(logits, output) {
-  const errors = logits.map((logit, k) => Math.abs(logit - output[k]))
-  return Math.max(...errors) / Math.max(...logits.map(Math.abs))
 }
 
 /**

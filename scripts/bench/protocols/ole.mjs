@@ -3,8 +3,9 @@ import assert from 'node:assert/strict'
 import { randomInt } from 'node:crypto'
 import * as ole from 'cipherloom/ole'
 import { createServer } from 'cipherloom/server'
-import { median, printTable, short, size, time } from '../report.mjs'
-import { unitOperation } from '../seal.mjs'
+import { printTable, short, size } from '../report.mjs'
+import { timeUnit } from '../seal.mjs'
+import { mediansByField } from '../timing.mjs'
 
 const ROUNDS = 41
 const LENGTH = 8192
@@ -53,23 +54,21 @@ async function prepare(kind, options) {
 
 /** @param {number} count */
 async function benchmarkExchanges(count) {
-  const unit = unitOperation()
   const rows = []
   for (const [kind, name, modulus] of CASES) {
     for (const mode of MODES) {
       const { round, bytes, setupBytes } = await prepare(kind, { modulus, mode })
       const rounds = Array.from({ length: WARM_UP_ROUNDS + count }, () => ({
-        unit: time(unit),
+        unit: timeUnit(),
         ...round(),
       })).slice(WARM_UP_ROUNDS)
-      /** @param {keyof (typeof rounds)[number]} step */
-      const ms = (step) => median(rounds.map((each) => each[step]))
+      const ms = mediansByField(rounds)
       rows.push({
         OLE: `${kind}, ${name}`,
         Mode: mode,
-        'Total (ms)': short(ms('total')),
-        'Total (R)': short(ms('total') / ms('unit')),
-        'After preprocessing (R)': short(ms('online') / ms('unit')),
+        'Total (ms)': short(ms.total),
+        'Total (R)': short(ms.total / ms.unit),
+        'After preprocessing (R)': short(ms.online / ms.unit),
         Traffic: size(bytes),
         'Setup, once': size(setupBytes),
       })

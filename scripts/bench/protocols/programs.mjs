@@ -2,8 +2,9 @@
 import * as program from 'cipherloom/program'
 import { Random } from '../../../tests/support/random.ts'
 import { runRandomProgram } from '../../../tests/support/random-programs.ts'
-import { median, percent, printTable, short, size, time } from '../report.mjs'
-import { unitOperation } from '../seal.mjs'
+import { median, percent, printTable, short, size } from '../report.mjs'
+import { sampleUnit } from '../seal.mjs'
+import { timed } from '../timing.mjs'
 
 const RUNS = 7
 const RANDOM_PROGRAMS = 1000
@@ -46,16 +47,14 @@ export async function benchmarkPrograms(settings) {
       { x, y },
     ],
   ]
-  const [unit, runs] = [unitOperation(), settings.count(RUNS)]
+  const runs = settings.count(RUNS)
   const rows = []
   for (const [name, compile, inputs] of cases) {
-    const started = performance.now()
-    const service = await compile()
-    const compileMs = performance.now() - started
+    const [service, compileMs] = await timed(compile)
     const [serverMs, unitMs] = /** @type {number[][]} */ ([[], []])
     for (let run = 0; run < runs; run++) {
       serverMs.push((await service.runLocally(inputs)).cost.serverMs)
-      unitMs.push(median([0, 1, 2].map(() => time(unit))))
+      unitMs.push(median(sampleUnit(3)))
     }
     const { scheme, degree, keyBytes, uploadBytes, downloadBytes } = service.plan
     rows.push({

@@ -5,16 +5,19 @@ import * as lookup from 'cipherloom/lookup'
 import * as ole from 'cipherloom/ole'
 import * as program from 'cipherloom/program'
 import { smallModel } from '../../../tests/server/small-model.ts'
-import { median, printTable, short } from '../report.mjs'
+import { logitError, MOST_CKKS_ERROR } from '../logits.mjs'
+import { printTable, short } from '../report.mjs'
+import { mediansInTurn, timed } from '../timing.mjs'
 import { withHost } from './hosting.mjs'
 import { rowAt } from './lookup.mjs'
-import { logitError, MODELS, MOST_CKKS_ERROR, prepare } from './models.mjs'
+import { MODELS, prepare } from './models.mjs'
 
 /**
  * Sets a workload up at one size, and gives `use` a function that runs it, checks it and times it.
  * @typedef {<T>(size: number, use: (run: () => Promise<number>) => Promise<T>) => Promise<T>} Workload
  */
 
+const WARM_UP_ROUNDS = 1
 /** Each smaller size already fills several ciphertexts, so that no idle slots flatter the ratio. */
 const CASES = [
   { Work: 'LoLa-Small, images one by one', size: 10, rounds: 3, workload: images },
@@ -30,7 +33,9 @@ export async function benchmarkScaling(settings) {
   for (const { Work, size: usual, rounds, workload } of CASES) {
     const size = settings.isQuick ? Math.ceil(usual / 100) : usual
     const [small, large] = await workload(size, (runSmall) =>
-      workload(10 * size, (runLarge) => inTurns([runSmall, runLarge], settings.count(rounds))),
+      workload(10 * size, (runLarge) =>
+        mediansInTurn([runSmall, runLarge], settings.count(rounds), WARM_UP_ROUNDS),
+      ),
     )
     rows.push({
       Work,
@@ -43,23 +48,9 @@ export async function benchmarkScaling(settings) {
   printTable('', rows)
 }
 
-/**
- * Medians. The first round only warms up.
- * @type {(runs: (() => Promise<number>)[], rounds: number) => Promise<number[]>}
- */
-async function inTurns(runs, rounds) {
-  const samples = runs.map(() => /** @type {number[]} */ ([]))
-  for (let round = 0; round <= rounds; round++) {
-    for (const [at, run] of runs.entries()) samples[at].push(await run())
-  }
-  return samples.map((each) => median(each.slice(1)))
-}
-
 /** @type {<T>(action: () => T | Promise<T>, check: (result: T) => void) => Promise<number>} */
 async function timeAndCheck(action, check) {
-  const started = performance.now()
-  const result = await action()
-  const ms = performance.now() - started
+  const [result, ms] = await timed(action)
   check(result)
   return ms
 }

@@ -1,8 +1,9 @@
 // Searches generated documents through a server, and compares each result with a clear search.
 import * as search from 'cipherloom/search'
 import { createServer } from 'cipherloom/server'
-import { median, printTable, short, size, time } from '../report.mjs'
-import { unitOperation } from '../seal.mjs'
+import { median, printTable, short, size } from '../report.mjs'
+import { sampleUnit } from '../seal.mjs'
+import { timed } from '../timing.mjs'
 
 /** @type {readonly { method: 'bfv' | 'gsw', count: number, words: number, rounds: number }[]} */
 const CASES = [
@@ -33,7 +34,6 @@ async function measure({ method, count, words, rounds }) {
   const ids = /** @type {string[]} */ ([])
   for (const document of documents) ids.push(await collection.add(document.join(' ')))
   const { partBytes, limits } = notes.plan
-  const unit = unitOperation()
   const rows = []
   for (const encrypted of [true, false]) {
     const [serverMs, wholeMs, unitMs] = /** @type {number[][]} */ ([[], [], []])
@@ -41,10 +41,11 @@ async function measure({ method, count, words, rounds }) {
     for (let round = 0; round < rounds; round++) {
       // The last round's word is in no document.
       const keyword = `w${Math.floor((((count + 1) * words) / 2) * ((round + 1) / rounds))}`
-      unitMs.push(time(unit), time(unit), time(unit))
-      const started = performance.now()
-      const { ids: found, cost } = await collection.search(keyword, { encrypted })
-      wholeMs.push(performance.now() - started)
+      unitMs.push(...sampleUnit(3))
+      const [{ ids: found, cost }, ms] = await timed(() =>
+        collection.search(keyword, { encrypted }),
+      )
+      wholeMs.push(ms)
       serverMs.push(cost.serverMs)
       traffic = cost
       if (String(found) !== String(ids.filter((_, at) => documents[at].includes(keyword))))

@@ -4,8 +4,9 @@ import * as spam from 'cipherloom/spam'
 import { wordsOf } from '../../../dist/protocols/spam/filter/words.js'
 import { loadEnron } from '../../lib/enron.mjs'
 import { needEnron } from '../data.mjs'
-import { median, percent, printTable, short, size, time } from '../report.mjs'
-import { unitOperation } from '../seal.mjs'
+import { median, percent, printTable, short, size } from '../report.mjs'
+import { sampleUnit } from '../seal.mjs'
+import { serverMsOf, timed } from '../timing.mjs'
 
 const SETTINGS = [
   { words: 64, hashBits: 32, encryptFilter: false, isTimed: true },
@@ -52,9 +53,11 @@ export async function benchmarkShieldLimits() {
  * @type {(settings: Settings, mostWords: number) => Promise<void>}
  */
 async function timeMails({ isQuick }, mostWords) {
-  const timed = SETTINGS.filter(({ isTimed }) => isTimed)
+  const chosen = SETTINGS.filter(({ isTimed }) => isTimed)
   const rows = []
-  for await (const { name, filter, inbox, fitting } of compileEach(isQuick ? [timed[0]] : timed)) {
+  for await (const { name, filter, inbox, fitting } of compileEach(
+    isQuick ? [chosen[0]] : chosen,
+  )) {
     const [mail] = fitting
       .filter(({ words }) => words.length <= mostWords)
       .toSorted((x, y) => y.words.length - x.words.length)
@@ -93,20 +96,17 @@ async function measure(inbox, filter, text) {
   /** @type {typeof fetch} */
   const timing = async (address, init) => {
     const response = await fetch(address, init)
-    serverMs += Number(response.headers.get('server-timing')?.split('dur=')[1] ?? 0)
+    serverMs += serverMsOf(response)
     return response
   }
   const recipient = await spam.createRecipient(url, inbox.plan.encryptFilter ? { filter } : {})
   const { wordBytes } = await spam.send(url, recipient.address, text, { fetch: timing })
-  const started = performance.now()
-  const [{ score }] = await recipient.receive()
-  const openMs = performance.now() - started
+  const [[{ score }], openMs] = await timed(() => recipient.receive())
   await server.close()
   if (score !== filter.score(text)) throw new Error('A score differs from the clear one')
-  const unit = unitOperation()
   return {
     'Server (s)': short(serverMs / 1000),
-    'Server (R)': short(serverMs / median(Array.from({ length: 9 }, () => time(unit)))),
+    'Server (R)': short(serverMs / median(sampleUnit(9))),
     'Recipient (ms)': short(openMs),
     Up: size(wordBytes),
     Down: size(inbox.plan.downloadBytes),

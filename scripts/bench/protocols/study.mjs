@@ -1,44 +1,24 @@
 // One party's cost in a large study. The server is a process of its own, and the parties take turns.
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
-import { mkdtempSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import * as statistics from 'cipherloom/statistics'
-import { root } from '../../lib/files.mjs'
-import { median, printTable, short, size, time } from '../report.mjs'
-import { unitOperation } from '../seal.mjs'
+import { withHosts } from '../../lib/hosts.mjs'
+import { median, printTable, short, size } from '../report.mjs'
+import { timeUnit } from '../seal.mjs'
+import { timed } from '../timing.mjs'
 
 const PARTIES = 50
 const GROUPS = 5000
 
 /** @param {import('../settings.mjs').Settings} settings */
-export async function benchmarkStudy(settings) {
-  const data = mkdtempSync(join(tmpdir(), 'cipherloom-bench-'))
-  const command = [
-    join(root, 'dist/cli/main.js'),
-    'serve',
-    '--port',
-    '0',
-    '--data',
-    data,
-    '--quiet',
-    '--json',
-  ]
-  const server = spawn(process.execPath, command, { stdio: ['ignore', 'pipe', 'inherit'] })
-  try {
-    const { url } = JSON.parse(String((await once(server.stdout, 'data'))[0]))
+export function benchmarkStudy(settings) {
+  return withHosts(async (hosts) => {
+    const { url } = await hosts.start('serve', {}, { flags: ['--data', 'data'] })
     const count = settings.isQuick ? 3 : PARTIES
     const rows = []
     for (const threshold of [count, Math.ceil((2 * count) / 3)]) {
       rows.push(await measure(url, count, threshold))
     }
     printTable('', rows)
-  } finally {
-    server.kill()
-    await once(server, 'exit')
-    rmSync(data, { recursive: true })
-  }
+  })
 }
 
 /**
@@ -56,13 +36,12 @@ async function measure(url, count, threshold) {
     groups: ['group'],
   })
   const sheet = categories.map((group, at) => ({ group, loss: `${at}.01` }))
-  const [unit, unitMs] = [unitOperation(), /** @type {number[]} */ ([])]
+  const unitMs = []
   const [ms, bytes] = [invitations.map(() => 0), invitations.map(() => 0)]
   /** @type {<T>(party: number, step: () => Promise<T>) => Promise<T>} */
-  const timed = async (party, step) => {
-    const started = performance.now()
-    const result = await step()
-    ms[party] += performance.now() - started
+  const charge = async (party, step) => {
+    const [result, spent] = await timed(step)
+    ms[party] += spent
     return result
   }
 
@@ -80,14 +59,14 @@ async function measure(url, count, threshold) {
       fetch: counting,
       patienceMs: 1e9,
     }
-    const party = await timed(index, () => statistics.join(invitation, options))
-    await timed(index, () => party.submit(sheet))
+    const party = await charge(index, () => statistics.join(invitation, options))
+    await charge(index, () => party.submit(sheet))
     parties.push(party)
   }
   for (const waiting = new Set(parties); waiting.size > 0; ) {
     for (const party of waiting) {
-      const { results } = await timed(party.index, () => party.advance())
-      if (party.index % 5 === 0) unitMs.push(time(unit))
+      const { results } = await charge(party.index, () => party.advance())
+      if (party.index % 5 === 0) unitMs.push(timeUnit())
       if (!results) continue
       if (results.groups?.[0].groups[7].totals.loss !== ((701 * count) / 100).toFixed(2))
         throw new Error('A total is wrong')

@@ -2,11 +2,12 @@
 import assert from 'node:assert/strict'
 import * as inference from 'cipherloom/inference'
 import { runFloat } from '../../../tests/support/onnxruntime.ts'
+import { logitError } from '../logits.mjs'
 import { inPython } from '../race/contestants.mjs'
-import { median, percent, printTable, short, size, time } from '../report.mjs'
-import { unitOperation } from '../seal.mjs'
+import { median, percent, printTable, short, size } from '../report.mjs'
+import { sampleUnit } from '../seal.mjs'
 import { withHost } from './hosting.mjs'
-import { logitError, MODELS, prepare } from './models.mjs'
+import { MODELS, prepare } from './models.mjs'
 
 const IMAGES = 7
 /** Ours runs an image this often in its turn, and the last counts: the rest refill the caches. */
@@ -25,7 +26,7 @@ export async function benchmarkTenseal(settings) {
   )
   const reference = await runFloat(onnx, service.plan.input.shape, inputs)
   const [ours, theirs] = /** @type {Run[][]} */ ([[], []])
-  const [unit, unitMs] = [unitOperation(), /** @type {number[]} */ ([])]
+  const unitMs = /** @type {number[]} */ ([])
   const peer = await inPython('tenseal_mnist')
   const theirKeyBytes = await withHost(service, async ({ url }) => {
     await peer.call('setUp', 'network', { onnx: [...onnx] })
@@ -33,7 +34,7 @@ export async function benchmarkTenseal(settings) {
     for (const input of inputs) {
       for (let run = 1; run < OUR_RUNS; run++) await client.run(input)
       ours.push(await client.run(input))
-      unitMs.push(time(unit), time(unit), time(unit))
+      unitMs.push(...sampleUnit(3))
       theirs.push(await peer.call('result', 'run', [...input]))
     }
     await client.close()

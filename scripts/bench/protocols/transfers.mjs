@@ -11,7 +11,8 @@ import {
 import { Line } from '../../../dist/schemes/two-party/line.js'
 import { Transfers } from '../../../dist/schemes/two-party/transfers.js'
 import { loadKernels } from '../kernel-module.mjs'
-import { median, printTable, short, time } from '../report.mjs'
+import { printTable, short } from '../report.mjs'
+import { mediansInTurn, time, timed } from '../timing.mjs'
 
 const COUNT = 2 ** 20
 const ROUNDS = 9
@@ -25,21 +26,19 @@ const HASHES = {
 export async function benchmarkTransfers(settings) {
   const [wasm, count] = [await loadKernels(), settings.count(ROUNDS)]
   const sides = await connect()
-  /** @type {number[][]} */
-  const rounds = []
-  for (let round = 0; round < count; round++) {
-    const hashes = Object.values(HASHES).map((name) =>
-      time(() => wasm[`bench_pads_${name}`](COUNT)),
-    )
-    const started = performance.now()
-    await Promise.all(sides.map((side) => side.randomBits(COUNT / 32)))
-    rounds.push([...hashes, performance.now() - started])
-  }
+  const transfer = () => Promise.all(sides.map((side) => side.randomBits(COUNT / 32)))
+  const times = await mediansInTurn(
+    [
+      ...Object.values(HASHES).map((name) => () => time(() => wasm[`bench_pads_${name}`](COUNT))),
+      async () => (await timed(transfer))[1],
+    ],
+    count,
+  )
   printTable(
     `Medians of ${count} rounds.`,
     [...Object.keys(HASHES), 'A whole transfer, both sides'].map((Work, at) => ({
       Work,
-      'Each (ns)': short((median(rounds.map((times) => times[at])) * 1e6) / COUNT),
+      'Each (ns)': short((times[at] * 1e6) / COUNT),
     })),
   )
 }

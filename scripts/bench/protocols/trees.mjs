@@ -5,8 +5,9 @@ import { createServer } from 'cipherloom/server'
 import { branch, leaf, writeForest } from '../../../tests/support/forests.ts'
 import { runFloat } from '../../../tests/support/onnxruntime.ts'
 import { readIris, readTestData } from '../data.mjs'
-import { median, printTable, short, size, time, unlessMissing } from '../report.mjs'
-import { unitOperation } from '../seal.mjs'
+import { printTable, short, size, unlessMissing } from '../report.mjs'
+import { timeUnit } from '../seal.mjs'
+import { mediansByField, timed } from '../timing.mjs'
 
 const TIMED_FLOWERS = 6
 const FLOWERS = 150
@@ -48,26 +49,19 @@ async function irisForest(count) {
 
 /** @param {string} name @param {Case} given */
 async function measure(name, { onnx, range, rows, expected }) {
-  const unit = unitOperation()
   const service = await inference.compile(onnx, { range })
   const server = await createServer({ services: { trees: service }, workers: 1 })
   try {
     const client = await inference.connect(`${await server.listen(0)}/trees`)
-    /** @type {Record<'unitMs' | 'totalMs' | 'serverMs', number>[]} */
     const runs = []
     for (const [at, row] of rows.entries()) {
-      const unitMs = time(unit)
-      const started = performance.now()
-      const { output, cost } = await client.run(row)
-      runs.push({ unitMs, totalMs: performance.now() - started, serverMs: cost.serverMs })
+      const unitMs = timeUnit()
+      const [{ output, cost }, totalMs] = await timed(() => client.run(row))
+      runs.push({ unitMs, totalMs, serverMs: cost.serverMs })
       assert.deepEqual(output, expected[at], `${name}, row ${at}`)
     }
     await client.close()
-    const [unitMs, totalMs, serverMs] = /** @type {const} */ ([
-      'unitMs',
-      'totalMs',
-      'serverMs',
-    ]).map((field) => median(runs.map((run) => run[field])))
+    const { unitMs, totalMs, serverMs } = mediansByField(runs)
     const { keyBytes, uploadBytes, downloadBytes, input } = service.plan
     return {
       Model: name,

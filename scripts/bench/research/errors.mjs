@@ -1,6 +1,6 @@
 import { analyzeError, simulateError } from 'cipherloom/analysis'
-import { median, printTable, time } from '../report.mjs'
-import { unitOperation } from '../seal.mjs'
+import { median, printTable } from '../report.mjs'
+import { timeUnit } from '../seal.mjs'
 
 const TRIALS = 1e7
 const ENCODINGS = /** @type {const} */ ([
@@ -27,7 +27,6 @@ export const benchmarkDecryptions = ({ isQuick }) => simulate('real', isQuick ? 
 
 /** @type {(mode: 'fast' | 'real', trials: number) => Promise<void>} */
 async function simulate(mode, trials) {
-  const unit = unitOperation()
   const rows = []
   for (const [seed, [Encoding, approximation]] of ENCODINGS.entries()) {
     const exact = analyzeError('LP', approximation)
@@ -35,7 +34,7 @@ async function simulate(mode, trials) {
     const unitMs = []
     let batches = 0
     const onProgress = () => {
-      if (batches++ % 20 === 0) unitMs.push(time(unit))
+      if (batches++ % 20 === 0) unitMs.push(timeUnit())
     }
     const started = performance.now()
     const run = await simulateError('LP', approximation, { trials, mode, seed, onProgress })

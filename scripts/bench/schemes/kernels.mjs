@@ -1,6 +1,7 @@
 // Each hot kernel's time, against the time that its multiplications alone would take.
 import { loadKernels } from '../kernel-module.mjs'
-import { printTable, short, time } from '../report.mjs'
+import { printTable, short } from '../report.mjs'
+import { time } from '../timing.mjs'
 
 const DEGREE = 8192
 const ROUNDS = 201

@@ -21,7 +21,7 @@ export const allowedWaste = (depth) => 4 + 2 * depth
  */
 
 /** Chains have no end of their own: they run until the evaluator refuses a product. */
-export const CIRCUITS = /** @satisfies {Record<string, Circuit>} */ ({
+const CIRCUITS = /** @satisfies {Record<string, Circuit>} */ ({
   'secret-key encryption': ({ encrypt }) => [encrypt('secretKey')],
   'public-key encryption': ({ encrypt }) => [encrypt()],
   *squarings({ evaluator, encrypt }) {

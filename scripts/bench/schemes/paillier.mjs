@@ -5,7 +5,8 @@ import { paillierMethod } from '../../../dist/protocols/spam/methods/paillier.js
 import { hashWord } from '../../../dist/protocols/spam/methods/paillier-coding.js'
 import { loadCore } from '../../../dist/runtime/load-core.js'
 import { Race } from '../race/race.mjs'
-import { median, printTable, time } from '../report.mjs'
+import { printTable } from '../report.mjs'
+import { mediansInTurn, time } from '../timing.mjs'
 
 const BITS = 3072
 const ROUNDS = 9
@@ -65,13 +66,6 @@ const inNodeOnly = (Operation, ours, theirs) => ({
   times: new Map(Object.entries({ node: ours, 'paillier-bigint': theirs })),
 })
 
-/** @type {(name: string, rounds: number, ours: () => unknown, theirs: () => unknown) => Result} */
-function inTurn(name, rounds, ours, theirs) {
-  const samples = Array.from({ length: rounds }, () => [time(ours), time(theirs)])
-  const [mine, peers] = [0, 1].map((side) => median(samples.map((pair) => pair[side])))
-  return inNodeOnly(name, mine, peers)
-}
-
 /** @param {number} rounds */
 async function raceKeys(rounds) {
   let [ours, theirs] = [0, 0]
@@ -116,19 +110,16 @@ async function raceFilters(secretKey, theirs, rounds) {
   )
   /** @type {{ ours: Uint8Array, theirs: bigint[] }} */
   const replies = { ours: new Uint8Array(), theirs: [] }
-  const result = inTurn(
-    `SNBF, one batch against ${FILTER_WORDS} words`,
-    rounds,
-    () => {
-      replies.ours = score(key, query)
-    },
-    () => {
-      replies.theirs = entries.map((entry) => printedFilter(theirs.publicKey, pairs, entry))
-    },
-  )
+  const scoreOurs = () => {
+    replies.ours = score(key, query)
+  }
+  const scoreTheirs = () => {
+    replies.theirs = entries.map((entry) => printedFilter(theirs.publicKey, pairs, entry))
+  }
+  const times = await mediansInTurn([() => time(scoreOurs), () => time(scoreTheirs)], rounds)
   const [ours] = method.decrypt(secretKey.toBytes(), replies.ours, mail)
   deepStrictEqual([ours, theirs.decrypt(replies.theirs[6])], [7, 7n * 61n])
-  return result
+  return inNodeOnly(`SNBF, one batch against ${FILTER_WORDS} words`, times[0], times[1])
 }
 
 /**

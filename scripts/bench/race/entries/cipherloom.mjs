@@ -1,4 +1,5 @@
 // Cipherloom in the races, through its public API. Each scheme loads only when it is asked for.
+import { kemEntry } from './kem-entry.mjs'
 
 /** @typedef {import('../stopwatch.mjs').Entry} Entry */
 
@@ -51,23 +52,7 @@ export async function ckks({ depth, precisionBits, maxResult, values }) {
 /** @type {(setting: import('../../schemes/kem.mjs').Setting) => Promise<Entry>} */
 export async function kem(setting) {
   const scheme = await (await import('cipherloom/kem')).load(setting.name)
-  const [publicKey, secretKey, cipherText] = [
-    setting.publicKey,
-    setting.secretKey,
-    setting.cipherText,
-  ].map((bytes) => Uint8Array.from(bytes))
-  return {
-    operations: {
-      generateKeys: () => scheme.keygen(),
-      encapsulate: () => scheme.encapsulate(publicKey),
-      decapsulate: () => scheme.decapsulate(cipherText, secretKey),
-    },
-    inspect(name, outcome) {
-      if (name === 'decapsulate') return [[...outcome]]
-      if (name === 'encapsulate') return [[...outcome.cipherText], [...outcome.sharedSecret]]
-      return [[...outcome.publicKey], [...outcome.secretKey]]
-    },
-  }
+  return kemEntry(setting, scheme, () => scheme.keygen())
 }
 
 /** @type {(setting: import('../../schemes/paillier.mjs').Setting) => Promise<Entry>} */

@@ -1,5 +1,7 @@
 // liboqs-js in the races.
+
 import { createFrodoKEM640AES, createFrodoKEM640SHAKE } from '@oqs/liboqs-js'
+import { kemEntry } from './kem-entry.mjs'
 
 const SETS = {
   'FrodoKEM-640-SHAKE': createFrodoKEM640SHAKE,
@@ -9,21 +11,5 @@ const SETS = {
 /** @type {(setting: import('../../schemes/kem.mjs').Setting) => Promise<import('../stopwatch.mjs').Entry>} */
 export async function kem(setting) {
   const scheme = await SETS[setting.name]()
-  const [publicKey, secretKey, cipherText] = [
-    setting.publicKey,
-    setting.secretKey,
-    setting.cipherText,
-  ].map((bytes) => Uint8Array.from(bytes))
-  return {
-    operations: {
-      generateKeys: () => scheme.generateKeyPair(),
-      encapsulate: () => scheme.encapsulate(publicKey),
-      decapsulate: () => scheme.decapsulate(cipherText, secretKey),
-    },
-    inspect(name, outcome) {
-      if (name === 'decapsulate') return [[...outcome]]
-      if (name === 'encapsulate') return [[...outcome.ciphertext], [...outcome.sharedSecret]]
-      return [[...outcome.publicKey], [...outcome.secretKey]]
-    },
-  }
+  return kemEntry(setting, scheme, () => scheme.generateKeyPair())
 }
