@@ -46,7 +46,10 @@ function partsOf(page: Page): Record<string, string> {
   }
 }
 
-function headOf({ title, summary, server }: Page): string {
+function headOf({ folder, title, summary, server }: Page): string {
+  // Vite links styles that pages share after a page's own, where they would override it. With an
+  // address for each page, they keep their place.
+  const styles = STYLES.map((name) => `/shared/${name}.css?page=${folder.slice(0, -1)}`)
   const policy = POLICY + (server === 'anywhere' ? ANY_SERVER : '')
   return `<meta charset="utf-8">
     <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -56,7 +59,7 @@ function headOf({ title, summary, server }: Page): string {
     <meta http-equiv="Content-Security-Policy" content="${policy}">
     <title>${title} · Cipherloom</title>
     <link rel="icon" href="/icon.svg">
-    ${STYLES.map((name) => `<link rel="stylesheet" href="/shared/${name}.css">`).join('')}`
+    ${styles.map((href) => `<link rel="stylesheet" href="${href}">`).join('')}`
 }
 
 function headerOf(current: Page): string {
