@@ -10,11 +10,12 @@ interface Host {
   readonly url: string
 }
 
+const FOLDER = 'build/web'
 const PREFIX = '/some/path'
 /** The first start compiles the services and builds the pages. */
 const ONCE = { scope: 'worker', timeout: 600_000 } as const
 
-export const withHosts = test.extend<object, { demo: Host; files: Host }>({
+export const withHosts = test.extend<object, { demo: Host; files: Host & { folder: string } }>({
   /** What `npm start` runs. */
   demo: [
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from it
@@ -31,9 +32,12 @@ export const withHosts = test.extend<object, { demo: Host; files: Host }>({
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from it
     async ({}, use) => {
       await outputOf(process.execPath, ['scripts/build-web.mjs'], '.')
-      const server = express().use(PREFIX, express.static('build/web')).listen(0, '127.0.0.1')
+      const server = express().use(PREFIX, express.static(FOLDER)).listen(0, '127.0.0.1')
       await once(server, 'listening')
-      await use({ url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${PREFIX}` })
+      await use({
+        url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${PREFIX}`,
+        folder: FOLDER,
+      })
       server.close()
       server.closeAllConnections()
     },

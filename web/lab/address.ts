@@ -1,4 +1,4 @@
-// The view and its settings as the fragment of an address, such as #scheme=GSW&n=512.
+// The view and its settings as the fragment of an address, such as #v=1&scheme=GSW&n=512.
 import { FIELDS, parseValue, ruleOf, SETTING_NAMES } from './fields.js'
 import { change, type Settings } from './settings.js'
 import type { View } from './views/view.js'
@@ -8,12 +8,20 @@ export interface Place {
   readonly settings: Settings
 }
 
+/** An address without one has this version. What it leaves out, the presets, is part of it too. */
+const VERSION = '1'
+
 /** A bad value is left out. Problems never quote it, so a link can't put its words on the page. */
 export function readAddress(
   fragment: string,
   views: readonly View[],
 ): Place & { problems: string[] } {
   const given = new URLSearchParams(fragment.replace(/^#/, ''))
+  if ((given.get('v') ?? VERSION) !== VERSION) {
+    const problems = ['its settings need a newer version of this page']
+    return { view: views[0], settings: views[0].preset, problems }
+  }
+  given.delete('v')
   const problems: string[] = []
   const named = views.find(({ id }) => id === (given.get('view') ?? views[0].id))
   if (!named) problems.push(`view must be one of ${views.map(({ id }) => id).join(', ')}`)
@@ -39,7 +47,7 @@ export function readAddress(
 
 /** Lists only what reading wouldn't arrive at anyway. */
 export function writeAddress({ view, settings }: Place): string {
-  const fragment = new URLSearchParams({ view: view.id })
+  const fragment = new URLSearchParams({ v: VERSION, view: view.id })
   let implied = view.preset
   for (const name of SETTING_NAMES) {
     if (settings[name] === implied[name]) continue

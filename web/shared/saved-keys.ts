@@ -1,6 +1,9 @@
+import { fromBase64, toBase64 } from './base64.js'
+
 /**
  * Keys that last as long as the tab, so that a reload loses nothing that is stored under them.
- * Where storage is blocked or full, they last as long as the page.
+ * Where storage is blocked or full, they last as long as the page. The bytes are the library's,
+ * and carry their own version.
  */
 export class SavedKeys {
   readonly #name: string
@@ -10,7 +13,7 @@ export class SavedKeys {
     this.#name = `cipherloom-${name}-keys`
     try {
       const stored = sessionStorage.getItem(this.#name)
-      if (stored) this.#bytes = Uint8Array.from(atob(stored), (letter) => letter.charCodeAt(0))
+      if (stored) this.#bytes = fromBase64(stored)
     } catch {}
   }
 
@@ -22,9 +25,7 @@ export class SavedKeys {
     this.#bytes = bytes
     try {
       sessionStorage.removeItem(this.#name)
-      if (!bytes) return
-      const letters = Array.from(bytes, (byte) => String.fromCharCode(byte))
-      sessionStorage.setItem(this.#name, btoa(letters.join('')))
+      if (bytes) sessionStorage.setItem(this.#name, toBase64(bytes))
     } catch {}
   }
 }

@@ -1,6 +1,8 @@
 // The user's edits, by design. Only changes are stored, so that other files follow the library's.
 import { type Design, type DesignName, getDesign } from 'cipherloom/hardware'
 
+const VERSION = 1
+
 const drafts = new Map<DesignName, Design>()
 const keyOf = (name: DesignName) => `cipherloom.hardware.${name}`
 
@@ -21,7 +23,11 @@ export function saveDraft(design: Design): boolean {
   drafts.set(design.name, design)
   try {
     if (!isEdited(design)) localStorage.removeItem(keyOf(design.name))
-    else localStorage.setItem(keyOf(design.name), JSON.stringify(editsOf(design)))
+    else
+      localStorage.setItem(
+        keyOf(design.name),
+        JSON.stringify({ version: VERSION, ...editsOf(design) }),
+      )
     return true
   } catch {
     return false
@@ -46,13 +52,14 @@ export function isSameDesign(one: Design, other: Design): boolean {
 
 function readStored(name: DesignName): Partial<Record<string, Record<string, unknown>>> | null {
   try {
-    return JSON.parse(localStorage.getItem(keyOf(name)) ?? 'null')
+    const stored = JSON.parse(localStorage.getItem(keyOf(name)) ?? '{}')
+    return stored.version > VERSION ? null : stored
   } catch {
     return null
   }
 }
 
-/** Another version of the page may have stored other names or types. */
+/** Only what the design has, with its type, is taken from storage. */
 function overlay<T>(original: Record<string, T>, stored: Record<string, unknown> | undefined) {
   const entries = Object.entries(original).map(([name, value]) => {
     const kept = stored?.[name]

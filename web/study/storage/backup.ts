@@ -1,4 +1,5 @@
 // A backup file holds all that another browser needs to take a party's place.
+import { fromBase64, toBase64 } from '../../shared/base64.js'
 
 export interface Backup {
   readonly invitation: string
@@ -9,26 +10,29 @@ export interface Backup {
 const FORMAT = 'cipherloom study backup'
 const VERSION = 1
 const MOST_BYTES = 256 * 2 ** 20
+const DAMAGED = 'This file is not the backup of a study, or it is damaged.'
 
 export function writeBackup({ invitation, state }: Backup): string {
-  const encoded = btoa(Array.from(state, (byte) => String.fromCharCode(byte)).join(''))
-  const savedAt = new Date().toISOString()
-  return JSON.stringify({ format: FORMAT, version: VERSION, savedAt, invitation, state: encoded })
+  const head = { format: FORMAT, version: VERSION, savedAt: new Date().toISOString() }
+  return JSON.stringify({ ...head, invitation, state: toBase64(state) })
 }
 
 export async function readBackup(file: Blob): Promise<Backup> {
-  const fields = file.size <= MOST_BYTES ? parse(await file.text()) : undefined
-  if (!fields) throw new Error('This file is not the backup of a study, or it is damaged.')
-  if (fields.version !== VERSION) throw new Error('This backup needs a newer study page.')
-  return { invitation: fields.invitation, state: fields.state }
+  if (file.size > MOST_BYTES) throw new Error(DAMAGED)
+  const text = await file.text()
+  const { format, version, invitation, state } = unlessDamaged(() => JSON.parse(text) ?? {})
+  // A later version may have other fields, so this comes before them.
+  if (format === FORMAT && version > VERSION)
+    throw new Error('This backup needs a newer study page.')
+  if (format !== FORMAT || version !== VERSION || typeof invitation !== 'string' || !state)
+    throw new Error(DAMAGED)
+  return { invitation, state: unlessDamaged(() => fromBase64(state)) }
 }
 
-function parse(text: string): (Backup & { version: unknown }) | undefined {
+function unlessDamaged<T>(read: () => T): T {
   try {
-    const { format, version, invitation, state } = JSON.parse(text)
-    if (format !== FORMAT || typeof invitation !== 'string' || !state) return undefined
-    return { version, invitation, state: Uint8Array.from(atob(state), (c) => c.charCodeAt(0)) }
+    return read()
   } catch {
-    return undefined
+    throw new Error(DAMAGED)
   }
 }

@@ -14,23 +14,34 @@ export interface Seat {
 }
 
 const NAME = 'cipherloom-studies'
+/** It covers the shape of a seat too. Raising it needs an upgrade that converts the old records. */
+const VERSION = 1
 const [SEATS, STATES] = ['seats', 'states']
 
 let opened: Promise<IDBDatabase> | undefined
 
 function open(): Promise<IDBDatabase> {
   return new Promise((resolve, reject) => {
-    const request = indexedDB.open(NAME, 1)
+    const request = indexedDB.open(NAME, VERSION)
     request.onupgradeneeded = () => {
       request.result.createObjectStore(SEATS, { keyPath: 'key' })
       request.result.createObjectStore(STATES)
     }
-    request.onsuccess = () => resolve(request.result)
+    request.onsuccess = () => {
+      // Otherwise this tab would keep a newer page from upgrading the database, and so from opening.
+      request.result.onversionchange = () => {
+        request.result.close()
+        opened = undefined
+      }
+      resolve(request.result)
+    }
     request.onerror = () => reject(storageError(request.error))
   })
 }
 
 function storageError(cause: DOMException | null): Error {
+  if (cause?.name === 'VersionError')
+    return new Error("This browser's studies need a newer study page. Reload this one.")
   return new Error(
     `The browser could not use its storage (${cause?.name ?? 'aborted'}). Allow site data, or free some space.`,
   )
