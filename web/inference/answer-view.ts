@@ -1,4 +1,4 @@
-import { bar, byId, contextOf, element } from '../shared/dom.js'
+import { bar, byId, contextOf, element, tableRow } from '../shared/dom.js'
 import { type Digit, paintDigit, SIDE } from './digit.js'
 import type { Model } from './models.js'
 import { type Photo, paintPhoto } from './photo.js'
@@ -20,7 +20,7 @@ export function showAnswer(model: Model, input: Digit | Photo, scores: readonly 
   const share = (score: number) => (score - low) / (high - low || 1)
   const rows = scores.map((score, at) => {
     const rounded = element('data', { value: String(score) }, score.toFixed(1).replace('-', '−'))
-    return scoreRow(model.classes[at], bar(share(0), share(score)), rounded)
+    return tableRow(model.classes[at], bar(share(0), share(score)), rounded)
   })
   rows[winner].className = 'winner'
   byId('scores').replaceChildren(...rows)
@@ -32,7 +32,7 @@ export function clearAnswer({ classes }: Model): void {
   contextOf(canvas).clearRect(0, 0, canvas.width, canvas.height)
   byId('prediction').textContent = '?'
   byId('verdict-note').textContent = 'Only this page has the secrets that reveal the answer.'
-  byId('scores').replaceChildren(...classes.map((name) => scoreRow(name, bar(0, 0), '–')))
+  byId('scores').replaceChildren(...classes.map((name) => tableRow(name, bar(0, 0), '–')))
 }
 
 function digitNote({ label, isUpload }: Digit, winner: number): string {
@@ -48,14 +48,4 @@ function photoNote({ subject }: Photo): string {
   return subject
     ? `The network learned from photos, so it may misread this drawn ${subject}.`
     : 'The network knows only these ten classes, and picks one for any image.'
-}
-
-function scoreRow(name: string, picture: HTMLElement, score: Node | string): HTMLTableRowElement {
-  return element(
-    'tr',
-    {},
-    element('th', { scope: 'row' }, name),
-    element('td', {}, picture),
-    element('td', {}, score),
-  )
 }

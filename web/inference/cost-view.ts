@@ -1,5 +1,5 @@
 import { bar, byId, definitions, element } from '../shared/dom.js'
-import { formatBytes, formatMs, formatSmall } from '../shared/units.js'
+import { formatBytes, formatMs, formatSmall } from '../shared/format.js'
 import type { Classification } from './worker.js'
 
 interface Step {

@@ -37,9 +37,11 @@ export function markPicked(gallery: Element | null, picked?: Element): void {
 }
 
 function thumbnail(canvas: HTMLCanvasElement, name: string, onPick: () => void): HTMLElement {
-  const button = element('button', { type: 'button' }, canvas)
-  button.setAttribute('aria-label', name)
-  button.setAttribute('aria-pressed', 'false')
+  const button = element(
+    'button',
+    { type: 'button', ariaLabel: name, ariaPressed: 'false' },
+    canvas,
+  )
   button.addEventListener('click', () => {
     markPicked(button.parentElement, button)
     onPick()

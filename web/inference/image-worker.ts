@@ -1,6 +1,6 @@
 // Decodes an image file and fits it to each network. It has its own thread, which no run holds up.
 import { expose } from 'comlink'
-import { formatBytes } from '../shared/units.js'
+import { formatBytes } from '../shared/format.js'
 import type { Digit } from './digit.js'
 import { findDigit } from './ink.js'
 import { PHOTO_SIDE, type Photo, toPhoto } from './photo.js'

@@ -1,8 +1,7 @@
 // The table of an interactive run, which shows the plan until each layer has been measured.
 import type { LayerCost, LayerPlan } from 'cipherloom/inference'
-import { bar, byId, element, tableRow } from '../shared/dom.js'
-import { formatCount } from '../shared/format.js'
-import { formatBytes, formatMs } from '../shared/units.js'
+import { bar, byId, tableRow } from '../shared/dom.js'
+import { formatBytes, formatCount, formatMs } from '../shared/format.js'
 
 type State = 'waiting' | 'running' | 'stopped'
 
@@ -62,7 +61,6 @@ function total(name: string, layers: readonly LayerPlan[]): LayerPlan {
 
 function row(layer: LayerPlan, time: string, picture: Node | string, className = ''): HTMLElement {
   const bytes = [layer.uploadBytes, layer.downloadBytes].map(formatBytes)
-  const made = tableRow(layer.name, ...bytes, formatCount(layer.rounds), time)
-  made.append(element('td', {}, picture))
+  const made = tableRow(layer.name, ...bytes, formatCount(layer.rounds), time, picture)
   return Object.assign(made, { className })
 }

@@ -1,6 +1,6 @@
 import { drawBytes, hexOf } from '../shared/bytes-view.js'
 import { byId, contextOf } from '../shared/dom.js'
-import { formatBytes } from '../shared/units.js'
+import { formatBytes } from '../shared/format.js'
 
 const HEX_BYTES = 96
 

@@ -1,7 +1,7 @@
 // Puts a view's report, and the state of its job, on the page.
 import { byId, element, numbersTable, setText, tableRow } from '../shared/dom.js'
 import { formatCount, PENDING } from '../shared/format.js'
-import { drawChart } from '../shared/plot/draw.js'
+import { showChart } from '../shared/plot/draw.js'
 import type { Report, Table } from './views/view.js'
 import type { Job } from './work/job.js'
 
@@ -17,7 +17,7 @@ const STATES = {
 const shownTables = new WeakMap<Element, string>()
 
 export function showReport(report: Report, job: Job): void {
-  showChart(report, job)
+  showFigure(report, job)
   showProgress(report, job)
   setText('error', [...job.problems].join(' '))
   const parent = byId('tables')
@@ -32,12 +32,9 @@ export function showReport(report: Report, job: Job): void {
   while (parent.children.length > report.tables.length) parent.lastElementChild?.remove()
 }
 
-function showChart({ chart }: Report, job: Job): void {
-  const frame = byId('chart')
-  // The old plot stays until the new one has data, so that a moving slider doesn't flicker.
-  frame.classList.toggle('stale', !chart)
-  if (chart) frame.replaceChildren(drawChart(chart, frame.clientWidth, frame.clientHeight))
-  else if (job.state === 'failed') frame.replaceChildren()
+function showFigure({ chart }: Report, job: Job): void {
+  showChart(byId('chart'), chart)
+  if (!chart && job.state === 'failed') byId('chart').replaceChildren()
   // Unlike `disabled`, this attribute leaves the keyboard's focus where it is.
   for (const button of byId('downloads').children) button.ariaDisabled = String(!chart)
 }

@@ -20,7 +20,7 @@ export function documentView(excerpt: Excerpt): HTMLElement {
     { className: 'document' },
     element('summary', {}, element('bdi', {}, titleOf(excerpt))),
     // The keyboard can scroll only what takes the focus.
-    element('p', { dir: 'auto', tabIndex: 0 }, start + more),
+    element('p', { className: 'passage', dir: 'auto', tabIndex: 0 }, start + more),
   )
 }
 

@@ -1,9 +1,8 @@
 import type { Plan, Row } from 'cipherloom/lookup'
 import { onPress } from '../shared/actions.js'
 import { byId, element, numbersTable, setText, tableRow } from '../shared/dom.js'
-import { formatCount } from '../shared/format.js'
+import { formatBytes, formatCount, formatMs } from '../shared/format.js'
 import { addressOf } from '../shared/server.js'
-import { formatBytes, formatMs } from '../shared/units.js'
 import { askAll, countOf, setUpForm } from './forms.js'
 import { Journal, note, quoted } from './journal.js'
 

@@ -1,7 +1,7 @@
 import type { SearchOptions } from 'cipherloom/search'
 import { onPress } from '../shared/actions.js'
 import { byId, element, setText } from '../shared/dom.js'
-import { formatMs } from '../shared/units.js'
+import { formatMs } from '../shared/format.js'
 import {
   hasCollection,
   journal,

@@ -29,7 +29,11 @@ export function showMail(mail: OpenedMail, onAcknowledge: () => void): void {
     element('h3', { className: 'verdict' }, verdictOf(mail)),
     ...scoresOf(mail),
     // The keyboard can scroll only what takes the focus.
-    element('p', { className: 'mail-text', dir: 'auto', tabIndex: 0 }, excerptOf(mail.text)),
+    element(
+      'p',
+      { className: 'mail-text passage', dir: 'auto', tabIndex: 0 },
+      excerptOf(mail.text),
+    ),
     element(
       'div',
       { className: 'row' },

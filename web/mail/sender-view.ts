@@ -1,6 +1,6 @@
 import { byId, element, setText } from '../shared/dom.js'
+import { formatBytes } from '../shared/format.js'
 import { onFiles } from '../shared/inputs.js'
-import { formatBytes } from '../shared/units.js'
 import { excerptOf } from './excerpt.js'
 import { SAMPLES } from './samples.js'
 

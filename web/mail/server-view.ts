@@ -1,8 +1,7 @@
 import type { Receipt } from 'cipherloom/spam'
 import { drawBytes, hexOf } from '../shared/bytes-view.js'
 import { byId, element, numbersTable, setText, tableRow } from '../shared/dom.js'
-import { formatCount } from '../shared/format.js'
-import { formatBytes } from '../shared/units.js'
+import { formatBytes, formatCount } from '../shared/format.js'
 import type { Exchange } from '../shared/wire.js'
 
 const HEX_BYTES = 64

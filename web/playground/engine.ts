@@ -1,9 +1,8 @@
 // Keeps track of the job that the worker has compiled.
 import type { Inspection } from 'cipherloom/program'
-import { type Call, RemoteWorker } from '../shared/remote-worker.js'
-import { Refusal } from './formula/refusal.js'
+import { RemoteWorker } from '../shared/remote-worker.js'
 import type { Job, Values } from './job.js'
-import type { Compiled, Outcome, Run, Tasks } from './worker.js'
+import type { Compiled, Run, Tasks } from './worker.js'
 
 export class Engine {
   readonly #worker = new RemoteWorker<Tasks>(
@@ -21,26 +20,20 @@ export class Engine {
     const key = JSON.stringify(job, (_, value) => (typeof value === 'bigint' ? `${value}n` : value))
     if (this.#current?.key !== key) {
       this.cancel()
-      this.#current = { key, compiled: this.#ask((tasks) => tasks.compile(job)) }
+      this.#current = { key, compiled: this.#worker.call((tasks) => tasks.compile(job)) }
     }
     return this.#current.compiled
   }
 
   run(values: Values): Promise<Run> {
-    return this.#ask((tasks) => tasks.run(values))
+    return this.#worker.call((tasks) => tasks.run(values))
   }
 
   inspect(values: Values): Promise<Inspection> {
-    return this.#ask((tasks) => tasks.inspect(values))
+    return this.#worker.call((tasks) => tasks.inspect(values))
   }
 
   cancel(): void {
     this.#worker.cancel()
-  }
-
-  async #ask<T>(send: Call<Tasks, Outcome<T>>): Promise<T> {
-    const outcome = await this.#worker.call(send)
-    if ('value' in outcome) return outcome.value
-    throw new Refusal(outcome.message, outcome.place)
   }
 }

@@ -1,5 +1,5 @@
 import { byId } from '../shared/dom.js'
-import { formatMs } from '../shared/units.js'
+import { formatMs } from '../shared/format.js'
 import { printCode } from './code.js'
 import { clearCode, showCode } from './code-view.js'
 import { Editor } from './editor.js'

@@ -1,7 +1,7 @@
 // A row for each step, with its name above its two values, so that long names fit on a phone.
 import { dot, gridX, plot, ruleX, ruleY, text } from '@observablehq/plot'
 import type { Inspection } from 'cipherloom/program'
-import { formatSmall } from '../shared/units.js'
+import { formatSmall } from '../shared/format.js'
 import { noiseAxis } from './noise-axis.js'
 
 const ROW_HEIGHT = 46

@@ -1,6 +1,6 @@
 import type { Inspection, Plan } from 'cipherloom/program'
 import { byId, element, tableRow } from '../shared/dom.js'
-import { formatSmall } from '../shared/units.js'
+import { formatSmall } from '../shared/format.js'
 
 const MEANING: Record<Plan['scheme'], string> = {
   bfv: 'Here noise is a share of the gap between two integers. While it stays under the limit, decryption removes all of it.',

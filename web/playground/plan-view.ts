@@ -1,6 +1,6 @@
 import type { Plan } from 'cipherloom/program'
 import { byId, definitions, element } from '../shared/dom.js'
-import { formatBytes } from '../shared/units.js'
+import { formatBytes } from '../shared/format.js'
 
 export function showPlan(plan: Plan): void {
   const sizes: [string, string][] = [

@@ -1,6 +1,6 @@
 import type { Output, Plan } from 'cipherloom/program'
 import { byId, definitions, element, tableRow } from '../shared/dom.js'
-import { formatMs, formatSmall } from '../shared/units.js'
+import { formatMs, formatSmall } from '../shared/format.js'
 import type { Scalar } from './formula/types.js'
 import type { Run } from './worker.js'
 

@@ -2,7 +2,7 @@
 
 import { byId, element } from '../shared/dom.js'
 import { messageOf } from '../shared/errors.js'
-import { Refusal } from './formula/refusal.js'
+import type { Refusal } from './formula/refusal.js'
 import type { Place } from './formula/types.js'
 
 /** Characters shown on each side of a fault, and of the fault itself. */
@@ -17,7 +17,8 @@ export function showDone(text: string): void {
 }
 
 export function showError(error: unknown, formula: string): void {
-  const place = error instanceof Refusal ? error.place : undefined
+  // A refusal from the worker has lost its class.
+  const { place } = error as Partial<Refusal>
   const message = element('p', {}, messageOf(error))
   if (place) {
     show('Correct the formula to see its plan.', false)

@@ -1,11 +1,8 @@
 // Compiling and all cryptography happen here, off the page's thread.
 
-import type { Cost, Inspection, Output, Plan, ProgramService } from 'cipherloom/program'
-import { expose } from 'comlink'
-import { messageOf } from '../shared/errors.js'
+import type { Cost, Output, Plan, ProgramService } from 'cipherloom/program'
+import { exposeWithErrorFields } from '../shared/expose.js'
 import { compileJob } from './compile-job.js'
-import { Refusal } from './formula/refusal.js'
-import type { Place } from './formula/types.js'
 import type { Job, Values } from './job.js'
 
 export interface Compiled {
@@ -21,10 +18,6 @@ export interface Run {
   /** Null where an earlier run made the keys. */
   readonly keysMs: number | null
 }
-
-/** A thrown error would lose its place on the way to the page. */
-export type Outcome<T> =
-  { readonly value: T } | { readonly message: string; readonly place: Place | undefined }
 
 let service: ProgramService
 let hasKeys = false
@@ -47,23 +40,9 @@ async function run(values: Values): Promise<Run> {
   return { decrypted: output, clear, cost, clearMs: middle - start, keysMs }
 }
 
-function settle<T>(work: Promise<T>): Promise<Outcome<T>> {
-  return work.then(
-    (value) => ({ value }),
-    (error) => ({
-      message: messageOf(error),
-      place: error instanceof Refusal ? error.place : undefined,
-    }),
-  )
-}
-
 /** The page runs and inspects only after a compile has succeeded. */
-const tasks = {
-  compile: (job: Job) => settle(compile(job)),
-  run: (values: Values) => settle(run(values)),
-  inspect: (values: Values) => settle<Inspection>(service.inspect(values)),
-}
+const tasks = { compile, run, inspect: (values: Values) => service.inspect(values) }
 
 export type Tasks = typeof tasks
 
-expose(tasks)
+exposeWithErrorFields(tasks)

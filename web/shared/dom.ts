@@ -46,7 +46,7 @@ export function definitions(pairs: readonly (readonly [string, string])[]): HTML
   return pairs.flatMap(([term, text]) => [element('dt', {}, term), element('dd', {}, text)])
 }
 
-export function tableRow(heading: Node | string, ...cells: string[]): HTMLTableRowElement {
+export function tableRow(heading: Node | string, ...cells: (Node | string)[]): HTMLTableRowElement {
   const data = cells.map((cell) => element('td', {}, cell))
   return element('tr', {}, element('th', { scope: 'row' }, heading), ...data)
 }

@@ -2,6 +2,7 @@
 export const PENDING = '…'
 
 const counts = new Intl.NumberFormat('en', { maximumFractionDigits: 0 })
+const threeDigits = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 })
 const SUPERSCRIPTS = '⁰¹²³⁴⁵⁶⁷⁸⁹'
 /** The library's distributions lose less than this much of their mass. */
 const LEAST_RATE = 2 ** -160
@@ -35,4 +36,19 @@ export function formatTick(value: number): string {
     .replace('-', '⁻')
     .replace(/\d/g, (digit) => SUPERSCRIPTS[Number(digit)])
   return `${Number(lead)}×10${raised}`.replace(/^(-?)1×/, '$1').replace('-', '−')
+}
+
+export function formatBytes(bytes: number): string {
+  if (bytes < 999_500) return `${threeDigits.format(bytes / 1e3)} kB`
+  return `${threeDigits.format(bytes / 1e6)} MB`
+}
+
+export function formatMs(ms: number): string {
+  return ms < 999.5 ? `${Math.round(ms)} ms` : `${threeDigits.format(ms / 1e3)} s`
+}
+
+/** Two significant digits, for errors and noise. */
+export function formatSmall(value: number): string {
+  const isPlain = value === 0 || (value >= 1e-3 && value < 1e4)
+  return isPlain ? String(Number(value.toPrecision(2))) : value.toExponential(1)
 }

@@ -3,7 +3,7 @@ import { resolveScheme } from 'cipherloom/analysis'
 import { getDesign } from 'cipherloom/hardware'
 import { Thread } from '../../shared/analysis/thread.js'
 import type { Analysis } from '../../shared/analysis/worker.js'
-import { Engine } from '../work/engine.js'
+import { createEngine, type Engine } from '../work/engine.js'
 import type { Figures } from '../work/worker.js'
 import { type Choice, Sweep } from './sweep.js'
 
@@ -20,7 +20,7 @@ export class Layers {
   readonly syntheses: Sweep<Figures>
 
   constructor(onChange: () => void) {
-    const [theorist, engine] = [new Thread(0), new Engine()]
+    const [theorist, engine] = [new Thread(0), createEngine()]
     const { signal } = new AbortController()
     this.analyses = new Sweep(
       (choice) => theorist.run((tasks) => tasks.analyze(resolveScheme('LP'), choice), signal),
@@ -45,14 +45,12 @@ export class Layers {
   }
 }
 
-async function synthesizeDecryptor(engine: Engine, { method, droppedBits }: Choice) {
+function synthesizeDecryptor(engine: Engine, { method, droppedBits }: Choice) {
   const design = getDesign('decryptor-12')
   const parameters = {
     ...design.parameters,
     KEPT: design.parameters.WIDTH - droppedBits,
     ROUND: Number(method === 'round'),
   }
-  const answer = await engine.ask((tasks) => tasks.synthesize({ ...design, parameters }))
-  if (answer && 'value' in answer) return answer.value
-  throw new Error(answer?.message ?? 'Synthesis was cancelled.')
+  return engine.call((tasks) => tasks.synthesize({ ...design, parameters }))
 }

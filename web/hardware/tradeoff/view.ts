@@ -3,8 +3,7 @@
 import { methodName } from '../../shared/analysis/error-chart.js'
 import { byId, element, setText } from '../../shared/dom.js'
 import { formatNumber, formatRate, PENDING } from '../../shared/format.js'
-import type { Chart } from '../../shared/plot/chart.js'
-import { drawChart } from '../../shared/plot/draw.js'
+import { showChart } from '../../shared/plot/draw.js'
 import { throttle } from '../../shared/throttle.js'
 import { formatChange } from '../report.js'
 import { costsChart, errorsChart } from './charts.js'
@@ -51,8 +50,8 @@ function draw(): void {
   setText('sweep-progress', `${done} of ${target} circuits are synthesized.`)
   setText('tradeoff-error', layers.analyses.problem || layers.syntheses.problem)
   byId('layers').replaceChildren(...TILES.map((tile) => drawTile(tile, costs, exact)))
-  showChart('errors-chart', errorsChart(layers, choice))
-  showChart('costs-chart', costsChart(layers, choice))
+  showChart(byId('errors-chart'), errorsChart(layers, choice))
+  showChart(byId('costs-chart'), costsChart(layers, choice))
 }
 
 function drawTile({ key, name, unit }: (typeof TILES)[number], costs: Costs, exact: Costs) {
@@ -84,11 +83,4 @@ function verdictOf({ method, droppedBits }: Choice, { gates }: Costs, exact: Cos
     `${name} shrinks the ciphertext here, but not the circuit: with a 5-bit secret, its ${extra} ` +
     'more than the narrower multiplier saves.'
   )
-}
-
-function showChart(id: string, chart: Chart | undefined): void {
-  const frame = byId(id)
-  // The old plot stays until the new one has data, so that a moving slider doesn't flicker.
-  frame.classList.toggle('stale', !chart)
-  if (chart) frame.replaceChildren(drawChart(chart, frame.clientWidth, frame.clientHeight))
 }

@@ -48,7 +48,6 @@ export class Viewer {
   #row(trace: Trace): HTMLElement {
     const { name, width } = trace
     const title = width === 1 ? name : `${name}[${width - 1}:0]`
-    const row = tableRow(element('span', { title }, element('bdi', {}, name)), '')
     const onclick = () => {
       this.#traces = this.#traces.filter((each) => each !== trace)
       row.remove()
@@ -57,7 +56,7 @@ export class Viewer {
       this.#redraw()
     }
     const remove = element('button', { type: 'button', ariaLabel: `Remove ${name}`, onclick }, '×')
-    row.append(element('td', {}, remove))
+    const row = tableRow(element('span', { title }, element('bdi', {}, name)), '', remove)
     return row
   }
 

@@ -1,12 +1,16 @@
 // A button's work in a worker, with its progress, its Cancel button and its error.
+
+import type { VerilogError } from 'cipherloom/hardware'
 import { byId } from '../../shared/dom.js'
+import { type Call, Cancelled } from '../../shared/remote-worker.js'
 import type { Editor } from '../editor/editor.js'
-import { Engine, type Request } from './engine.js'
+import { createEngine } from './engine.js'
+import type { Tasks } from './worker.js'
 
 export class Action {
   readonly #id: string
   readonly #editor: Editor
-  readonly #engine = new Engine((step) => {
+  readonly #engine = createEngine((step) => {
     this.#part('step').textContent = step
   })
 
@@ -21,24 +25,25 @@ export class Action {
     return byId(this.#id).ariaDisabled === 'true'
   }
 
-  /** Gives undefined if the work was cancelled, or failed and has said why. */
-  async perform<T>(status: string, request: Request<T>): Promise<T | undefined> {
+  /** Call it only while not busy. Gives undefined if the work was cancelled, or failed and has said why. */
+  async perform<T>(status: string, request: Call<Tasks, T>): Promise<T | undefined> {
     const { design } = this.#editor
     this.#editor.clearFault()
     this.#show(status, true)
-    const answer = await this.#engine.ask(request)
-    if (!answer) return undefined
-    if ('value' in answer) {
+    try {
+      const value = await this.#engine.call(request)
       this.#show('Done.', false)
-      return answer.value
+      return value
+    } catch (error) {
+      if (error instanceof Cancelled) return undefined
+      const { message, file, line } = error as VerilogError
+      // After further edits the line may have moved, and the caret must stay where the user types.
+      if (file && line && this.#editor.design === design) {
+        this.#show(`Stopped at line ${line} of ${file}.`, false)
+        this.#editor.showFault({ message, file, line })
+      } else this.fail(message)
+      return undefined
     }
-    const { message, file, line } = answer
-    // After further edits the line may have moved, and the caret must stay where the user types.
-    if (file && line && this.#editor.design === design) {
-      this.#show(`Stopped at line ${line} of ${file}.`, false)
-      this.#editor.showFault({ message, file, line })
-    } else this.fail(message)
-    return undefined
   }
 
   fail(message: string): void {

@@ -7,8 +7,7 @@ import {
   synthesizeDesign,
   VerilogError,
 } from 'cipherloom/hardware'
-import { expose } from 'comlink'
-import { messageOf } from '../../shared/errors.js'
+import { exposeWithErrorFields } from '../../shared/expose.js'
 
 export interface RunSettings {
   readonly seed: number
@@ -16,9 +15,6 @@ export interface RunSettings {
   readonly signals: readonly string[] | undefined
   readonly cycles: number
 }
-
-/** An error's own fields don't survive the trip to the page. */
-export type Answer<T> = { value: T } | { message: string; file?: string; line?: number }
 
 const onProgress = (step: string) => postMessage({ step })
 
@@ -62,22 +58,11 @@ async function runWithKnownSignals(design: Design, { seed, signals, cycles }: Ru
   }
 }
 
-function answering<Inputs extends unknown[], T>(task: (...inputs: Inputs) => Promise<T>) {
-  return async (...inputs: Inputs): Promise<Answer<T>> => {
-    try {
-      return { value: await task(...inputs) }
-    } catch (error) {
-      const place = error instanceof VerilogError && { file: error.file, line: error.line }
-      return { message: messageOf(error), ...place }
-    }
-  }
-}
-
-const tasks = { synthesize: answering(synthesize), run: answering(run) }
+const tasks = { synthesize, run }
 
 export type Tasks = typeof tasks
 export type Figures = Awaited<ReturnType<typeof synthesize>>
 export type Run = Awaited<ReturnType<typeof run>>
 export type Trace = Run['traces'][number]
 
-expose(tasks)
+exposeWithErrorFields(tasks)

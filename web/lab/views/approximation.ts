@@ -5,6 +5,7 @@ import type { Analysis, ChernoffSearch } from '../../shared/analysis/worker.js'
 import { formatNumber, PENDING } from '../../shared/format.js'
 import type { Chart, Colour, Series } from '../../shared/plot/chart.js'
 import { approximationOf, DEFAULTS, type Settings, schemeOf } from '../settings.js'
+import { analyzeAll } from '../work/analyses.js'
 import type { Job } from '../work/job.js'
 import { besideThesis, type View } from './view.js'
 
@@ -27,14 +28,8 @@ export function dropsBits(settings: Settings, job: Job): boolean {
   return settings.droppedBits > 0
 }
 
-function analyzeEncoding(settings: Settings, job: Job) {
-  const found: { encoding?: Analysis['encoding'] } = {}
-  if (!dropsBits(settings, job)) return found
-  job.compute(
-    (tasks) => tasks.analyze(schemeOf(settings), approximationOf(settings)),
-    ({ encoding }) => Object.assign(found, { encoding }),
-  )
-  return found
+function analyzeIfDropping(settings: Settings, job: Job) {
+  return analyzeAll(job, settings, dropsBits(settings, job) ? [approximationOf(settings)] : [])
 }
 
 export const approximationErrors: View = {
@@ -47,9 +42,9 @@ export const approximationErrors: View = {
   preset,
   ignores: [...UNUSED, 'n'],
   start(settings, job) {
-    const results = analyzeEncoding(settings, job)
+    const analyses = analyzeIfDropping(settings, job)
     return (isLog) => {
-      const { encoding } = results
+      const encoding = analyses[0]?.encoding
       const rows = [
         ['Mean error', '0 (unbiased)', formatNumber(encoding?.bias)],
         ['Mean length in bits', '8.75', formatNumber(encoding?.bits)],
@@ -59,7 +54,7 @@ export const approximationErrors: View = {
         'The error reaches one further up than down, which biases it. Small values pass ' +
         'unchanged, and need two bits more than the thesis counts.'
       const tables = [besideThesis(this, settings, rows, note)]
-      return { chart: encoding && massChart(encoding, isLog), tables, results }
+      return { chart: encoding && massChart(encoding, isLog), tables, results: { encoding } }
     }
   },
 }
@@ -91,9 +86,9 @@ export const squaredErrors: View = {
   preset,
   ignores: [...UNUSED, 'n'],
   start(settings, job) {
-    const results = analyzeEncoding(settings, job)
+    const analyses = analyzeIfDropping(settings, job)
     return (isLog) => {
-      const { encoding } = results
+      const encoding = analyses[0]?.encoding
       const massOf = (square: number) => encoding?.squares.find(({ x }) => x === square)?.y
       const one = encoding && massOf(1) === undefined ? 'not plotted' : formatNumber(massOf(1), 3)
       const rows = [
@@ -117,7 +112,7 @@ export const squaredErrors: View = {
       const note =
         'The thesis takes errors of 0 and 1 to be equally likely. Small values pass through DRUM ' +
         'unchanged, which makes 0 likelier.'
-      return { chart, tables: [besideThesis(this, settings, rows, note)], results }
+      return { chart, tables: [besideThesis(this, settings, rows, note)], results: { encoding } }
     }
   },
 }

@@ -1,5 +1,5 @@
 // Figure 4.5: the decryption error without the approximation and with it.
-import type { Approximation, Simulation } from 'cipherloom/analysis'
+import type { Simulation } from 'cipherloom/analysis'
 import {
   errorChart,
   histogramPoints,
@@ -9,8 +9,8 @@ import {
 import type { Analysis } from '../../shared/analysis/worker.js'
 import { formatNumber, formatRate } from '../../shared/format.js'
 import type { Colour, Series } from '../../shared/plot/chart.js'
-import { approximationOf, DEFAULTS, type Settings, schemeOf } from '../settings.js'
-import type { Job } from '../work/job.js'
+import { approximationOf, DEFAULTS, type Settings } from '../settings.js'
+import { analyzeAll } from '../work/analyses.js'
 import { progressOf, simulateAll } from '../work/simulations.js'
 import { simulatedRate } from './explore.js'
 import { besideThesis, type View } from './view.js'
@@ -29,20 +29,6 @@ const CASES = [
   { name: 'Plain', colour: 'remote', deviation: '252', rate: '0.00597%' },
   { name: 'Approximated', colour: 'accent', deviation: '314', rate: '0.124%' },
 ] as const
-
-/** Gives an array that fills as the job runs. */
-export function analyzeAll(job: Job, settings: Settings, approximations: readonly Approximation[]) {
-  const analyses: (Analysis | undefined)[] = approximations.map(() => undefined)
-  approximations.forEach((approximation, at) => {
-    job.compute(
-      (tasks) => tasks.analyze(schemeOf(settings), approximation),
-      (analysis) => {
-        analyses[at] = analysis
-      },
-    )
-  })
-  return analyses
-}
 
 export const beforeAndAfter: View = {
   id: 'figure-4.5',

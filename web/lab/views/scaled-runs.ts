@@ -5,7 +5,7 @@ import type { Analysis } from '../../shared/analysis/worker.js'
 import { formatNumber, formatPowerOfTwo, formatRate } from '../../shared/format.js'
 import type { Chart, Point } from '../../shared/plot/chart.js'
 import { approximationOf, DEFAULTS, publishedSettings, schemeOf } from '../settings.js'
-import { analyzeAll } from './before-and-after.js'
+import { analyzeAll } from '../work/analyses.js'
 import { besideThesis, type View } from './view.js'
 
 const RUNS = 240

@@ -4,9 +4,10 @@ import { methodName } from '../../shared/analysis/error-chart.js'
 import { formatNumber, PENDING } from '../../shared/format.js'
 import type { Chart, Point } from '../../shared/plot/chart.js'
 import { DEFAULTS, publishedSettings, type Settings, schemeOf } from '../settings.js'
+import { analyzeAll } from '../work/analyses.js'
 import { progressOf, simulateAll } from '../work/simulations.js'
 import { dropsBits } from './approximation.js'
-import { analyzeAll, THESIS_SIMULATION } from './before-and-after.js'
+import { THESIS_SIMULATION } from './before-and-after.js'
 import { besideThesis, type View } from './view.js'
 
 /** The thesis lets its upper bound miss with probability 2e-13, and an interval has two ends. */

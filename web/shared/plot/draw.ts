@@ -6,6 +6,12 @@ import { BAR_OPACITY, DASHES, drawLegend } from './legend.js'
 const X_TICK_ROOM = 90
 const MOST_LOG_TICKS = 8
 
+/** Without a chart, the old one stays and is dimmed, so that a moving slider doesn't flicker. */
+export function showChart(frame: HTMLElement, chart: Chart | undefined): void {
+  frame.classList.toggle('stale', !chart)
+  if (chart) frame.replaceChildren(drawChart(chart, frame.clientWidth, frame.clientHeight))
+}
+
 export function drawChart(chart: Chart, width: number, height: number): SVGSVGElement {
   const [xDomain, yDomain] = [domainOf(chart, 'x'), domainOf(chart, 'y')]
   const legend = drawLegend(chart, width)
