@@ -1,17 +1,15 @@
-import { readFile } from 'node:fs/promises'
 import { expect } from '@playwright/test'
 import { analyzeError } from 'cipherloom/analysis'
 import { formatRate } from '../../web/shared/format.js'
 import { flatLibrary } from '../hardware/support.js'
 import { chromiumPath, NO_CHROMIUM } from './chromium.js'
-import { alerts, button, cells } from './find.js'
+import { alerts, button, cells, download } from './find.js'
 import { chooseDesign, edit, expectDone, perform, verilog } from './hardware.js'
 import { onFileServer as test } from './hosts.js'
-import { expectAccessible } from './looks.js'
+import { expectSound, PHONE } from './looks.js'
 
 test.skip(!chromiumPath, NO_CHROMIUM)
 
-const PHONE = { width: 360, height: 740 }
 let complaints: string[]
 
 test.beforeEach(({ page }) => {
@@ -48,7 +46,7 @@ test('an edit changes the exchanged key and the area', async ({ page }) => {
   await perform(page, 'Synthesize')
   await expect(cells(page, 'Area (NAND2)')).toHaveText([/^\d/, firstArea, /^−\d/])
   await expect(cells(page, 'Library area').first()).toHaveText(/^[1-9]/)
-  await expectAccessible(page)
+  await expectSound(page)
 })
 
 test('a syntax error points at its line, and edits last until they are reset', async ({ page }) => {
@@ -71,7 +69,7 @@ test('a syntax error points at its line, and edits last until they are reset', a
   await expect(verilog(page)).toBeFocused()
   const caret = await verilog(page).evaluate((box: HTMLTextAreaElement) => box.selectionStart)
   expect(caret).toBe(text.indexOf('assign product_o'))
-  await expectAccessible(page)
+  await expectSound(page)
 
   page.once('dialog', (dialog) => dialog.accept())
   await button(page, 'Reset this design').click()
@@ -123,18 +121,13 @@ test('waveforms can be inspected, on a phone in the dark', async ({ page }) => {
   const hexadecimal = await shown('a_i')
   await page.getByRole('combobox', { name: 'Values' }).selectOption('Decimal')
   expect(await shown('a_i')).toBe(String(Number.parseInt(hexadecimal, 16)))
-  await expectAccessible(page)
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.width)
+  await expectSound(page)
   await button(page, 'Show all').click()
   await expect(page.locator('#span')).toContainText('Cycles 0 to 2,047.')
   await cursor.click({ position: { x: 0, y: 10 } })
   await expect(cursor).toHaveAttribute('aria-valuenow', /^\d$/)
 
-  const [file] = await Promise.all([
-    page.waitForEvent('download'),
-    button(page, 'Download VCD').click(),
-  ])
-  expect(await readFile(await file.path(), 'utf8')).toMatch(/\$var wire 11 \S+ upper \$end/)
+  expect(await download(page, 'Download VCD')).toMatch(/\$var wire 11 \S+ upper \$end/)
 
   // A chosen signal that an edit has renamed is dropped.
   await button(page, 'Remove first_i').click()
@@ -168,7 +161,7 @@ test('one slider moves the error, the ciphertext and the circuit', async ({ page
   expect(four.gates).toBeLessThan(three.gates)
   expect(four.energy).toBeLessThan(three.energy)
   expect(four.curve).not.toBe(three.curve)
-  await expectAccessible(page)
+  await expectSound(page)
 })
 
 test('no page downloads Yosys before it is needed', async ({ page, context }) => {

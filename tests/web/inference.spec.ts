@@ -3,7 +3,7 @@ import { argmax, testDigits } from '../support/mnist.js'
 import { chromiumPath, NO_CHROMIUM } from './chromium.js'
 import { onDemoServer as test } from './hosts.js'
 import { choose, expectOpened, hand, imageFile, pixelsOf, servedInClear } from './inference.js'
-import { expectAccessible } from './looks.js'
+import { expectSound, PHONE } from './looks.js'
 
 test.skip(!chromiumPath, NO_CHROMIUM)
 
@@ -68,7 +68,7 @@ test('classifies picked digits, showing the real request and uploading keys once
   await expect(page.locator('#scores tr')).toHaveCount(10)
   await expect(page.locator('#facts')).toContainText(/CKKS.*approximate.*on samples was \d/)
   await expect(page.getByRole('row', { name: /Upload evaluation keys.*reused.*MB/ })).toBeVisible()
-  await expectAccessible(page)
+  await expectSound(page)
 })
 
 test('centres and scales a drawing made with the mouse', async ({ page }) => {
@@ -81,7 +81,7 @@ test('centres and scales a drawing made with the mouse', async ({ page }) => {
   }
   await classify(page)
   await expectAnswer(page, 4)
-  await expectAccessible(page)
+  await expectSound(page)
 })
 
 test('shows errors, and recovers from them', async ({ page }) => {
@@ -96,7 +96,7 @@ test('shows errors, and recovers from them', async ({ page }) => {
     .route('**/requests', (route) => route.fulfill({ status: 503, json: { error } }))
   await classify(page)
   await expect(page.getByRole('alert')).toHaveText('<b>Busy</b>')
-  await expectAccessible(page)
+  await expectSound(page)
 
   await page.context().route('**/requests', (route) => route.fulfill({ body: 'no ciphertext' }))
   await classify(page)
@@ -125,7 +125,7 @@ test('reads digits from images that are chosen, dropped and pasted', async ({ pa
   const inkedRows = new Set(ink.flatMap((level, at) => (level > 64 ? [Math.floor(at / 28)] : [])))
   expect(Math.abs(inkedRows.size - 20)).toBeLessThanOrEqual(1)
   expect(ink.filter((level) => level > 200).length).toBeGreaterThan(30)
-  await expectAccessible(page)
+  await expectSound(page)
 
   const size = { width: 100, height: 100 }
   const four = { colour: '#fff', width: 6, path: 'M30 15L22 58L78 55M66 14L62 90' }
@@ -202,10 +202,10 @@ test('runs CIFAR-10 on an upload, layer by layer, after a dropped connection', a
   await expect(page.locator('#layer-rows .planned')).toHaveCount(0)
   expect((await cells('Measured').allTextContents()).slice(0, 3)).toEqual(planned)
   await expect(page.locator('#hex')).not.toBeEmpty()
-  await expectAccessible(page)
+  await expectSound(page)
 
-  await page.setViewportSize({ width: 360, height: 740 })
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360)
+  await page.setViewportSize(PHONE)
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.width)
   await page.screenshot({ path: test.info().outputPath('phone.png'), fullPage: true })
 
   await button.click()
@@ -215,7 +215,7 @@ test('runs CIFAR-10 on an upload, layer by layer, after a dropped connection', a
 })
 
 test.describe('on a phone', () => {
-  test.use({ viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true })
+  test.use({ viewport: PHONE, hasTouch: true, isMobile: true })
 
   test('LoLa-Small reads a digit drawn with a finger', async ({ page }) => {
     const device = await page.context().newCDPSession(page)
@@ -230,7 +230,6 @@ test.describe('on a phone', () => {
     await classify(page)
     expect(new URL((await request).url()).pathname).toBe('/lola-small/sessions')
     await expectAnswer(page, 7)
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360)
-    await expectAccessible(page)
+    await expectSound(page)
   })
 })

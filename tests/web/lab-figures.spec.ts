@@ -1,9 +1,9 @@
 import { expect, type Page } from '@playwright/test'
 import { chromiumPath, NO_CHROMIUM } from './chromium.js'
-import { alerts, button, cells } from './find.js'
+import { alerts, button, cells, download } from './find.js'
 import { onFileServer as test } from './hosts.js'
-import { bars, downloaded, expectDone, type } from './lab.js'
-import { expectAccessible } from './looks.js'
+import { bars, expectDone, type } from './lab.js'
+import { expectSound, expectSoundInBothThemes } from './looks.js'
 
 test.skip(!chromiumPath, NO_CHROMIUM)
 
@@ -30,24 +30,25 @@ test('4.3 and 4.4 lead to the bound on the length', async ({ page }) => {
   await expect(page.locator('#chart .series-line')).toHaveCount(3)
 })
 
-test('4.5 has both histograms', async ({ page }) => {
+test('4.5 has both histograms, and is accessible', async ({ page }) => {
   await open(page, '4.5&trials=50000')
   await expectDone(page)
   await expect(page.locator('#chart .series-bars')).toHaveCount(2)
   await expect(cells(page, 'Approximated: exact convolution').last()).toHaveText('0.119%')
-  const csv = await downloaded(page, 'CSV')
+  const csv = await download(page, 'CSV')
   for (const name of ['Plain', 'Approximated']) {
     expect(csv).toContain(`${name}: Fitted normal,`)
     const [theirs, ours] = await cells(page, `${name}: simulated deviation`).allTextContents()
     expect(Math.abs(Number(ours) - Number(theirs))).toBeLessThan(8)
   }
+  await expectSoundInBothThemes(page)
 })
 
 test('4.6 bounds the exact rate at each number of bits', async ({ page }) => {
   await open(page, '4.6&trials=50000')
   await expectDone(page)
   await expect(dots(page)).toHaveCount(5)
-  const [exact, bounds] = JSON.parse(await downloaded(page, 'JSON')).chart.series
+  const [exact, bounds] = JSON.parse(await download(page, 'JSON')).chart.series
   expect(exact.points[4].y).toBeCloseTo(23.44, 2)
   for (const { x, y } of exact.points) expect(bounds.points[x].y).toBeGreaterThan(y)
   expect(bounds.points[4].y).toBeLessThan(34)
@@ -66,7 +67,7 @@ test('6.5 fills with runs near the computed rate', async ({ page }) => {
   await expect(bars(page).first()).toBeAttached()
   await expect(page.locator('#count')).toHaveText(/of 240 runs$/)
   await expect(page.locator('#chart .rule line')).toHaveCount(1)
-  const { mean, computedRate } = JSON.parse(await downloaded(page, 'JSON')).results
+  const { mean, computedRate } = JSON.parse(await download(page, 'JSON')).results
   expect(Math.abs(mean - Math.log2(computedRate))).toBeLessThan(15)
 })
 
@@ -79,7 +80,7 @@ test('a zero bit wipes out the noise of a ring-GSW chain', async ({ page }) => {
   await expect(cells(page, 'Product 2, by 1').last()).toHaveText(/×10⁵$/)
   await expect(cells(page, 'Product 3, by 1').last()).toHaveText('refused')
   await expect(page.getByRole('combobox', { name: 'Scheme' })).toBeHidden()
-  await expectAccessible(page)
+  await expectSound(page)
 
   // The second click cancels the work of the first.
   await button(page, /^Bit 16$/).click()

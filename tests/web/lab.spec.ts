@@ -1,9 +1,9 @@
 import { expect, type Page } from '@playwright/test'
 import { chromiumPath, NO_CHROMIUM } from './chromium.js'
-import { alerts, button, cells } from './find.js'
+import { alerts, button, cells, download } from './find.js'
 import { onFileServer as test } from './hosts.js'
-import { bars, box, downloaded, expectDone, type } from './lab.js'
-import { expectSoundInBothThemes } from './looks.js'
+import { bars, box, expectDone, type } from './lab.js'
+import { expectSoundInBothThemes, PHONE } from './looks.js'
 
 test.skip(!chromiumPath, NO_CHROMIUM)
 
@@ -26,6 +26,8 @@ test('shows LP by theory, convolution and simulation, within its policy', async 
   await expect(cells(page, 'Classical')).toHaveText('66 bits')
   await expect(page.locator('#chart .rule line')).toHaveCount(2)
   await expect(page.locator('#chart')).toContainText(/Probability of each value.*Decryption error/)
+  // The page's own styles override the shared ones, which have one column.
+  await expect(page.locator('.lab')).toHaveCSS('grid-template-columns', /px \S+px$/)
   expect(complaints).toEqual([])
 })
 
@@ -49,13 +51,13 @@ test('adds up several workers to just the target, and downloads the result', asy
   await open(page, 'mode=fast&trials=200000')
   await expectDone(page)
   expect(page.workers().length).toBe(3 + 1)
-  const { scheme, results } = JSON.parse(await downloaded(page, 'JSON'))
+  const { scheme, results } = JSON.parse(await download(page, 'JSON'))
   expect([scheme.q, results.simulation.trials]).toEqual([4096, 200_000])
-  const rows = (await downloaded(page, 'CSV')).split('\r\n').map((line) => line.split(','))
+  const rows = (await download(page, 'CSV')).split('\r\n').map((line) => line.split(','))
   const counts = rows.filter(([name]) => name === 'Simulation').map((row) => Number(row[4]))
   expect(counts).toEqual(results.simulation.histogram.counts)
 
-  const svg = await downloaded(page, 'SVG')
+  const svg = await download(page, 'SVG')
   expect(svg).not.toMatch(/var\(|currentColor/)
   await page.goto(`data:image/svg+xml,${encodeURIComponent(svg)}`)
   await expect(page.locator('.series-bars')).toHaveCSS('fill', 'rgb(61, 58, 184)')
@@ -68,7 +70,7 @@ test('works by keyboard, and keeps the settings in the address', async ({ page }
   for (const key of ['Tab', 'ArrowLeft', 'Tab', 'Tab', 'ArrowRight']) await page.keyboard.press(key)
   await expect(page.getByRole('slider', { name: 'Modulus q' })).toBeFocused()
   await type(page, 'Noise width', '2.5')
-  await expect(page).toHaveURL(/#view=explore&n=224&q=8192&sigma=2.5&mode=fast&trials=1000$/)
+  await expect(page).toHaveURL(/#v=1&view=explore&n=224&q=8192&sigma=2.5&mode=fast&trials=1000$/)
   await page.reload()
   await expect(box(page, 'Dimension n')).toHaveValue('224')
   // The square root of 2nσ⁴ + σ².
@@ -88,7 +90,7 @@ test('pauses, keeps its samples on the other scale, and resumes', async ({ page 
   const paused = await trialsDone(page)
   await page.getByLabel('Vertical scale').selectOption('log')
   await expect(page.locator('#chart')).toContainText('10⁻⁶')
-  expect(JSON.parse(await downloaded(page, 'JSON')).results.simulation.trials).toBe(paused)
+  expect(JSON.parse(await download(page, 'JSON')).results.simulation.trials).toBe(paused)
   await button(page, 'Resume').click()
   await expect.poll(() => trialsDone(page)).toBeGreaterThan(paused)
 })
@@ -137,14 +139,9 @@ test('explains bad links, bad numbers and refusals, and recovers', async ({ page
   await expect(alerts(page)).toHaveText('Noise width σ must be a number from 0.5 to 20.')
 })
 
-for (const [width, settings] of [
-  [1280, 'view=figure-4.5'],
-  [360, 'scheme=BFV&mode=fast'],
-] as const) {
-  test(`is accessible and fits ${width} pixels`, async ({ page }) => {
-    await page.setViewportSize({ width, height: 800 })
-    await open(page, `${settings}&trials=5000`)
-    await expectDone(page)
-    await expectSoundInBothThemes(page)
-  })
-}
+test('is accessible and fits a phone', async ({ page }) => {
+  await page.setViewportSize(PHONE)
+  await open(page, 'scheme=BFV&mode=fast&trials=5000')
+  await expectDone(page)
+  await expectSoundInBothThemes(page)
+})

@@ -1,6 +1,5 @@
-import { readFile } from 'node:fs/promises'
 import { expect, type Page } from '@playwright/test'
-import { alerts, button } from './find.js'
+import { alerts } from './find.js'
 
 export const box = (page: Page, name: string) => page.getByRole('spinbutton', { name })
 export const bars = (page: Page) => page.locator('#chart .series-bars rect')
@@ -13,9 +12,4 @@ export async function type(page: Page, name: string, value: string): Promise<voi
 export async function expectDone(page: Page): Promise<void> {
   await expect(page.getByRole('status')).toHaveText(/Done|Stopped/)
   expect(await alerts(page).allTextContents()).toEqual([])
-}
-
-export async function downloaded(page: Page, format: 'SVG' | 'CSV' | 'JSON'): Promise<string> {
-  const [file] = await Promise.all([page.waitForEvent('download'), button(page, format).click()])
-  return readFile(await file.path(), 'utf8')
 }

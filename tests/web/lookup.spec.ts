@@ -3,7 +3,7 @@ import { generateParcels } from '../../scripts/lib/parcels.mjs'
 import { chromiumPath, NO_CHROMIUM } from './chromium.js'
 import { button } from './find.js'
 import { onDemoServer as test } from './hosts.js'
-import { expectAccessible } from './looks.js'
+import { expectSound, PHONE } from './looks.js'
 
 test.skip(!chromiumPath, NO_CHROMIUM)
 
@@ -59,7 +59,7 @@ test('looks up parcels, and a hit, a repeat and a miss look alike', async ({ pag
     const cells = rows.flatMap((row) => Object.values(row).slice(1))
     await expect(step(page, age).locator('.rows tbody tr > *')).toHaveText(cells)
   }
-  await expectAccessible(page)
+  await expectSound(page)
 
   // A bad reply must not change what the server sees next.
   await page.context().route('**/requests', (route) => route.fulfill({ body: 'no' }), { times: 1 })
@@ -70,7 +70,7 @@ test('looks up parcels, and a hit, a repeat and a miss look alike', async ({ pag
 })
 
 test.describe('on a phone, in the dark', () => {
-  test.use({ viewport: { width: 360, height: 740 }, isMobile: true, colorScheme: 'dark' })
+  test.use({ viewport: PHONE, isMobile: true, colorScheme: 'dark' })
 
   test('stores, searches and removes documents, which stay text', async ({ page }) => {
     const seen = await tap(page, '**/searches')
@@ -109,8 +109,7 @@ test.describe('on a phone, in the dark', () => {
     await expect(matches(page)).toHaveText([MARKUP, `${'w'.repeat(48)}…`])
     await matches(page).last().click()
     await expect(page.locator('main :is(img, b, i)')).toHaveCount(0)
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360)
-    await expectAccessible(page)
+    await expectSound(page)
 
     await press(page, 'Delete all documents and keys')
     await expect(stored(page)).toHaveCount(0)

@@ -3,7 +3,7 @@ import { expect, type Page } from '@playwright/test'
 import { chromiumPath, NO_CHROMIUM } from './chromium.js'
 import { button } from './find.js'
 import { onDemoServer as test } from './hosts.js'
-import { expectAccessible } from './looks.js'
+import { expectSound, PHONE } from './looks.js'
 
 test.skip(!chromiumPath, NO_CHROMIUM)
 
@@ -73,7 +73,7 @@ test('scores the samples, shows the real traffic, and keeps mail until it is ack
     await expect(cells(/encrypted mail/).first()).toHaveText(posted.length.toLocaleString('en'))
     await expect(cells(/scored mail/).last()).toHaveText(scoredBytes.toLocaleString('en'))
   }
-  await expectAccessible(page)
+  await expectSound(page)
 
   await newest(page).getByRole('button', { name: 'Acknowledge' }).press('Enter')
   await expect(page.getByRole('heading', { name: 'Open the mail' })).toBeFocused()
@@ -112,7 +112,7 @@ test('shows errors, and loses no mail to them', async ({ page }) => {
 })
 
 test.describe('on a phone, in the dark', () => {
-  test.use({ viewport: { width: 360, height: 740 }, isMobile: true, colorScheme: 'dark' })
+  test.use({ viewport: PHONE, isMobile: true, colorScheme: 'dark' })
 
   test('typed markup, and a file and its name, stay text', async ({ page }) => {
     const typed = `${MARKUP} 免费 ${'w'.repeat(300)}`
@@ -131,7 +131,6 @@ test.describe('on a phone, in the dark', () => {
     const download = page.waitForEvent('download')
     await newest(page).getByRole('button', { name: 'Save' }).click()
     expect(readFileSync(await (await download).path()).equals(file)).toBe(true)
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360)
-    await expectAccessible(page)
+    await expectSound(page)
   })
 })

@@ -2,7 +2,7 @@ import { expect, type Page } from '@playwright/test'
 import { chromiumPath, NO_CHROMIUM } from './chromium.js'
 import { alerts, button } from './find.js'
 import { onFileServer as test } from './hosts.js'
-import { expectAccessible, expectSoundInBothThemes } from './looks.js'
+import { expectSound, expectSoundInBothThemes, PHONE } from './looks.js'
 
 test.skip(!chromiumPath, NO_CHROMIUM)
 
@@ -30,44 +30,59 @@ async function expectNoiseWithinPrediction(page: Page): Promise<void> {
   expect(measured.length).toBeGreaterThan(1)
   expect(measured.filter((noise, step) => !(noise < predicted[step]))).toEqual([])
   await expect(page.locator('#chart circle')).toHaveCount(2 * measured.length)
+  await expect(page.locator('#chart svg')).toBeVisible()
   await expect(page.locator('#chart')).toContainText('limit')
 }
 
 const sigmoid = (x: number) => 0.5 + 0.235 * x - 0.0122 * x ** 3 + 0.00033 * x ** 5
 
-for (const { title, expected, tolerance } of [
-  { title: 'Dot product and square', expected: [8.925 ** 2], tolerance: 0.01 },
-  { title: 'Polynomial', expected: [-3, -1, 0, 2].map(sigmoid), tolerance: 0.001 },
-  { title: 'Mean and variance', expected: [50, 400], tolerance: 0.01 },
-]) {
-  test(`the example is within its tolerance: ${title}`, async ({ page }) => {
-    await press(page, title)
-    for (const values of [await run(page), await column(page, '#outputs', 2)]) {
-      expect(values).toHaveLength(expected.length)
-      const errors = values.map((value, i) => Math.abs(Number(value) - expected[i]))
-      expect(Math.max(...errors)).toBeLessThanOrEqual(tolerance)
-    }
-    await expect(page.locator('#facts')).toContainText(`within ${tolerance}`)
-    await expectNoiseWithinPrediction(page)
-  })
+async function expectWithin(page: Page, tolerance: number, expected: number[]): Promise<void> {
+  for (const values of [await run(page), await column(page, '#outputs', 2)]) {
+    expect(values).toHaveLength(expected.length)
+    const errors = values.map((value, i) => Math.abs(Number(value) - expected[i]))
+    expect(Math.max(...errors)).toBeLessThanOrEqual(tolerance)
+  }
+  await expect(page.locator('#facts')).toContainText(`within ${tolerance}`)
+  await expectNoiseWithinPrediction(page)
 }
 
-for (const { title, expected, fact } of [
-  { title: '8-bit comparison', expected: 1, fact: 'BFV' },
-  {
-    title: 'Wide integers',
-    expected: (2n ** 64n - 1n) * 12345678901234567890n + 1n,
-    fact: 'exact',
-  },
-  { title: 'Hidden formula', expected: 240 - 30 + 210 + 469 + 40, fact: 'hides the weights' },
-]) {
-  test(`the example is exact: ${title}`, async ({ page }) => {
-    await press(page, title)
-    expect(await run(page)).toEqual([String(expected)])
-    await expect(page.locator('#facts')).toContainText(fact)
-    await expectNoiseWithinPrediction(page)
-  })
+async function expectExact(page: Page, expected: number | bigint, fact: string): Promise<void> {
+  expect(await run(page)).toEqual([String(expected)])
+  await expect(page.locator('#facts')).toContainText(fact)
+  await expectNoiseWithinPrediction(page)
 }
+
+test('the polynomial is within its tolerance', async ({ page }) => {
+  await press(page, 'Polynomial')
+  await expectWithin(page, 0.001, [-3, -1, 0, 2].map(sigmoid))
+})
+
+test('the mean and variance are within their tolerance, and the page is accessible', async ({
+  page,
+}) => {
+  await press(page, 'Mean and variance')
+  await page.getByText('What a formula can use').click()
+  await expectWithin(page, 0.01, [50, 400])
+  await expectSoundInBothThemes(page)
+})
+
+test('the comparison is exact', async ({ page }) => {
+  await press(page, '8-bit comparison')
+  await expectExact(page, 1, 'BFV')
+})
+
+test('wide integers are exact, and fit a phone', async ({ page }) => {
+  await page.setViewportSize(PHONE)
+  await press(page, 'Wide integers')
+  await page.getByText('What a formula can use').click()
+  await expectExact(page, (2n ** 64n - 1n) * 12345678901234567890n + 1n, 'exact')
+  await expectSoundInBothThemes(page)
+})
+
+test('the hidden formula is exact', async ({ page }) => {
+  await press(page, 'Hidden formula')
+  await expectExact(page, 240 - 30 + 210 + 469 + 40, 'hides the weights')
+})
 
 test('draws a measured noise of 0, which no log scale holds', async ({ page }) => {
   await press(page, 'Wide integers')
@@ -81,7 +96,7 @@ test('the refused example gives advice that works', async ({ page }) => {
   await press(page, 'Refused')
   await expect(alerts(page)).toContainText('narrower ranges')
   await expect(page.locator('#plan')).toBeHidden()
-  await expectAccessible(page)
+  await expectSound(page)
   await page.getByLabel('From').fill('-1')
   await page.getByLabel('To', { exact: true }).fill('1')
   expect(Math.abs(Number((await run(page))[0]) - 0.9 ** 16)).toBeLessThanOrEqual(0.01)
@@ -93,7 +108,7 @@ test('shows the place of an error, and drops the results that it outdates', asyn
   await formula(page).fill('y = x + 1\ny * * 2')
   await expect(alerts(page)).toContainText(/Syntax error.*Line 2, column 5/)
   await expect(page.locator('#plan:visible, #result:visible, #noise:visible')).toHaveCount(0)
-  await expectAccessible(page)
+  await expectSound(page)
   // Only the library, in the worker, knows that these lengths differ.
   await formula(page).fill('1 + dot(x, [1, 2])')
   await expect(alerts(page).locator('mark')).toHaveText('dot(x, [1, 2])')
@@ -147,7 +162,9 @@ test('an edit ends the worker that is still planning', async ({ page }) => {
   expect(Number((await run(page))[0])).toBeCloseTo(-3, 1)
 })
 
-test('works under a strict policy, in the worker too, and sends nothing', async ({ page }) => {
+test('the first example works under a strict policy, in the worker too, and sends nothing', async ({
+  page,
+}) => {
   const methods = new Set<string>()
   // A worker takes its policy from its own response, not from the page's meta element.
   await page.context().route('**/*', async (route) => {
@@ -162,8 +179,7 @@ test('works under a strict policy, in the worker too, and sends nothing', async 
     "addEventListener('securitypolicyviolation', (event) => noteViolation(event.violatedDirective))",
   )
   await page.reload()
-  await run(page)
-  await expectNoiseWithinPrediction(page)
+  await expectWithin(page, 0.01, [8.925 ** 2])
   expect(violations).toEqual([])
   expect([...methods]).toEqual(['GET'])
 })
@@ -174,17 +190,3 @@ test('copies the code', async ({ page, context }) => {
   await expect(page.locator('#copied')).toHaveText('Copied.')
   expect(await page.evaluate(() => navigator.clipboard.readText())).toContain('x.dot(w).square()')
 })
-
-for (const [width, example] of [
-  [1280, 'Mean and variance'],
-  [360, 'Wide integers'],
-] as const) {
-  test(`is accessible and fits ${width} pixels`, async ({ page }) => {
-    await page.setViewportSize({ width, height: 800 })
-    await press(page, example)
-    await page.getByText('What a formula can use').click()
-    await run(page)
-    await expect(page.locator('#chart svg')).toBeVisible()
-    await expectSoundInBothThemes(page)
-  })
-}

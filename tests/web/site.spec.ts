@@ -6,7 +6,7 @@ import { outputOf } from '../support/processes.js'
 import { chromiumPath, NO_CHROMIUM } from './chromium.js'
 import { alerts } from './find.js'
 import { onFileServer as test } from './hosts.js'
-import { expectAccessible, expectSoundInBothThemes } from './looks.js'
+import { expectSound, expectSoundInBothThemes, PHONE } from './looks.js'
 
 test.skip(!chromiumPath, NO_CHROMIUM)
 
@@ -59,7 +59,7 @@ test('the landing page and the navigation lead to each page, within the prefix',
 test('the landing page is accessible, and its example runs', async ({ page }) => {
   await page.goto('./')
   await expectSoundInBothThemes(page)
-  await page.setViewportSize({ width: 360, height: 740 })
+  await page.setViewportSize(PHONE)
   await expectSoundInBothThemes(page)
 
   const [server, client] = await page.locator('#example pre').allTextContents()
@@ -84,7 +84,7 @@ test('without their services, pages say what to run and offer nothing that fails
     await expect(alerts(page)).toContainText([/This page needs a server.*npm start/s])
     await expect(page.getByRole('button')).toHaveCount(0)
   }
-  await expectAccessible(page)
+  await expectSound(page)
 
   await page.goto('study/')
   await expect(alerts(page)).toContainText([/A new study needs a server.*cipherloom serve/s])

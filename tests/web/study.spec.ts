@@ -4,11 +4,10 @@ import { createStudy, join } from 'cipherloom/statistics'
 import Papa from 'papaparse'
 import { xlsxFile } from '../formats/support/xlsx-file.js'
 import { chromiumPath, NO_CHROMIUM } from './chromium.js'
-import { button } from './find.js'
-import { expectAccessible } from './looks.js'
+import { button, download } from './find.js'
+import { expectSound, PHONE } from './looks.js'
 import {
   createInvitations,
-  download,
   dropSheet,
   file,
   paste,
@@ -27,11 +26,10 @@ const TITLE = 'Breaches <img src=x onerror=alert(1)> <b>2009</b>'
 const EDGES = [0, 1000, 10_000, 100_000, 10_000_000]
 const MONEY = { loss: { min: '-1000000000000000000', max: '1000000000000000000', decimals: 2 } }
 
-async function expectAccessibleOnDarkPhone(page: Page): Promise<void> {
-  await page.setViewportSize({ width: 360, height: 740 })
+async function expectSoundOnDarkPhone(page: Page): Promise<void> {
+  await page.setViewportSize(PHONE)
   await page.emulateMedia({ colorScheme: 'dark' })
-  await expectAccessible(page)
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360)
+  await expectSound(page)
 }
 
 async function createBreachStudy(page: Page, site: string): Promise<string[]> {
@@ -51,7 +49,7 @@ async function createBreachStudy(page: Page, site: string): Promise<string[]> {
   await column(2).getByLabel('Categories').fill(kinds.join('\n'))
   await column(2).getByLabel('Group totals').check()
   await expect(page.locator('#summary')).toContainText(`By ${KIND}`)
-  await expectAccessible(page)
+  await expectSound(page)
   return createInvitations(page)
 }
 
@@ -108,7 +106,7 @@ test('three browsers get exactly the clear totals of a split table', async ({
   await ben.getByLabel('Worksheet').selectOption('Final')
   await expect(ben.locator('#submit')).toBeVisible()
   await expect(ben.locator('#unverified')).toBeHidden()
-  await expectAccessibleOnDarkPhone(ben)
+  await expectSoundOnDarkPhone(ben)
   await button(ben, 'Encrypt and submit').click()
 
   for (const page of [ada, ben, moved]) {
@@ -129,7 +127,7 @@ test('three browsers get exactly the clear totals of a split table', async ({
   await expect(moved.locator('#notice')).toContainText('was not used')
   const stateOf = (text: string) => JSON.parse(text).state.length
   expect(stateOf(await download(moved, 'Download a backup'))).toBeGreaterThan(stateOf(backup))
-  await expectAccessibleOnDarkPhone(moved)
+  await expectSoundOnDarkPhone(moved)
 })
 
 test('closes early with exact money, and outlasts its server', async ({ newBrowser, files }) => {
@@ -184,7 +182,7 @@ test('keeps a study to one tab, lists it and forgets it', async ({ newBrowser, d
 
   const page = await first.context().newPage()
   await page.goto(`${demo.url}/study/`)
-  await expectAccessible(page)
+  await expectSound(page)
   await page.getByRole('link', { name: 'Joint statistics' }).click()
   await expect(page.locator('#notice')).toContainText('another tab')
   await first.close()
@@ -236,7 +234,7 @@ test('creates a ready study from JSON, and charts its preview', async ({
   await page.getByLabel('Study server').fill(await server.listen(0))
   const [link] = await createInvitations(page)
   expect(link).toContain(`${files.url}/study/#`)
-  await expectAccessibleOnDarkPhone(page)
+  await expectSoundOnDarkPhone(page)
 
   await page.goto(link)
   const blank = await download(page, 'Download a blank sheet')

@@ -1,7 +1,6 @@
 // What a user does on the study page.
-import { readFileSync } from 'node:fs'
 import { expect, type Page } from '@playwright/test'
-import { button } from './find.js'
+import { button, download } from './find.js'
 import { withHosts } from './hosts.js'
 
 /** Each page has a context of its own. No page may throw or break its security policy. */
@@ -39,11 +38,6 @@ export async function dropSheet(page: Page, name: string, text: string): Promise
     [name, text],
   )
   await page.locator('#drop').dispatchEvent('drop', { dataTransfer })
-}
-
-export async function download(page: Page, name: string): Promise<string> {
-  const [saved] = await Promise.all([page.waitForEvent('download'), button(page, name).click()])
-  return readFileSync(await saved.path(), 'utf8')
 }
 
 export async function paste(page: Page, site: string, invitation: string): Promise<void> {
