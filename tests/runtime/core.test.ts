@@ -41,6 +41,21 @@ test('the shipped core is the SIMD build, with the widening products that make i
   expect(count(wideMultiply)).toBeLessThanOrEqual(objects.reduce((sum, [, slow]) => sum + slow, 0))
 })
 
+test('the boundary declares what the core exports, and the library calls all of it', () => {
+  const sourcesOf = (folder: string) =>
+    readdirSync(folder, { recursive: true, encoding: 'utf8' })
+      .filter((name) => name.endsWith('.ts') && !/\b(exports|generated)\b/.test(name))
+      .map((name) => readFileSync(`${folder}/${name}`, 'utf8'))
+      .join('\n')
+  const declared = sourcesOf('ts/runtime/exports').match(/(?<=^ {2})\w+(?=\()/gm) ?? []
+  const exported = WebAssembly.Module.exports(module)
+    .filter(({ kind, name }) => kind === 'function' && !/^_|emscripten/.test(name))
+    .map(({ name }) => name)
+  expect(declared.sort()).toEqual(exported.sort())
+  const used = new Set(sourcesOf('ts').match(/\w+/g))
+  expect(exported.filter((name) => !used.has(name))).toEqual([])
+})
+
 test('memory stays bounded however many keys pass through the cache', () => {
   const core = new Core(module, 4 * 2 ** 20)
   const first = Secret.generate(new Ring(core, parameters))

@@ -1,4 +1,5 @@
 // Checks of what callers pass in. Messages name a value's place and type, never a data value.
+import { rawBytes } from './bytes.js'
 import { CipherloomError } from './errors.js'
 
 export function invalidArgument(message: string): CipherloomError {
@@ -69,8 +70,6 @@ export function toBytes(value: unknown, name: string): Uint8Array {
     return new Uint8Array()
   }
   if (isBuffer) return new Uint8Array(value as ArrayBuffer)
-  if (ArrayBuffer.isView(value)) {
-    return new Uint8Array(value.buffer, value.byteOffset, value.byteLength)
-  }
+  if (ArrayBuffer.isView(value)) return rawBytes(value)
   throw invalidArgument(`${name} must be given as a Uint8Array, not ${describeType(value)}.`)
 }

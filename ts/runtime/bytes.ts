@@ -51,18 +51,11 @@ export class ByteWriter {
   }
 
   finish(): Uint8Array {
-    const result = new Uint8Array(this.#length)
-    let offset = 0
-    for (const part of this.#parts) {
-      result.set(part, offset)
-      offset += part.length
-    }
-    return result
+    return joinBytes(this.#parts)
   }
 
-  // Typed arrays are little-endian wherever WebAssembly SIMD runs.
   #raw(values: ArrayBufferView): this {
-    return this.bytes(new Uint8Array(values.buffer, values.byteOffset, values.byteLength))
+    return this.bytes(rawBytes(values))
   }
 }
 
@@ -146,6 +139,21 @@ export function damaged(subject: string, problem: string): CipherloomError {
     'DAMAGED_DATA',
     `Can't read the ${subject}: ${problem}. Check that the bytes were stored and sent whole, as binary.`,
   )
+}
+
+/** A view. Typed arrays are little-endian wherever WebAssembly SIMD runs. */
+export function rawBytes({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array {
+  return new Uint8Array(buffer, byteOffset, byteLength)
+}
+
+export function joinBytes(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
+  const joined = new Uint8Array(parts.reduce((sum, { length }) => sum + length, 0))
+  let offset = 0
+  for (const part of parts) {
+    joined.set(part, offset)
+    offset += part.length
+  }
+  return joined
 }
 
 /** For public values only: it stops at the first difference. */

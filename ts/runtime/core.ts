@@ -1,6 +1,8 @@
+import { rawBytes } from './bytes.js'
 import type { CoreExports, Handle, Pointer } from './core-exports.js'
 import { CipherloomError } from './errors.js'
 import { randomBytes, SEED_BYTES } from './random.js'
+import { ResidentCache } from './resident-cache.js'
 
 /** Objects that no running call uses are dropped, oldest first, to keep the cache below this. */
 const CACHE_BYTES = 192 * 2 ** 20
@@ -16,12 +18,7 @@ export interface Resident {
   create(frame: Frame): Handle
 }
 
-interface CacheEntry {
-  readonly handle: Handle
-  readonly bytes: number
-}
-
-export type Secrecy = 'public' | 'secret'
+type Secrecy = 'public' | 'secret'
 
 /** One call into the module. All that it allocates is freed, and secrets wiped, when it ends. */
 export class Frame {
@@ -43,9 +40,7 @@ export class Frame {
 
   copyIn(data: ArrayBufferView, secrecy: Secrecy = 'public'): Pointer {
     const pointer = this.allocate(data.byteLength, secrecy)
-    this.bytes(pointer, data.byteLength).set(
-      new Uint8Array(data.buffer, data.byteOffset, data.byteLength),
-    )
+    this.bytes(pointer, data.byteLength).set(rawBytes(data))
     return pointer
   }
 
@@ -82,19 +77,13 @@ export class Frame {
 /** The WebAssembly module and its cache of residents. */
 export class Core {
   readonly module: WebAssembly.Module
-  readonly #capacity: number
+  readonly #cache: ResidentCache<{ readonly handle: Handle; readonly bytes: number }>
   #wasm: CoreExports
-  /** In the order of last use. */
-  readonly #cache = new Set<CacheEntry>()
-  readonly #entries = new WeakMap<Resident, CacheEntry>()
-  readonly #collected = new FinalizationRegistry<CacheEntry>((entry) => this.#destroy(entry))
-  readonly #inUse = new Set<CacheEntry>()
-  #cachedBytes = 0
   #depth = 0
 
   constructor(module: WebAssembly.Module, capacity: number = CACHE_BYTES) {
     this.module = module
-    this.#capacity = capacity
+    this.#cache = new ResidentCache(capacity, ({ handle }) => this.#wasm.destroy(handle))
     this.#wasm = instantiate(module)
   }
 
@@ -113,49 +102,25 @@ export class Core {
       )
     } finally {
       if (frame.wasm === this.#wasm) frame.release()
-      if (--this.#depth === 0) this.#inUse.clear()
+      if (--this.#depth === 0) this.#cache.unpinAll()
     }
   }
 
   /** Drops the resident's copy now, wiping it if it is secret. */
   evict(resident: Resident): void {
-    const entry = this.#entries.get(resident)
-    if (entry) this.#destroy(entry)
+    this.#cache.evict(resident)
   }
 
   #use(resident: Resident): Handle {
-    let entry = this.#entries.get(resident)
-    if (!entry || !this.#cache.delete(entry)) {
-      if (entry) this.#collected.unregister(entry)
-      this.#makeRoom(resident.bytes)
-      entry = { handle: this.call((frame) => resident.create(frame)), bytes: resident.bytes }
-      this.#cachedBytes += entry.bytes
-      this.#entries.set(resident, entry)
-      this.#collected.register(resident, entry, entry)
-    }
-    this.#cache.add(entry)
-    this.#inUse.add(entry)
-    return entry.handle
-  }
-
-  #makeRoom(bytes: number): void {
-    for (const entry of this.#cache) {
-      if (this.#cachedBytes + bytes <= this.#capacity) return
-      if (!this.#inUse.has(entry)) this.#destroy(entry)
-    }
-  }
-
-  #destroy(entry: CacheEntry): void {
-    if (!this.#cache.delete(entry)) return
-    this.#cachedBytes -= entry.bytes
-    this.#wasm.destroy(entry.handle)
+    const { bytes } = resident
+    const create = () => ({ handle: this.call((frame) => resident.create(frame)), bytes })
+    return (this.#cache.find(resident) ?? this.#cache.add(resident, bytes, create)).handle
   }
 
   /** A trap leaves the heap in an unknown state, with secrets in it that nothing will wipe. */
   #restart(): void {
     new Uint8Array(this.#wasm.memory.buffer).fill(0)
-    this.#cache.clear()
-    this.#cachedBytes = 0
+    this.#cache.forgetAll()
     this.#wasm = instantiate(this.module)
   }
 }

@@ -1,4 +1,4 @@
-import { ByteWriter } from './bytes.js'
+import { ByteWriter, rawBytes, utf8 } from './bytes.js'
 import type { Core } from './core.js'
 
 export const HASH_BYTES = 32
@@ -8,11 +8,8 @@ export type Hashable = Uint8Array | Int32Array | string | number
 /** SHAKE256 of the parts, each after its length. They may be secret. */
 export function hashOf(core: Core, ...parts: readonly Hashable[]): Uint8Array {
   const writer = new ByteWriter()
-  for (const part of parts) {
-    if (typeof part === 'object')
-      writer.block(new Uint8Array(part.buffer, part.byteOffset, part.byteLength))
-    else writer.block(new TextEncoder().encode(String(part)))
-  }
+  for (const part of parts)
+    writer.block(typeof part === 'object' ? rawBytes(part) : utf8(String(part)))
   const input = writer.finish()
   return core.call((frame) => {
     const out = frame.allocate(HASH_BYTES, 'secret')

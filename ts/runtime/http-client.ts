@@ -1,3 +1,4 @@
+import { joinBytes } from './bytes.js'
 import { CipherloomError, type ErrorCode } from './errors.js'
 import { isServerCode } from './http-status.js'
 import { askedPauses } from './retry.js'
@@ -52,23 +53,13 @@ async function readBounded(response: Response, maxBytes: number): Promise<Uint8A
   let length = 0
   while (!(declared > maxBytes) && length <= maxBytes) {
     const { done, value } = await reader.read()
-    if (done) return join(chunks, length)
+    if (done) return joinBytes(chunks)
     chunks.push(value)
     length += value.length
   }
   reader.cancel().catch(() => {})
   const message = `The server's answer is longer than the ${maxBytes} bytes that a valid one takes.`
   throw new CipherloomError('LIMIT_EXCEEDED', message)
-}
-
-function join(chunks: readonly Uint8Array[], length: number): Uint8Array {
-  const bytes = new Uint8Array(length)
-  let offset = 0
-  for (const chunk of chunks) {
-    bytes.set(chunk, offset)
-    offset += chunk.length
-  }
-  return bytes
 }
 
 /** The error that a server wrote, if it is one that a server may report. */

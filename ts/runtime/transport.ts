@@ -1,3 +1,4 @@
+import { invalidArgument } from './arguments.js'
 import type { CallOptions, ReachOptions } from './connect-options.js'
 import { CipherloomError } from './errors.js'
 import { fetchBytes, type Transfer } from './http-client.js'
@@ -45,8 +46,7 @@ export function senderTo(service: URL, { fetch: fetcher, token, retries }: Reach
   // A server that never answered is more likely a wrong address than a restart.
   let passingFaults = BUSY
   return async (path, init, maxBytes) => {
-    const target = new URL(service)
-    target.pathname = `${service.pathname.replace(/\/+$/, '')}/${path}`
+    const target = routeOf(service, path)
     // A server must not be able to send a client's uploads or tokens on to another host.
     const request: RequestInit = { redirect: 'error', ...withToken(init, token) }
     const attempt = () => fetchBytes(fetcher ?? fetch, target, request, maxBytes)
@@ -55,6 +55,12 @@ export function senderTo(service: URL, { fetch: fetcher, token, retries }: Reach
     passingFaults = BUSY_OR_AWAY
     return transfer
   }
+}
+
+export function routeOf(service: URL, path: string): URL {
+  const route = new URL(service)
+  route.pathname = `${service.pathname.replace(/\/+$/, '')}/${path}`
+  return route
 }
 
 export function withToken(init: RequestInit, token: string | undefined): RequestInit {
@@ -181,11 +187,12 @@ export function parseHttpUrl(url: string | URL, example: string): URL {
     parsed = new URL(url, globalThis.location?.href)
   } catch {}
   if (parsed?.protocol !== 'http:' && parsed?.protocol !== 'https:') {
-    throw new CipherloomError('INVALID_ARGUMENT', `Give an http or https address, ${example}.`)
+    throw invalidArgument(`Give an http or https address, ${example}.`)
   }
   if (parsed.username || parsed.password) {
-    const message = 'Send credentials with the token or the fetch option, not in the address.'
-    throw new CipherloomError('INVALID_ARGUMENT', message)
+    throw invalidArgument(
+      'Send credentials with the token or the fetch option, not in the address.',
+    )
   }
   return parsed
 }
@@ -194,8 +201,7 @@ export function parseServiceUrl(url: string | URL): URL {
   const example = 'such as http://localhost:8080/digits'
   const parsed = parseHttpUrl(url, example)
   if (/^\/*$/.test(parsed.pathname)) {
-    const message = `End the address with the name of a service, ${example}.`
-    throw new CipherloomError('INVALID_ARGUMENT', message)
+    throw invalidArgument(`End the address with the name of a service, ${example}.`)
   }
   return parsed
 }

@@ -11,7 +11,7 @@ export const LINK_PROTOCOL = 'cipherloom'
 export const TOKEN_PROTOCOL = 'cipherloom.token.'
 
 /** An end sends only while less than this is unacknowledged: 200 MB/s at a 40 ms round trip. */
-export const WINDOW_BYTES = 8 * 2 ** 20
+const WINDOW_BYTES = 8 * 2 ** 20
 const CREDIT_BYTES = 2 ** 20
 /** What a message takes in memory besides its bytes, so that tiny ones fill the window too. */
 const OVERHEAD_BYTES = 1024

@@ -1,11 +1,13 @@
 // A client's end of a link.
+
 import type { Socket as TcpSocket } from 'node:net'
 import { base64Url } from './base64.js'
+import { utf8 } from './bytes.js'
 import { CipherloomError } from './errors.js'
 import { readRefusal } from './http-client.js'
 import type { Link } from './link.js'
 import { closingOnAbort } from './retry.js'
-import { parseServiceUrl } from './transport.js'
+import { parseServiceUrl, routeOf } from './transport.js'
 import {
   LINK_PROTOCOL,
   PACKET,
@@ -34,8 +36,7 @@ export async function openLink(
   token?: string,
   signal?: AbortSignal,
 ): Promise<Link> {
-  const target = parseServiceUrl(url)
-  target.pathname = `${target.pathname.replace(/\/+$/, '')}/link`
+  const target = routeOf(parseServiceUrl(url), 'link')
   target.hash = ''
   const { socket, hangUp, hold } = await dial(target, token)
   let link!: Link
@@ -74,9 +75,7 @@ export async function openLink(
 }
 
 async function dial(target: URL, token: string | undefined): Promise<Dialled> {
-  const protocols = token
-    ? [LINK_PROTOCOL, TOKEN_PROTOCOL + base64Url(new TextEncoder().encode(token))]
-    : []
+  const protocols = token ? [LINK_PROTOCOL, TOKEN_PROTOCOL + base64Url(utf8(token))] : []
   const address = target.href.replace(/^http/, 'ws')
   // A page with no bundler can't resolve the name.
   const NodeSocket = (await import('#ws').catch(() => undefined))?.WebSocket

@@ -1,5 +1,5 @@
 // The envelope of every stored or sent object; docs/formats.md specifies the bytes.
-import { toBytes } from './arguments.js'
+import { invalidArgument, toBytes } from './arguments.js'
 import { ByteReader, ByteWriter, damaged, equalArrays } from './bytes.js'
 import type { Core } from './core.js'
 import { CipherloomError } from './errors.js'
@@ -142,8 +142,7 @@ export function unseal(
     )
   }
   if (expected !== undefined && kind !== expected) {
-    throw new CipherloomError(
-      'INVALID_ARGUMENT',
+    throw invalidArgument(
       READERS[kind] && READERS[expected]
         ? `This is a service of cipherloom/${READERS[kind]}. Use that module with it.`
         : `Expected the bytes of the ${expected}, but got those of the ${kind}.`,

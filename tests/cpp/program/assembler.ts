@@ -1,19 +1,4 @@
-/** In the order of Operation in cpp/program/program.h. */
-const OPERATIONS = [
-  'input',
-  'rotate',
-  'add',
-  'multiply',
-  'dotVectors',
-  'dotScalars',
-  'addVector',
-  'addScalar',
-  'dropPrimes',
-  'mask',
-  'output',
-  'truncate',
-  'flood',
-] as const
+import { OPERATIONS, type Operation } from '../../../ts/compiler/executable.js'
 
 type Term = readonly [source: number, argument?: number]
 
@@ -22,7 +7,7 @@ export class Assembler {
   readonly #steps: number[][] = []
   readonly #vectors: number[][] = []
 
-  step(operation: (typeof OPERATIONS)[number], level: number, ...terms: Term[]): number {
+  step(operation: Operation, level: number, ...terms: Term[]): number {
     const words = terms.flatMap(([source, argument = 0]) => [source, argument])
     return this.#steps.push([OPERATIONS.indexOf(operation), level, terms.length, ...words]) - 1
   }

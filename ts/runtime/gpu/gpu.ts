@@ -1,4 +1,6 @@
 // A device's memory and kernels: what stays there between programs, and within which bounds.
+import { rawBytes } from '../bytes.js'
+import { ResidentCache } from '../resident-cache.js'
 import { type Command, type Device, type Id, MOST_BINDING_BYTES, type Place } from './device.js'
 
 /** Residents that the running program doesn't use are dropped, oldest first, to stay below this. */
@@ -50,33 +52,25 @@ interface Stored {
 
 export class Gpu {
   readonly device: Device
-  readonly #capacity: number
   readonly #kernels = new Map<string, Id>()
-  /** In the order of last use. */
-  readonly #stored = new Set<Stored>()
-  readonly #owners = new WeakMap<object, Stored>()
-  readonly #collected = new FinalizationRegistry<Stored>((stored) => this.#orphans.push(stored))
-  /** They wait for the next program, which may be being put together just now. */
-  readonly #orphans: Stored[] = []
-  readonly #inUse = new Set<Stored>()
+  readonly #residents: ResidentCache<Stored>
   #memory: Stored | undefined
-  #storedBytes = 0
   #commands: Command[] = []
   #uploadBytes = 0
   #nextId = 0
 
   constructor(device: Device, capacity: number = RESIDENT_BYTES) {
     this.device = device
-    this.#capacity = capacity
+    // A buffer goes with the next request, after the commands that are there already.
+    this.#residents = new ResidentCache(capacity, ({ buffer }) => this.#destroy(buffer))
   }
 
   /** One program at a time. It gives the words of each output. */
   async run({ memoryBytes, constants, steps, outputs }: Program): Promise<Int32Array[]> {
-    this.#inUse.clear()
-    for (const orphan of this.#orphans.splice(0)) this.#drop(orphan)
+    this.#residents.unpinAll()
     // What is already there mustn't make way for what isn't.
     for (const step of steps) {
-      if ('resident' in step && step.resident) this.#find(step.resident.owner)
+      if ('resident' in step && step.resident) this.#residents.find(step.resident.owner)
     }
     const memory = this.#memoryOf(memoryBytes)
     const shared = await this.#use(constants)
@@ -95,7 +89,7 @@ export class Gpu {
         this.#copy(place, this.#store(step.owner, step.bytes), step.bytes)
       else this.#copy(await this.#use(step.resident), place, step.resident.bytes)
     }
-    this.#commands.push({ kind: 'destroy', buffer: tasks.buffer })
+    this.#destroy(tasks.buffer)
     const results = await this.#send(memory, outputs)
     let end = 0
     return outputs.map(({ bytes }) => {
@@ -108,14 +102,13 @@ export class Gpu {
 
   /** The next program that needs it uploads it again. */
   evict(owner: object): void {
-    const stored = this.#owners.get(owner)
-    if (stored) this.#drop(stored)
+    this.#residents.evict(owner)
   }
 
   #memoryOf(bytes: number): Id {
     if (bytes > MOST_BINDING_BYTES) throw new Error('a program needs more than one binding holds')
     if (this.#memory && this.#memory.bytes >= bytes) return this.#memory.buffer
-    if (this.#memory) this.#commands.push({ kind: 'destroy', buffer: this.#memory.buffer })
+    if (this.#memory) this.#destroy(this.#memory.buffer)
     this.#memory = this.#create(2 ** Math.ceil(Math.log2(bytes)))
     return this.#memory.buffer
   }
@@ -148,12 +141,12 @@ export class Gpu {
   }
 
   async #use(resident: GpuResident): Promise<Place> {
-    const found = this.#find(resident.owner)
+    const found = this.#residents.find(resident.owner)
     if (found) return startOf(found.buffer)
     const { buffer } = this.#store(resident.owner, resident.bytes)
     let offset = 0
     for (const part of resident.read()) {
-      const bytes = new Uint8Array(part.buffer, part.byteOffset, part.byteLength)
+      const bytes = rawBytes(part)
       for (let at = 0; at < bytes.length; at += UPLOAD_BYTES) {
         const data = bytes.subarray(at, at + UPLOAD_BYTES)
         this.#commands.push({ kind: 'write', to: { buffer, offset }, data })
@@ -165,33 +158,12 @@ export class Gpu {
     return startOf(buffer)
   }
 
-  #find(owner: object): Stored | undefined {
-    const stored = this.#owners.get(owner)
-    if (!stored || !this.#stored.delete(stored)) return undefined
-    this.#stored.add(stored)
-    this.#inUse.add(stored)
-    return stored
-  }
-
   #store(owner: object, bytes: number): Place {
-    for (const stored of this.#stored) {
-      if (this.#storedBytes + bytes <= this.#capacity) break
-      if (!this.#inUse.has(stored)) this.#drop(stored)
-    }
-    const stored = this.#create(bytes)
-    this.#storedBytes += bytes
-    this.#stored.add(stored)
-    this.#inUse.add(stored)
-    this.#owners.set(owner, stored)
-    this.#collected.register(owner, stored, stored)
-    return startOf(stored.buffer)
+    return startOf(this.#residents.add(owner, bytes, () => this.#create(bytes)).buffer)
   }
 
-  #drop(stored: Stored): void {
-    if (!this.#stored.delete(stored)) return
-    this.#storedBytes -= stored.bytes
-    this.#collected.unregister(stored)
-    this.#commands.push({ kind: 'destroy', buffer: stored.buffer })
+  #destroy(buffer: Id): void {
+    this.#commands.push({ kind: 'destroy', buffer })
   }
 
   #create(bytes: number): Stored {

@@ -1,3 +1,4 @@
+import { joinBytes } from '../bytes.js'
 import type { Core, Frame } from '../core.js'
 import type { Pointer } from '../core-exports.js'
 
@@ -14,14 +15,7 @@ export type Job = (frame: Frame) => readonly Region[]
 
 /** The job's regions, joined. */
 export function runHere(core: Core, job: Job): Uint8Array {
-  return core.call((frame) => {
-    const regions = job(frame)
-    const joined = new Uint8Array(regions.reduce((sum, { bytes }) => sum + bytes, 0))
-    let at = 0
-    for (const { pointer, bytes } of regions) {
-      joined.set(frame.bytes(pointer, bytes), at)
-      at += bytes
-    }
-    return joined
-  })
+  return core.call((frame) =>
+    joinBytes(job(frame).map(({ pointer, bytes }) => frame.bytes(pointer, bytes))),
+  )
 }

@@ -1,3 +1,4 @@
+import { rawBytes } from '../bytes.js'
 import type { Frame, Resident } from '../core.js'
 import type { CoreExports, Handle, Pointer } from '../core-exports.js'
 import { randomBytes, SEED_BYTES } from '../random.js'
@@ -21,8 +22,8 @@ export class Recorder {
           this.#add({ call, operands: operands.map(checkOperand) }),
     })
     // The copies move to the worker, which wipes them.
-    const copyIn = ({ buffer, byteOffset, byteLength: bytes }: ArrayBufferView): Pointer =>
-      this.#add({ bytes, data: new Uint8Array(buffer, byteOffset, bytes).slice() })
+    const copyIn = (data: ArrayBufferView): Pointer =>
+      this.#add({ bytes: data.byteLength, data: rawBytes(data).slice() })
     const frame: Pick<Frame, 'wasm' | 'use' | 'allocate' | 'copyIn' | 'freshSeed'> = {
       wasm,
       use: (resident) => this.#use(resident),

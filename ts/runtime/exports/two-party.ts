@@ -1,12 +1,16 @@
-import type { Flag, Handle, Pointer } from './core-exports.js'
+import type { Flag, Handle, Pointer } from './memory.js'
 
 type Words = [words: Pointer, count: number]
 type Transfers = [keys: Pointer, firstChunk: number]
 type Gates = [wires: Pointer, words: number, gates: Pointer, count: number]
 type Triples = [factors: Pointer, pads: Pointer, isServer: Flag]
 
-/** The part of the C boundary in share_exports.cpp and two_party_exports.cpp. */
+/** Mirrors grid_exports.cpp, share_exports.cpp and two_party_exports.cpp. */
 export interface TwoPartyExports {
+  grid_transform_create(prime: number, rows: number, columns: number): Handle
+  grids_forward(grids: Pointer, count: number, transform: Handle, filledRows: number): void
+  grids_inverse(grids: Pointer, count: number, transform: Handle): void
+
   shares_affine(...call: [...Words, slope: number, constant: number, modulus: number]): void
   shares_add(...call: [...Words, addends: Pointer, modulus: number]): void
   shares_square(...call: [...Words, modulus: number]): void
