@@ -1,11 +1,8 @@
 // Runs the static checks: all of them, or those named as arguments.
-import { execFileSync } from 'node:child_process'
-import { dirname, join } from 'node:path'
-import { LANGUAGE_FLAGS } from './build-core.mjs'
+import { clangTidy } from './lib/clang-tidy.mjs'
 import { inParallel, needProgram, run, runAsScript, runTool } from './lib/commands.mjs'
 import { listFiles } from './lib/files.mjs'
 import { setUp } from './setup.mjs'
-import { findToolchain } from './toolchain.mjs'
 
 /** @type {Record<string, () => Promise<void>>} */
 const CHECKS = {
@@ -17,30 +14,12 @@ const CHECKS = {
   layers: () => run(process.execPath, ['scripts/check-layers.mjs']),
   'clang-format': () =>
     run(needProgram('clang-format-19', 'clang-format'), ['--dry-run', '--Werror', ...cppFiles()]),
-  'clang-tidy': clangTidy,
+  'clang-tidy': () => clangTidy(cppFiles()),
   verilator: lintVerilog,
   async ruff() {
     await run(needProgram('ruff'), ['check', '--no-cache', 'scripts'])
     await run(needProgram('ruff'), ['format', '--no-cache', '--check', 'scripts'])
   },
-}
-
-/** Checks the sources as they are built: for WebAssembly, against Emscripten's headers. */
-async function clangTidy() {
-  const tidy = needProgram('clang-tidy-19', 'clang-tidy')
-  const { compiler, env } = await findToolchain()
-  await run(join(dirname(compiler), 'embuilder'), ['build', 'sysroot'], { env, stdio: 'ignore' })
-  const cache = execFileSync(join(dirname(compiler), 'em-config'), ['CACHE'], { env })
-  const sysroot = join(cache.toString().trim(), 'sysroot')
-  const target = ['--target=wasm32-unknown-emscripten', `--sysroot=${sysroot}`]
-  const compat = ['-isystem', join(sysroot, 'include/compat')]
-  const sources = cppFiles().filter((file) => file.endsWith('.cpp'))
-  await inParallel(sources, async (source) => {
-    const simd = source.endsWith('_portable.cpp') ? [] : ['-msimd128']
-    // Without carets, Clang doesn't print its count of the warnings hidden in system headers.
-    const flags = [...LANGUAGE_FLAGS, ...target, ...compat, ...simd, '-fno-caret-diagnostics']
-    await run(tidy, ['--quiet', source, '--', ...flags])
-  })
 }
 
 /** Each design with its own parameters, and with those at the ends of their ranges. */
