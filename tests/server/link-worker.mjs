@@ -5,10 +5,9 @@ import { setFlagsFromString } from 'node:v8'
 import { runInNewContext } from 'node:vm'
 import { BroadcastChannel, receiveMessageOnPort, threadId } from 'node:worker_threads'
 import { CipherloomError } from 'cipherloom'
-import { workerData } from 'piscina'
 import { loadHost } from '../../dist/protocols/hosts.js'
 import { loadCore } from '../../dist/runtime/load-core.js'
-import { createTaskHandler } from '../../dist/server/compute/task-runner.js'
+import { serveTasks } from '../../dist/server/compute/task-runner.js'
 
 setFlagsFromString('--expose-gc')
 const collectGarbage = runInNewContext('gc')
@@ -75,4 +74,4 @@ async function loadTestHost(file) {
   }
 }
 
-export default createTaskHandler(loadTestHost, workerData)
+serveTasks(loadTestHost)

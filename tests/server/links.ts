@@ -2,10 +2,10 @@ import { once } from 'node:events'
 import { BroadcastChannel } from 'node:worker_threads'
 import { onTestFinished, vi } from 'vitest'
 import { WebSocket } from 'ws'
-import { startServer } from '../../dist/server/lifecycle.js'
 import type { Link } from '../../ts/runtime/link.js'
 import { openLink } from '../../ts/runtime/web-socket.js'
 import type { ServerOptions } from '../../ts/server/options.js'
+import { startWith } from './scripted-server.js'
 
 export const [DATA, CREDIT, WELCOME, REFUSAL] = [0, 1, 2, 3]
 export const MEBIBYTE = 2 ** 20
@@ -14,8 +14,7 @@ export const MEBIBYTE = 2 ** 20
 export async function startScripted(options: ServerOptions = {}) {
   const onError = vi.fn()
   const services = { script: new Uint8Array(1), plain: new Uint8Array(2), ...options.services }
-  const workerFile = new URL('./link-worker.mjs', import.meta.url)
-  const server = await startServer({ workers: 1, ...options, services, onError }, workerFile)
+  const server = await startWith('link-worker.mjs', { workers: 1, ...options, services, onError })
   const url = await server.listen(0)
   return { server, url, onError, open: () => openLink(`${url}/script`) }
 }

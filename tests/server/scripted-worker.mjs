@@ -2,8 +2,7 @@
 // demand. Its reply tells which thread answered, with which keys, and how many sessions are open.
 import { threadId } from 'node:worker_threads'
 import { CipherloomError } from 'cipherloom'
-import { workerData } from 'piscina'
-import { createTaskHandler } from '../../dist/server/compute/task-runner.js'
+import { serveTasks } from '../../dist/server/compute/task-runner.js'
 
 const text = (bytes) => Buffer.from(bytes).toString().trim()
 let openSessions = 0
@@ -30,4 +29,4 @@ async function loadHost() {
   }
 }
 
-export default createTaskHandler(loadHost, workerData)
+serveTasks(loadHost)

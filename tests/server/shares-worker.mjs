@@ -2,9 +2,8 @@
 // the work claims to be. The reply lists the threads that took part.
 import { threadId } from 'node:worker_threads'
 import { CipherloomError } from 'cipherloom'
-import { workerData } from 'piscina'
 import { inShares } from '../../dist/runtime/shares.js'
-import { createTaskHandler } from '../../dist/server/compute/task-runner.js'
+import { serveTasks } from '../../dist/server/compute/task-runner.js'
 
 const parse = (bytes) => JSON.parse(Buffer.from(bytes).toString())
 const encode = (value) => new TextEncoder().encode(JSON.stringify(value))
@@ -34,4 +33,4 @@ async function loadHost() {
   }
 }
 
-export default createTaskHandler(loadHost, workerData)
+serveTasks(loadHost)

@@ -1,14 +1,14 @@
 import { expect, it, onTestFinished, vi } from 'vitest'
-import { startServer } from '../../dist/server/lifecycle.js'
 import { Demand } from '../../ts/server/compute/demand.js'
 import type { ServerLimits } from '../../ts/server/limits.js'
 import { openSession, post, refusalOf } from './http.js'
 import { eventually } from './links.js'
+import { startWith } from './scripted-server.js'
 
 async function start(limits: Partial<ServerLimits> = {}) {
   const onError = vi.fn()
   const options = { services: { a: new Uint8Array(1) }, workers: 2, limits, onError }
-  const server = await startServer(options, new URL('./shares-worker.mjs', import.meta.url))
+  const server = await startWith('shares-worker.mjs', options)
   onTestFinished(() => server.close({ graceMs: 0 }))
   const url = await server.listen(0)
   const session = await openSession(`${url}/a`, 'mine')

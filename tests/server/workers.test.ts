@@ -1,14 +1,13 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
-import { startServer } from '../../dist/server/lifecycle.js'
 import type { ServerLimits } from '../../ts/server/limits.js'
 import { beginUpload, openSession, post, refusalOf } from './http.js'
 import { eventually } from './links.js'
+import { startWith } from './scripted-server.js'
 
 async function start(limits: Partial<ServerLimits> = {}, workers = 1) {
   const onError = vi.fn()
   const services = { a: new Uint8Array(1), b: new Uint8Array(1) }
-  const workerFile = new URL('./scripted-worker.mjs', import.meta.url)
-  const server = await startServer({ services, workers, limits, onError }, workerFile)
+  const server = await startWith('scripted-worker.mjs', { services, workers, limits, onError })
   onTestFinished(() => server.close({ graceMs: 0 }))
   const url = await server.listen(0)
   return { url, onError, session: await openSession(`${url}/a`, 'first') }

@@ -1,4 +1,8 @@
-import { CipherloomError } from '../runtime/errors.js'
+import type { CipherloomError } from '../runtime/errors.js'
+import { hungUp, queueFull, waitedTooLong } from './refusals.js'
+
+/** For a job that nobody can withdraw. */
+export const NEVER = new AbortController().signal
 
 interface Waiter {
   readonly weight: number
@@ -83,16 +87,4 @@ export class Gate {
       waiter.admit()
     }
   }
-}
-
-export function queueFull(): CipherloomError {
-  return new CipherloomError('SERVER_BUSY', "The server's queue is full. Try again shortly.")
-}
-
-export function waitedTooLong(): CipherloomError {
-  return new CipherloomError('SERVER_BUSY', 'No worker became free in time. Try again shortly.')
-}
-
-export function hungUp(): CipherloomError {
-  return new CipherloomError('NETWORK_ERROR', 'The client hung up before its turn.')
 }

@@ -6,7 +6,15 @@ export interface CloseOptions {
   readonly graceMs?: number | undefined
 }
 
-export function graceOf(options: CloseOptions = {}): number {
-  checkOptions(options, ['graceMs'], 'close')
-  return checkInteger(options.graceMs ?? 10_000, 'graceMs', 0, MOST_TIMER_MS)
+/** A `close` method. Only its first call stops anything, and later ones wait for that. */
+export function closeOnce(
+  stop: (graceMs: number) => Promise<void>,
+): (options?: CloseOptions) => Promise<void> {
+  let closing: Promise<void> | undefined
+  return async (options = {}) => {
+    checkOptions(options, ['graceMs'], 'close')
+    const graceMs = checkInteger(options.graceMs ?? 10_000, 'graceMs', 0, MOST_TIMER_MS)
+    closing ??= stop(graceMs)
+    return closing
+  }
 }

@@ -1,7 +1,7 @@
 import { type Server, startServer } from './lifecycle.js'
 import type { ServerOptions, WorkerOptions } from './options.js'
 import { startWorker, type Worker } from './queue/queue-worker.js'
-import { findWorkerFile } from './worker-file.js'
+import { startTaskThread } from './thread-files.js'
 
 export type { Service } from '../runtime/service.js'
 export type { CloseOptions } from './grace.js'
@@ -13,10 +13,10 @@ export type { Worker } from './queue/queue-worker.js'
 
 /** Loads the services into worker threads. Nothing is reachable until it listens or is mounted. */
 export async function createServer(options: ServerOptions = {}): Promise<Server> {
-  return startServer(options, findWorkerFile())
+  return startServer(options, startTaskThread)
 }
 
 /** Computes the requests of the servers that have the same `queue`, database and service files. */
 export async function createWorker(options: WorkerOptions): Promise<Worker> {
-  return startWorker(options, findWorkerFile())
+  return startWorker(options)
 }

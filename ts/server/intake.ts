@@ -1,7 +1,8 @@
 import { CipherloomError } from '../runtime/errors.js'
 import type { Clients } from './clients.js'
-import { Gate, queueFull } from './gate.js'
+import { Gate } from './gate.js'
 import type { ServerLimits } from './limits.js'
+import { queueFull } from './refusals.js'
 import { Spool } from './spool.js'
 import { Upload } from './upload.js'
 

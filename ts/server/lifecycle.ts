@@ -12,13 +12,14 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { getRequestListener } from '@hono/node-server'
 import { checkInteger } from '../runtime/arguments.js'
 import { CipherloomError } from '../runtime/errors.js'
-import { type CloseOptions, graceOf } from './grace.js'
+import { type CloseOptions, closeOnce } from './grace.js'
 import { Links } from './links/links.js'
 import { declineUpgrade } from './links/upgrade.js'
 import { readOptions, type ServerOptions, type Settings } from './options.js'
 import { openParts } from './parts.js'
 import { Pending } from './pending.js'
 import { createApp } from './routes/app.js'
+import type { ThreadStarter } from './thread-files.js'
 
 export interface Server {
   /** Gives the server's URL. Port 0 takes any free port; without a host it is loopback only. */
@@ -36,11 +37,11 @@ export interface Server {
 const DRAIN_POLL_MS = 10
 
 /** @internal */
-export async function startServer(options: ServerOptions, workerFile: URL): Promise<Server> {
+export async function startServer(options: ServerOptions, start: ThreadStarter): Promise<Server> {
   const settings = readOptions(options)
-  const parts = await openParts(settings, workerFile)
+  const parts = await openParts(settings, start)
   const app = createApp(parts)
-  const links = new Links(parts, workerFile)
+  const links = new Links(parts, start)
   const pending = new Pending()
   let fetches = 0
   // By default the adapter replaces the process's own Request and Response classes.
@@ -63,10 +64,10 @@ export async function startServer(options: ServerOptions, workerFile: URL): Prom
     while (isBusy() && performance.now() < deadline) await sleep(DRAIN_POLL_MS)
     await Promise.all([parts.close(), links.close(), hangUp(http)])
   }
-  let closing: Promise<void> | undefined
   return {
     async listen(port, host = '127.0.0.1') {
-      if (closing) throw new CipherloomError('CLOSED', 'This server is closed. Create another.')
+      if (parts.isDraining)
+        throw new CipherloomError('CLOSED', 'This server is closed. Create another.')
       return listen(http, checkInteger(port, 'The port', 0, 65535), host)
     },
     async fetch(request, env) {
@@ -75,10 +76,7 @@ export async function startServer(options: ServerOptions, workerFile: URL): Prom
     },
     listener,
     upgrade: (request, socket, head) => links.upgrade(request, socket, Buffer.from(head)),
-    async close(closeOptions) {
-      closing ??= stop(graceOf(closeOptions))
-      return closing
-    },
+    close: closeOnce(stop),
   }
 }
 

@@ -6,6 +6,7 @@ import {
   checkInteger,
   checkOptionalFunction,
   checkOptions,
+  describeType,
   invalidArgument,
 } from '../runtime/arguments.js'
 import type { Service } from '../runtime/service.js'
@@ -94,7 +95,9 @@ export function readOptions(options: ServerOptions): Settings {
   if (!Array.isArray(cors)) throw invalidArgument('cors must be an array of origins.')
   return {
     ...common,
-    tokens: new Tokens(options.tokens ?? {}, [...common.serviceFiles.keys()]),
+    tokens: new Tokens(checkRecord(options.tokens ?? {}, 'tokens'), [
+      ...common.serviceFiles.keys(),
+    ]),
     tls: options.tls === undefined ? undefined : readTls(options.tls),
     proxies: checkInteger(options.proxies ?? 0, 'proxies', 0, 16),
     staticFolder: options.static === undefined ? undefined : checkFolder(options.static),
@@ -121,7 +124,7 @@ function readCommon(options: WorkerOptions): WorkerSettings {
   checkOptionalFunction(options.onError, 'onError')
   const workers = options.workers ?? Math.min(availableParallelism(), MAX_DEFAULT_WORKERS)
   return {
-    serviceFiles: readServices(options.services ?? {}),
+    serviceFiles: readServices(checkRecord(options.services ?? {}, 'services')),
     workers: checkInteger(workers, 'workers', 1, MAX_WORKERS),
     dataFolder: data && resolve(data),
     databaseUrl: checkAddress(database, 'database', ['postgres', 'postgresql']),
@@ -130,6 +133,13 @@ function readCommon(options: WorkerOptions): WorkerSettings {
     log: options.log ?? (() => {}),
     onError: options.onError ?? console.error,
   }
+}
+
+/** A promise or a Map has no entries of its own, so it would pass for no tokens or services at all. */
+function checkRecord<Given extends object>(given: Given, name: string): Given {
+  if (!(given instanceof Promise || given instanceof Map)) return given
+  const kind = given instanceof Map ? 'a Map' : describeType(given)
+  throw invalidArgument(`${name} must be a plain object, not ${kind}.`)
 }
 
 /** The message leaves the address out, since it may hold a password. */

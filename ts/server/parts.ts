@@ -1,12 +1,14 @@
 import { Catalog } from './catalog.js'
 import { Clients } from './clients.js'
-import { type Evaluator, WorkerPool } from './compute/worker-pool.js'
+import type { Evaluator } from './compute/tasks.js'
+import { WorkerPool } from './compute/worker-pool.js'
 import { Intake } from './intake.js'
 import { Monitor } from './monitor.js'
 import type { Settings } from './options.js'
 import { Outflow } from './outflow.js'
 import { JobQueue } from './queue/job-queue.js'
 import { Store } from './storage/store.js'
+import type { ThreadStarter } from './thread-files.js'
 
 /** What the routes and the links work with. */
 export interface Parts {
@@ -25,10 +27,10 @@ export interface Parts {
   close(): Promise<void>
 }
 
-export async function openParts(settings: Settings, workerFile: URL): Promise<Parts> {
+export async function openParts(settings: Settings, start: ThreadStarter): Promise<Parts> {
   const monitor = new Monitor(settings)
   const store = await Store.open(settings)
-  const pool = new WorkerPool(settings, store, workerFile)
+  const pool = new WorkerPool(settings, store, start)
   let queue: JobQueue | undefined
   const close = async (): Promise<void> => {
     monitor.isClosed = true

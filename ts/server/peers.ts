@@ -1,18 +1,30 @@
+// The optional peer dependencies. Bundlers fail on a missing package unless its import stands
+// directly in a try block, and Turbopack also needs the comment.
 import { CipherloomError } from '../runtime/errors.js'
 
-/**
- * Loads an optional peer dependency. `names` is what to install if it is missing. Mark the import
- * `turbopackOptional`, or Next.js fails to build without the package.
- */
-export async function importPeer<Module>(
-  load: () => Promise<Module>,
-  names: string,
-): Promise<Module> {
+export async function importPostgres(): Promise<typeof import('pg').default> {
   try {
-    return await load()
+    return (await import(/* turbopackOptional: true */ 'pg')).default
   } catch (cause) {
-    if (!(cause as NodeJS.ErrnoException).code?.endsWith('MODULE_NOT_FOUND')) throw cause
-    const message = `A package is missing. Install it with: npm install ${names}`
-    throw new CipherloomError('UNSUPPORTED_PLATFORM', message, { cause })
+    throw explainMissing(cause, 'pg')
   }
+}
+
+export async function importQueue(): Promise<
+  [typeof import('bullmq'), Pick<typeof import('ioredis'), 'Redis'>]
+> {
+  try {
+    return [
+      await import(/* turbopackOptional: true */ 'bullmq'),
+      await import(/* turbopackOptional: true */ 'ioredis'),
+    ]
+  } catch (cause) {
+    throw explainMissing(cause, 'bullmq ioredis')
+  }
+}
+
+function explainMissing(cause: unknown, names: string): unknown {
+  if (!(cause as NodeJS.ErrnoException).code?.endsWith('MODULE_NOT_FOUND')) return cause
+  const message = `A package is missing. Install it with: npm install ${names}`
+  return new CipherloomError('UNSUPPORTED_PLATFORM', message, { cause })
 }

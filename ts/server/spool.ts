@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto'
-import { type FileHandle, open, unlink } from 'node:fs/promises'
+import { constants, type FileHandle, open, unlink } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { diskFull } from './storage/database.js'
 
 const MEMORY_BYTES = 2 ** 18
+/** Linux's flag for a file that never has a name. Node has no constant for it. */
+const O_TMPFILE = 0o20000000 | constants.O_DIRECTORY
 
 /**
  * Holds a body while it arrives and waits, so that a slow client takes next to no memory. Its file
@@ -49,6 +51,10 @@ export class Spool {
   }
 
   async #create(): Promise<FileHandle> {
+    if (process.platform === 'linux')
+      this.#file = await open(tmpdir(), O_TMPFILE | constants.O_RDWR, 0o600).catch(() => undefined)
+    if (this.#file) return this.#file
+    // Not every file system has those. A kill between these two calls leaves an empty file.
     const path = join(tmpdir(), `cipherloom-upload-${randomUUID()}`)
     this.#file = await open(path, 'wx+', 0o600)
     await unlink(path)

@@ -1,5 +1,5 @@
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads'
 import { LRUCache } from 'lru-cache'
-import { move, transferableSymbol, valueSymbol } from 'piscina'
 import { CipherloomError } from '../../runtime/errors.js'
 import type { ServiceHost, Session } from '../../runtime/service.js'
 import { converseOver } from '../links/worker-link.js'
@@ -15,21 +15,20 @@ const MOST_SESSIONS = 64
 type HostLoader = (serviceFile: Uint8Array) => Promise<ServiceHost>
 type Result = Results[Task['kind']]
 
-/** The function that a worker thread exports to the pool. */
-export function createTaskHandler(loadHost: HostLoader, data: WorkerData) {
-  const runner = new TaskRunner(loadHost, data)
-  return async (task: Task): Promise<unknown> => {
+/** Has this worker thread run the tasks that its `Thread` sends. */
+export function serveTasks(loadHost: HostLoader): void {
+  const port = parentPort as MessagePort
+  const runner = new TaskRunner(loadHost, workerData)
+  port.on('message', async ({ id, task }: { id: number; task: Task }) => {
     try {
       const result = await runner.run(task)
-      if (result && 'unanswered' in result)
-        return withTransfer({ result }, result.unanswered.buffer)
-      if (result && 'partial' in result) return withTransfer({ result }, result.partial.buffer)
-      return { result }
+      port.postMessage({ id, result } satisfies Outcome, buffersToMove(result))
     } catch (error) {
       if (!(error instanceof CipherloomError)) return crash(error)
-      return { refusal: { code: error.code, message: error.message } } satisfies Outcome<Result>
+      const refusal = { code: error.code, message: error.message }
+      port.postMessage({ id, refusal } satisfies Outcome)
     }
-  }
+  })
 }
 
 class TaskRunner {
@@ -112,18 +111,17 @@ class TaskRunner {
   }
 }
 
-function withTransfer(outcome: Outcome<Result>, buffer: ArrayBuffer): unknown {
-  return move({ [transferableSymbol]: [buffer], [valueSymbol]: outcome } as never)
+function buffersToMove(result: Result): ArrayBuffer[] {
+  if (result && 'unanswered' in result) return [result.unanswered.buffer]
+  return result && 'partial' in result ? [result.partial.buffer] : []
 }
 
 /**
  * After an unforeseen error, such as a trap, the core's memory cannot be trusted. Left uncaught,
- * the error ends this thread; the pool then fails the task with it and starts another thread.
+ * the error ends this thread, which fails its tasks. The next task starts another.
  */
-function crash(error: unknown): Promise<never> {
-  return new Promise(() => {
-    setImmediate(() => {
-      throw error
-    })
+function crash(error: unknown): void {
+  setImmediate(() => {
+    throw error
   })
 }

@@ -21,6 +21,19 @@ export interface Answer {
   readonly computeMs: number
 }
 
+export interface Job {
+  /** Its registration holds the keys. */
+  readonly owner: Owner
+  /** The evaluator takes over its buffer. */
+  readonly request: Uint8Array<ArrayBuffer>
+  readonly isLarge: boolean
+}
+
+/** This process's threads, or a queue to other machines'. */
+export interface Evaluator {
+  respond(job: Job, signal: AbortSignal): Promise<Answer>
+}
+
 export type Task =
   | { readonly kind: 'describe'; readonly service: string }
   /** It lasts as long as the link, and always ends in a refusal. */
@@ -64,6 +77,7 @@ export type LinkCall =
 export type LinkAnswer = 'sent' | Uint8Array
 
 /** A thrown error would lose its class and code on the way. */
-export type Outcome<Result> =
-  | { readonly result: Result }
+export type Outcome = { readonly id: number } & (
+  | { readonly result: Results[Task['kind']] }
   | { readonly refusal: { readonly code: ErrorCode; readonly message: string } }
+)

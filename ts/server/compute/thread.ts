@@ -1,20 +1,25 @@
-import { Piscina } from 'piscina'
+import type { Worker } from 'node:worker_threads'
 import { CipherloomError } from '../../runtime/errors.js'
+import type { ThreadStarter } from '../thread-files.js'
 import type { Outcome, Results, Task, WorkerData } from './tasks.js'
 
 export interface ThreadSettings {
-  readonly workerFile: URL
+  readonly start: ThreadStarter
   readonly data: WorkerData
+  /** Told of a crash that fails no task. */
   readonly onError: (error: unknown) => void
-  /** Whether it takes any number of tasks at once. */
-  readonly isShared?: boolean
+}
+
+interface Started {
+  readonly worker: Worker
+  readonly tasks: Map<number, { resolve(result: unknown): void; reject(error: Error): void }>
 }
 
 /** A worker thread that starts with its first task, and again after a crash or a stop. */
 export class Thread {
   readonly #settings: ThreadSettings
-  /** A pool of one, because a larger pool doesn't let us choose which thread to stop. */
-  #pool: Piscina | undefined
+  #current: Started | undefined
+  #lastId = 0
   #hasEnded = false
 
   constructor(settings: ThreadSettings) {
@@ -24,24 +29,25 @@ export class Thread {
   /** The buffers of `moved` go to the thread without a copy, and are then empty here. */
   async run<T extends Task>(
     task: T,
-    moved: readonly Uint8Array<ArrayBuffer>[] = [],
+    moved: readonly (Uint8Array<ArrayBuffer> | undefined)[] = [],
   ): Promise<Results[T['kind']]> {
-    if (this.#hasEnded) throw new CipherloomError('CLOSED', 'The thread has ended.')
-    this.#pool ??= this.#start()
-    const transferList = [
-      ...moved.map(({ buffer }) => buffer),
+    if (this.#hasEnded) throw new CipherloomError('CLOSED', 'The server is closed.')
+    this.#current ??= this.#start()
+    const { worker, tasks } = this.#current
+    const id = ++this.#lastId
+    worker.postMessage({ id, task }, [
+      ...moved.flatMap((bytes) => bytes?.buffer ?? []),
       ...('port' in task && task.port ? [task.port] : []),
-    ]
-    const outcome: Outcome<Results[T['kind']]> = await this.#pool.run(task, { transferList })
-    if ('result' in outcome) return outcome.result
-    throw new CipherloomError(outcome.refusal.code, outcome.refusal.message)
+    ])
+    worker.ref()
+    return new Promise((resolve, reject) => tasks.set(id, { resolve, reject }))
   }
 
-  /** Resolves once all of the thread's memory is free. */
+  /** Fails its tasks, and resolves once all of the thread's memory is free. */
   async stop(): Promise<void> {
-    const pool = this.#pool
-    this.#pool = undefined
-    await pool?.destroy()
+    const worker = this.#current?.worker
+    this.#current = undefined
+    await worker?.removeAllListeners('message').terminate()
   }
 
   /** Stops it for good. */
@@ -50,21 +56,28 @@ export class Thread {
     return this.stop()
   }
 
-  #start(): Piscina {
-    const { workerFile, data, onError, isShared } = this.#settings
-    return new Piscina({
-      filename: workerFile.href,
-      workerData: data,
-      minThreads: 1,
-      maxThreads: 1,
-      concurrentTasksPerWorker: isShared ? Number.MAX_SAFE_INTEGER : 1,
-      // With atomics a thread sleeps between tasks, and its finalizers never run.
-      atomics: 'disabled',
-      // Flags of the parent, such as --input-type, can keep a worker from starting.
-      execArgv: [],
-      recordTiming: false,
-      // V8 would give each thread's short-lived objects several times as much.
-      resourceLimits: { maxYoungGenerationSizeMb: 12 },
-    }).on('error', onError)
+  #start(): Started {
+    const { start, data, onError } = this.#settings
+    const worker = start(data)
+    const tasks: Started['tasks'] = new Map()
+    worker.on('message', (outcome: Outcome) => {
+      const task = tasks.get(outcome.id)
+      tasks.delete(outcome.id)
+      // An idle thread doesn't keep the process alive.
+      if (tasks.size === 0) worker.unref()
+      if ('result' in outcome) task?.resolve(outcome.result)
+      else task?.reject(new CipherloomError(outcome.refusal.code, outcome.refusal.message))
+    })
+    const fail = (error: Error): void => {
+      if (this.#current?.worker === worker) {
+        this.#current = undefined
+        if (tasks.size === 0) onError(error)
+      }
+      for (const { reject } of tasks.values()) reject(error)
+      tasks.clear()
+    }
+    worker.on('error', fail)
+    worker.on('exit', (code) => fail(new Error(`A thread exited with code: ${code}`)))
+    return { worker, tasks }
   }
 }

@@ -1,35 +1,19 @@
-import type { MessagePort } from 'node:worker_threads'
 import { LRUCache } from 'lru-cache'
 import { CipherloomError } from '../../runtime/errors.js'
-import { Gate } from '../gate.js'
+import { Gate, NEVER } from '../gate.js'
 import type { WorkerSettings } from '../options.js'
-import { ownerGone } from '../refusals.js'
 import { nameOf, type Owner } from '../storage/owner.js'
 import type { Store } from '../storage/store.js'
+import { checkThreadFile, type ThreadStarter } from '../thread-files.js'
 import { Demand } from './demand.js'
-import type { Answer, Description, Results, Task, Unanswered } from './tasks.js'
-import { type Helper, type Recruiter, withTeam } from './team-port.js'
+import { SessionTasks } from './session-tasks.js'
+import type { Answer, Description, Evaluator, Job } from './tasks.js'
+import type { Helper, Recruiter } from './team-port.js'
 import { Thread, type ThreadSettings } from './thread.js'
-
-export interface Job {
-  /** Its registration holds the keys. */
-  readonly owner: Owner
-  /** The evaluator takes over its buffer. */
-  readonly request: Uint8Array<ArrayBuffer>
-  readonly isLarge: boolean
-}
-
-/** This process's threads, or a queue to other machines'. */
-export interface Evaluator {
-  respond(job: Job, signal: AbortSignal): Promise<Answer>
-}
-
-type Bytes = Uint8Array<ArrayBuffer>
 
 const REMEMBERED_OWNERS = 4096
 /** A shorter request would be over before a helper has started and expanded the keys. */
 const LEAST_COLD_WORK_MS = 1000
-const NEVER = new AbortController().signal
 
 /** Runs services' code off the main thread, one job to a thread. Idle threads help with a job. */
 export class WorkerPool implements Evaluator {
@@ -43,20 +27,17 @@ export class WorkerPool implements Evaluator {
   readonly #homes = new LRUCache<string, Set<Thread>>({ max: REMEMBERED_OWNERS })
   readonly #demand: Demand
   readonly #turns: Gate
-  readonly #store: Store
-  readonly #computeMs: number
-  #closed = false
+  readonly #tasks: SessionTasks
 
-  constructor(settings: WorkerSettings, store: Store, workerFile: URL) {
+  constructor(settings: WorkerSettings, store: Store, start: ThreadStarter) {
     const { serviceFiles, workers, limits, onError } = settings
     const data = { serviceFiles, cachedKeyBytes: limits.cachedKeyBytes }
-    this.#settings = { workerFile, data, onError }
+    this.#settings = { start, data, onError }
     this.#threads = Array.from({ length: workers }, () => new Thread(this.#settings))
     this.#demand = new Demand(workers)
     this.#idle = [...this.#threads]
     this.#turns = new Gate(workers, limits)
-    this.#store = store
-    this.#computeMs = limits.computeMs
+    this.#tasks = new SessionTasks(store, limits.computeMs)
   }
 
   get waiting(): number {
@@ -72,6 +53,7 @@ export class WorkerPool implements Evaluator {
     try {
       return await this.#idle[this.#idle.length - 1].run({ kind: 'describe', service })
     } catch (cause) {
+      checkThreadFile(cause)
       const code = cause instanceof CipherloomError ? cause.code : 'SERVER_ERROR'
       const reason = cause instanceof Error ? cause.message : String(cause)
       throw new CipherloomError(code, `Cannot load service ${service}: ${reason}`, { cause })
@@ -80,10 +62,9 @@ export class WorkerPool implements Evaluator {
 
   /** Throws if the service refuses the keys. */
   async open(owner: Owner, keys: Uint8Array, signal: AbortSignal): Promise<void> {
-    await this.#onWarmThread(owner, signal, (thread) => {
-      const copy = keys.slice()
-      return this.#inTime(thread, { kind: 'open', owner, keys: copy }, [copy])
-    })
+    await this.#onWarmThread(owner, signal, (thread) =>
+      this.#tasks.open(thread, owner, keys.slice()),
+    )
   }
 
   respond(job: Job, signal: AbortSignal): Promise<Answer> {
@@ -93,8 +74,7 @@ export class WorkerPool implements Evaluator {
   }
 
   async close(): Promise<void> {
-    this.#closed = true
-    await Promise.all([...this.#threads, ...this.#extra].map((thread) => thread.stop()))
+    await Promise.all([...this.#threads, ...this.#extra].map((thread) => thread.end()))
   }
 
   get #spareThreads(): number {
@@ -116,16 +96,16 @@ export class WorkerPool implements Evaluator {
         homes.add(thread)
         if (!helps) {
           // It gets ready for the client's next request.
-          this.#borrow(thread, this.#prepare(thread, owner))
+          this.#borrow(thread, this.#tasks.prepare(thread, owner))
           return []
         }
-        const { helper, settled } = this.#helperOn(thread, owner)
+        const { helper, settled } = this.#tasks.helperOn(thread, owner)
         this.#borrow(thread, new Promise<void>((end) => loans.push(end)).then(settled))
         return [helper]
       })
     }
     try {
-      return await this.#lead(lead, job, this.#spareThreads > 0 ? recruit : undefined)
+      return await this.#tasks.respond(lead, job, this.#spareThreads > 0 ? recruit : undefined)
     } finally {
       for (const end of loans) end()
     }
@@ -143,7 +123,7 @@ export class WorkerPool implements Evaluator {
     const threads = Array.from({ length: this.#spareThreads }, () => new Thread(settings))
     for (const thread of threads) this.#extra.add(thread)
     const helpers = threads.map(
-      (thread) => this.#helperOn(thread, owner, this.#prepare(thread, owner)).helper,
+      (thread) => this.#tasks.helperOn(thread, owner, this.#tasks.prepare(thread, owner)).helper,
     )
     try {
       const recruit: Recruiter = (wanted) => {
@@ -152,89 +132,17 @@ export class WorkerPool implements Evaluator {
         for (const idle of this.#idle.slice(0, hired.length)) idle.stop().catch(settings.onError)
         return hired
       }
-      return await this.#lead(lead, job, threads.length > 0 ? recruit : undefined)
+      return await this.#tasks.respond(lead, job, threads.length > 0 ? recruit : undefined)
     } finally {
       await Promise.all(threads.map((thread) => thread.end()))
       for (const thread of threads) this.#extra.delete(thread)
     }
   }
 
-  #lead(
-    thread: Thread,
-    { owner, request }: Job,
-    recruit?: (wanted: number, workMs: number, hadKeys: boolean) => Helper[],
-  ): Promise<Answer> {
-    return this.#withKeys<Answer>(owner, request, (request, keys) => {
-      const run = (port?: MessagePort) =>
-        this.#inTime(thread, { kind: 'respond', owner, request, keys, port }, [request, keys])
-      return recruit ? withTeam((...need) => recruit(...need, !keys), run) : run()
-    })
-  }
-
-  /** `settled` waits for the shares that it has been given. */
-  #helperOn(thread: Thread, owner: Owner, ready?: Promise<void>) {
-    let latest: Promise<unknown> = Promise.resolve(ready)
-    const helper: Helper = async (share) => {
-      const running = latest.then(() =>
-        this.#withKeys<{ partial: Bytes }>(owner, share.bytes, (bytes, keys) => {
-          const task = { kind: 'assist', owner, share: { ...share, bytes }, keys } as const
-          return this.#inTime(thread, task, [bytes, keys])
-        }),
-      )
-      latest = running.catch(() => {})
-      return (await running).partial
-    }
-    return { helper, settled: () => latest }
-  }
-
-  /** Opens a session ahead of need. Whatever goes wrong shows again when the thread is used. */
-  async #prepare(thread: Thread, owner: Owner): Promise<void> {
-    try {
-      const keys = await this.#store.registration(owner)
-      if (keys) await this.#inTime(thread, { kind: 'open', owner, keys }, [keys])
-    } catch {}
-  }
-
   /** The gate must be free. */
   #borrow(thread: Thread, until: Promise<unknown>): void {
     this.#idle.splice(this.#idle.indexOf(thread), 1)
     this.#turns.run(1, NEVER, () => until.then(() => this.#idle.unshift(thread)))
-  }
-
-  async #withKeys<Result extends object>(
-    owner: Owner,
-    bytes: Bytes,
-    attempt: (bytes: Bytes, keys?: Bytes) => Promise<Result | Unanswered>,
-  ): Promise<Result> {
-    let result = await attempt(bytes)
-    while ('unanswered' in result) {
-      const keys = (await this.#store.registration(owner)) ?? ownerGone(owner)
-      result = await attempt(result.unanswered, keys)
-    }
-    return result
-  }
-
-  async #inTime<T extends Task>(
-    thread: Thread,
-    task: T,
-    moved: (Bytes | undefined)[],
-  ): Promise<Results[T['kind']]> {
-    this.#checkOpen()
-    let stopping: Promise<void> | undefined
-    const timer = setTimeout(() => {
-      stopping = thread.stop()
-    }, this.#computeMs)
-    try {
-      return await thread.run(
-        task,
-        moved.filter((bytes) => bytes !== undefined),
-      )
-    } catch (error) {
-      throw stopping ? computedTooLong(this.#computeMs) : error
-    } finally {
-      clearTimeout(timer)
-      await stopping
-    }
   }
 
   #inTurn<T>(signal: AbortSignal, job: () => Promise<T>): Promise<T> {
@@ -247,7 +155,6 @@ export class WorkerPool implements Evaluator {
     work: (thread: Thread) => Promise<T>,
   ): Promise<T> {
     return this.#inTurn(signal, async () => {
-      this.#checkOpen()
       const homes = [...(this.#homes.get(nameOf(owner)) ?? [])]
       const home = homes.find((thread) => this.#idle.includes(thread))
       // An index of -1 takes the last.
@@ -272,14 +179,4 @@ export class WorkerPool implements Evaluator {
       }
     })
   }
-
-  /** A thread would start again for any task. */
-  #checkOpen(): void {
-    if (this.#closed) throw new CipherloomError('CLOSED', 'The server is closed.')
-  }
-}
-
-export function computedTooLong(ms: number): CipherloomError {
-  const message = `The server stopped the request after ${ms / 1000} s. Ask for less, or have its operator raise limits.computeMs.`
-  return new CipherloomError('TIMED_OUT', message)
 }

@@ -1,6 +1,7 @@
 import type { MessagePort } from 'node:worker_threads'
 import { Thread } from '../compute/thread.js'
 import type { Settings } from '../options.js'
+import type { ThreadStarter } from '../thread-files.js'
 
 /** WebAssembly memory never shrinks, so a thread that has had no link for this long is stopped. */
 const REST_MS = 10_000
@@ -19,11 +20,10 @@ export class LinkThreads {
   readonly #places: readonly Place[]
   readonly #onError: Settings['onError']
 
-  constructor({ serviceFiles, workers, limits, onError }: Settings, workerFile: URL) {
+  constructor({ serviceFiles, workers, limits, onError }: Settings, start: ThreadStarter) {
     const data = { serviceFiles, cachedKeyBytes: limits.cachedKeyBytes }
-    const settings = { workerFile, data, onError, isShared: true }
     this.#places = Array.from({ length: workers }, () => ({
-      thread: new Thread(settings),
+      thread: new Thread({ start, data, onError }),
       links: 0,
     }))
     this.#onError = onError
@@ -44,7 +44,7 @@ export class LinkThreads {
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.#places.map(({ thread }) => thread.stop()))
+    await Promise.all(this.#places.map(({ thread }) => thread.end()))
     for (const { rest } of this.#places) clearTimeout(rest)
   }
 }

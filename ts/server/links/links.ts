@@ -6,6 +6,7 @@ import { LINK_PROTOCOL, WS_OPTIONS } from '../../runtime/web-socket-link.js'
 import { clientOf } from '../clients.js'
 import type { Parts } from '../parts.js'
 import { shuttingDown } from '../refusals.js'
+import type { ThreadStarter } from '../thread-files.js'
 import { Conversation, dismiss } from './conversation.js'
 import { LinkThreads } from './link-threads.js'
 import { authorizationOf, isOriginAllowed, linkedService, refuseOrigin } from './upgrade.js'
@@ -22,9 +23,9 @@ export class Links {
   readonly #running = new Set<Conversation>()
   readonly #open = new Set<Conversation>()
 
-  constructor(parts: Parts, workerFile: URL) {
+  constructor(parts: Parts, start: ThreadStarter) {
     this.#parts = parts
-    this.#threads = new LinkThreads(parts.settings, workerFile)
+    this.#threads = new LinkThreads(parts.settings, start)
     parts.monitor.gauge('cipherloom_links', 'Open links.', () => this.#open.size)
     parts.monitor.gauge('cipherloom_runs', 'Interactive runs under way.', () => this.runs)
   }

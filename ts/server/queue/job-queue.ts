@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto'
 import type { Queue, QueueEvents } from 'bullmq'
 import { CipherloomError } from '../../runtime/errors.js'
-import type { Answer } from '../compute/tasks.js'
-import { computedTooLong, type Evaluator, type Job } from '../compute/worker-pool.js'
-import { hungUp, queueFull, waitedTooLong } from '../gate.js'
+import type { Answer, Evaluator, Job } from '../compute/tasks.js'
 import type { ServerLimits } from '../limits.js'
 import type { Monitor } from '../monitor.js'
 import type { WorkerSettings } from '../options.js'
+import { computedTooLong, hungUp, queueFull, waitedTooLong } from '../refusals.js'
 import {
   bufferOf,
   type Connections,

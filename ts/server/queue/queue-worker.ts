@@ -3,12 +3,13 @@ import type { Job as QueuedJob } from 'bullmq'
 import { invalidArgument } from '../../runtime/arguments.js'
 import { Catalog } from '../catalog.js'
 import { WorkerPool } from '../compute/worker-pool.js'
-import { Gate } from '../gate.js'
-import { type CloseOptions, graceOf } from '../grace.js'
+import { Gate, NEVER } from '../gate.js'
+import { type CloseOptions, closeOnce } from '../grace.js'
 import { MOST_TIMER_MS } from '../limits.js'
 import { Monitor } from '../monitor.js'
 import { readWorkerOptions, type WorkerOptions } from '../options.js'
 import { Store } from '../storage/store.js'
+import { startTaskThread } from '../thread-files.js'
 import {
   bufferOf,
   type Connections,
@@ -28,10 +29,9 @@ export interface Worker {
 /** A job goes to another worker once its own has been silent for about the sum of these. */
 const LOCK = { lockDuration: 6000, stalledInterval: 3000 }
 const OUTCOME_SECONDS = 60
-const NEVER = new AbortController().signal
 
 /** @internal */
-export async function startWorker(options: WorkerOptions, workerFile: URL): Promise<Worker> {
+export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const settings = readWorkerOptions(options)
   const { queueUrl, serviceFiles, workers } = settings
   if (!queueUrl || serviceFiles.size === 0)
@@ -40,7 +40,7 @@ export async function startWorker(options: WorkerOptions, workerFile: URL): Prom
   const store = await Store.open(settings)
   // Each service's queue hands over at most `workers` jobs, and the server keeps their time.
   const limits = { ...settings.limits, queueLength: Infinity, queueMs: MOST_TIMER_MS }
-  const pool = new WorkerPool({ ...settings, limits }, store, workerFile)
+  const pool = new WorkerPool({ ...settings, limits }, store, startTaskThread)
   let redis: Connections
   try {
     await Catalog.load(serviceFiles.keys(), pool)
@@ -89,11 +89,5 @@ export async function startWorker(options: WorkerOptions, workerFile: URL): Prom
     await pool.close()
     await store.close()
   }
-  let closing: Promise<void> | undefined
-  return {
-    async close(closeOptions) {
-      closing ??= stop(graceOf(closeOptions))
-      return closing
-    },
-  }
+  return { close: closeOnce(stop) }
 }

@@ -1,16 +1,15 @@
 // What servers and workers share in Redis. BullMQ's jobs are JSON, so bytes lie in keys beside them.
 import type { Redis, RedisOptions } from 'ioredis'
 import { CipherloomError } from '../../runtime/errors.js'
-import type { Job } from '../compute/worker-pool.js'
+import type { Job } from '../compute/tasks.js'
 import type { Monitor, Refusal } from '../monitor.js'
-import { importPeer } from '../peers.js'
+import { importQueue } from '../peers.js'
 import { digestOf } from '../tokens.js'
 
 export type JobData = Omit<Job, 'request'>
 export type Outcome = { readonly computeMs: number } | { readonly refusal: Refusal }
 
 export const PREFIX = 'cipherloom'
-const PEERS = 'bullmq ioredis'
 const COMMAND_MS = 20_000
 
 /** Each build of a service has its own queue, so a job reaches only workers with the same file. */
@@ -38,8 +37,7 @@ export interface Connections {
 }
 
 export async function connectRedis(url: string, monitor: Monitor): Promise<Connections> {
-  const bullmq = await importPeer(() => import(/* turbopackOptional: true */ 'bullmq'), PEERS)
-  const { Redis } = await importPeer(() => import(/* turbopackOptional: true */ 'ioredis'), PEERS)
+  const [bullmq, { Redis }] = await importQueue()
   let lastError: Error | undefined
   const onError = (error: Error): void => {
     if (!lastError && isOpen) monitor.fault(error)

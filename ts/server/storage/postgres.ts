@@ -1,6 +1,6 @@
 import type { Pool, PoolClient } from 'pg'
 import { CipherloomError } from '../../runtime/errors.js'
-import { importPeer } from '../peers.js'
+import { importPostgres } from '../peers.js'
 import { type Database, databaseUnavailable, diskFull, type Field, type Query } from './database.js'
 
 const BIGINT_AND_NUMERIC = [20, 1700]
@@ -10,7 +10,7 @@ const PASSING_FAULT = /^(08|40|53|57)/
 const PATIENCE_MS = 60_000
 
 export async function openPostgres(url: string): Promise<Database> {
-  const { default: pg } = await importPeer(() => import(/* turbopackOptional: true */ 'pg'), 'pg')
+  const pg = await importPostgres()
   const settings = {
     connectionString: url,
     connectionTimeoutMillis: 5000,

@@ -11,7 +11,7 @@ export type SqliteAnswer =
   | { readonly failure: { readonly code: string; readonly message: string } }
 
 const port = parentPort as MessagePort
-const sqlite = new Sqlite(workerData as string)
+const sqlite = new Sqlite((workerData as { path: string }).path)
 const prepared = new Map<string, Sqlite.Statement>()
 
 const isBytes = (value: unknown): value is Uint8Array<ArrayBuffer> => value instanceof Uint8Array

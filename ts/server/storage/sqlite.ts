@@ -1,8 +1,9 @@
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { Worker } from 'node:worker_threads'
+import type { Worker } from 'node:worker_threads'
 import { CipherloomError } from '../../runtime/errors.js'
+import { checkThreadFile, startSqliteThread } from '../thread-files.js'
 import { type Database, databaseUnavailable, diskFull, type Field, type Query } from './database.js'
 import type { SqliteAnswer, SqliteCall } from './sqlite-thread.js'
 
@@ -17,17 +18,23 @@ const NAMELESS = ['locking_mode = EXCLUSIVE', 'journal_mode = MEMORY', 'synchron
  */
 export async function openSqlite(folder: string | undefined): Promise<Database> {
   let database: SqliteDatabase | undefined
+  let temporary: string | undefined
+  const removeTemporary = (): void => {
+    if (temporary) rmSync(temporary, { recursive: true, force: true })
+  }
   try {
-    const place = folder ?? mkdtempSync(join(tmpdir(), 'cipherloom-data-'))
-    mkdirSync(place, { recursive: true, mode: 0o700 })
-    database = new SqliteDatabase(join(place, 'cipherloom.db'))
+    if (folder) mkdirSync(folder, { recursive: true, mode: 0o700 })
+    else temporary = mkdtempSync(join(tmpdir(), 'cipherloom-data-'))
+    database = new SqliteDatabase(join(folder ?? (temporary as string), 'cipherloom.db'))
     for (const setting of [...COMMON, ...(folder ? DURABLE : NAMELESS)])
       await database.query(`PRAGMA ${setting}`)
     // Windows cannot remove a file that is open.
-    if (!folder && process.platform !== 'win32') rmSync(place, { recursive: true })
+    if (process.platform !== 'win32') removeTemporary()
     return database
   } catch (cause) {
     await database?.close()
+    removeTemporary()
+    checkThreadFile(cause)
     const message = `Cannot keep data in ${folder ?? 'a temporary file'}: ${(cause as Error).message}`
     throw new CipherloomError('INVALID_FILE', message, { cause })
   }
@@ -43,8 +50,7 @@ class SqliteDatabase implements Database {
   #ending: Error | undefined
 
   constructor(path: string) {
-    const file = new URL('./sqlite-thread.js', import.meta.url)
-    this.#thread = new Worker(file, { workerData: path, execArgv: [] })
+    this.#thread = startSqliteThread({ path })
     this.#thread.on('message', (answer: SqliteAnswer) => this.#waiting?.resolve(answer))
     this.#thread.on('error', (error: Error) => {
       this.#ending = error
