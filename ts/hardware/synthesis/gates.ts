@@ -27,7 +27,7 @@ export interface Gates {
   readonly ports: ReadonlyMap<string, readonly number[]>
 }
 
-export const NONE = -1
+const NONE = -1
 /** In `right`: this net is another name for `left`, across a port. */
 const ALIAS = -2
 const MOST_NETS = 2 ** 26

@@ -74,8 +74,7 @@ export async function synthesize(
   const library = options.liberty === undefined ? undefined : readLibrary(options.liberty)
   if (library && isHierarchical)
     throw invalidArgument('Delays are measured across modules, so liberty excludes hierarchical.')
-  const read = readSource(verilog, options)
-  const source = { ...read, commands: [...read.commands, ...(isHierarchical ? [SYNTH] : FLAT)] }
+  const source = { ...readSource(verilog, options), commands: isHierarchical ? [SYNTH] : FLAT }
 
   const mapping = [
     LEGALIZE_REGISTERS,

@@ -1,7 +1,8 @@
-// Runs Yosys, which is an optional dependency of 38 MB. It sees only the files that it is given.
+// Runs Yosys, which sees only the files that it is given.
 import { CipherloomError } from '../../runtime/errors.js'
 import { checkDrivers } from './drivers.js'
 import { DUMP_FILE, elaboration, readCommand } from './elaborate.js'
+import { loadYosys } from './load.js'
 import { checkNames, firstError, warningsOf } from './messages.js'
 import { parseNetlist } from './netlist.js'
 import { checkIdentifier, type Source } from './source.js'
@@ -79,21 +80,6 @@ async function execute(
     throw new CipherloomError(
       'UNSUPPORTED_CIRCUIT',
       'Yosys stopped. The design may be too large, or a module may contain itself without end.',
-      { cause },
-    )
-  }
-}
-
-async function loadYosys(): Promise<typeof import('@yowasp/yosys')> {
-  try {
-    const yosys = await import('@yowasp/yosys')
-    // Without arguments it only fetches its WebAssembly.
-    await yosys.runYosys()
-    return yosys
-  } catch (cause) {
-    throw new CipherloomError(
-      'UNSUPPORTED_PLATFORM',
-      'Yosys could not be loaded. Install it with: npm install @yowasp/yosys@0.55.944',
       { cause },
     )
   }
