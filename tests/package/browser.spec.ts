@@ -3,7 +3,6 @@ import { join, resolve } from 'node:path'
 import { expect, type Page, test } from '@playwright/test'
 import * as inference from 'cipherloom/inference'
 import { createServer } from 'cipherloom/server'
-import { createServer as createDevServer } from 'vite'
 import { smallModel, smallRelu } from '../server/small-model.js'
 import { startNode } from '../support/processes.js'
 import { chromiumPath, NO_CHROMIUM } from '../web/chromium.js'
@@ -13,9 +12,9 @@ import {
   bundleWithEsbuild,
   bundleWithVite,
   bundleWithWebpack,
-  LOOPBACK,
   STRICT,
   serveFolder,
+  serveForDevelopment,
 } from './bundlers.js'
 import { installPacked } from './install.js'
 import { meterTraffic } from './traffic.js'
@@ -66,9 +65,9 @@ test('LWE encryption, key exchange and analysis run under a strict policy', asyn
 })
 
 test("2 + 3 = 5 under Vite's development server", async ({ page }) => {
-  const server = await createDevServer({ root, logLevel: 'warn', server: LOOPBACK })
-  servers.push(await server.listen())
-  await page.goto(`${server.resolvedUrls?.local[0]}#sum`)
+  const site = await serveForDevelopment(root)
+  servers.push(site)
+  await page.goto(`${site.url}#sum`)
   await expect(page.locator('output')).toHaveText('5')
 })
 
@@ -102,49 +101,44 @@ function expectClientCodeOnly(modules: string[], protocol: string): void {
   expect(modules.filter((module) => !allowed.test(module) || ownersHalf.test(module))).toEqual([])
 }
 
-test('a client works across origins, and loads no server or compiler code', async ({ page }) => {
+/** Serves the network, and has a page of another origin run it. */
+async function expectToInfer(
+  page: Page,
+  net: Awaited<ReturnType<typeof inference.compile>>,
+  input: number[],
+): Promise<void> {
   const pages = await serveBuild(STRICT)
-  const net = await inference.compile(smallModel, { range: [-1, 1], exact: true })
-  const server = await createServer({ services: { net }, cors: [pages] })
+  const server = await createServer({ services: { net }, cors: [pages], workers: 1 })
   servers.push(server)
-  const input = [0.25, -1, 0.5, 0]
   const query = { service: `${await server.listen(0)}/net`, input: JSON.stringify(input) }
   const modules = watchModules(page)
   await page.goto(`${pages}?${new URLSearchParams(query)}#client`)
   await expect(page.locator('output')).toHaveText(JSON.stringify(net.runInClear(input)))
   expectClientCodeOnly(modules(), 'inference')
+}
+
+test('a client works across origins, and loads no server or compiler code', async ({ page }) => {
+  const net = await inference.compile(smallModel, { range: [-1, 1], exact: true })
+  await expectToInfer(page, net, [0.25, -1, 0.5, 0])
 })
 
 test('a ReLU network runs over a WebSocket, and the page loads no Node package', async ({
   page,
 }) => {
-  const pages = await serveBuild(STRICT)
   const net = await inference.compile(smallRelu, { range: [-1, 1], interactive: true })
-  const server = await createServer({ services: { net }, cors: [pages] })
-  servers.push(server)
-  const input = [0.25, -0.75, -0.5, 0.5]
-  const query = { service: `${await server.listen(0)}/net`, input: JSON.stringify(input) }
-  const modules = watchModules(page)
-  await page.goto(`${pages}?${new URLSearchParams(query)}#client`)
-  await expect(page.locator('output')).toHaveText(JSON.stringify(net.runInClear(input)))
-  expectClientCodeOnly(modules(), 'inference')
+  await expectToInfer(page, net, [0.25, -0.75, -0.5, 0.5])
 })
 
 for (const name of ['zoo-mnist-8', 'heman-lenet5', 'winml-cifar10-cnn', 'winml-iris-mlp']) {
   test(`${name} runs unmodified, and gives exactly its clear result`, async ({ page }) => {
     const data = process.env.CIPHERLOOM_TEST_DATA
     test.skip(!data, 'Set CIPHERLOOM_TEST_DATA.')
-    const pages = await serveBuild(STRICT)
     const onnx = readFileSync(join(data, 'onnx', `${name}.onnx`))
     const net = await inference.compile(onnx, { range: [0, 1], interactive: true })
-    const server = await createServer({ services: { net }, cors: [pages], workers: 1 })
-    servers.push(server)
     // Single digits keep the address short enough.
     const length = net.plan.input.shape.reduce((size, side) => size * side)
     const input = Array.from({ length }, (_, at) => Number(at % 29 < 3))
-    const query = { service: `${await server.listen(0)}/net`, input: JSON.stringify(input) }
-    await page.goto(`${pages}?${new URLSearchParams(query)}#client`)
-    await expect(page.locator('output')).toHaveText(JSON.stringify(net.runInClear(input)))
+    await expectToInfer(page, net, input)
   })
 }
 

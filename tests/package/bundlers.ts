@@ -3,12 +3,12 @@ import { copyFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
-import { build, createLogger, type Logger, preview } from 'vite'
+import { build, createLogger, createServer, type Logger, preview } from 'vite'
 
 /** To install in the project. Vite is the checkout's. */
 export const BUNDLER_PACKAGES = ['webpack@5.113.0', 'esbuild@0.28.2']
 export const STRICT = "script-src 'self' 'wasm-unsafe-eval'"
-export const LOOPBACK = { host: '127.0.0.1', port: 0 }
+const LOOPBACK = { host: '127.0.0.1', port: 0 }
 
 export interface Bundle {
   readonly outDir: string
@@ -25,9 +25,16 @@ type Message = { readonly message: string; readonly text: string }
 
 const toolOf = (folder: string, name: string) => createRequire(join(folder, 'main.js'))(name)
 
-export function viteLogger(complaints: string[]): Logger {
+function viteLogger(complaints: string[]): Logger {
   const note = (message: string) => void complaints.push(message)
   return { ...createLogger('silent'), warn: note, warnOnce: note, error: note }
+}
+
+export async function serveForDevelopment(root: string): Promise<Site & { complaints: string[] }> {
+  const complaints: string[] = []
+  const customLogger = viteLogger(complaints)
+  const server = await (await createServer({ root, customLogger, server: LOOPBACK })).listen()
+  return { url: String(server.resolvedUrls?.local[0]), close: () => server.close(), complaints }
 }
 
 export async function bundleWithVite(folder: string): Promise<Bundle> {
@@ -57,16 +64,27 @@ export async function bundleWithWebpack(folder: string): Promise<Bundle> {
   return { outDir, complaints: complaints.filter((text) => !isAdvice(text)) }
 }
 
-export async function bundleWithEsbuild(folder: string): Promise<Bundle> {
-  const outDir = join(folder, 'esbuild')
+/** Gives its warnings. */
+export async function runEsbuild(folder: string, options: object): Promise<string[]> {
   const esbuild = toolOf(folder, 'esbuild')
+  const { warnings } = await esbuild
+    .build({ absWorkingDir: folder, bundle: true, logLevel: 'silent', ...options })
+    .finally(() => esbuild.stop())
+  return warnings.map(({ text }: Message) => text)
+}
+
+export async function bundleWithEsbuild(folder: string, options = {}): Promise<Bundle> {
+  const outDir = join(folder, 'esbuild')
   // It doesn't follow a worker's address, so an application names its workers.
   const entryPoints = ['main.js', 'worker.js']
-  const { warnings } = await esbuild
-    .build({ absWorkingDir: folder, entryPoints, bundle: true, format: 'esm', outdir: outDir })
-    .finally(() => esbuild.stop())
+  const complaints = await runEsbuild(folder, {
+    entryPoints,
+    format: 'esm',
+    outdir: outDir,
+    ...options,
+  })
   copyFileSync(join(folder, 'index.html'), join(outDir, 'index.html'))
-  return { outDir, complaints: warnings.map(({ text }: Message) => text) }
+  return { outDir, complaints }
 }
 
 /** Serves files as they are, with no isolation headers. */

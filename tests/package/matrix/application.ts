@@ -1,9 +1,9 @@
 // Lays out the application in ./app, and says what it must print.
 import { cpSync, readFileSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { join, posix } from 'node:path'
+import { afterAll, inject } from 'vitest'
 import { smallRelu } from '../../server/small-model.js'
 import { startNode } from '../../support/processes.js'
-import type { Site } from '../bundlers.js'
 
 export interface Entry {
   /** Its name in the object that the jobs are given. */
@@ -35,7 +35,7 @@ export const RESULTS = {
 }
 
 /** Of the jobs that need other packages. */
-export const READER_RESULTS = {
+const READER_RESULTS = {
   mail: ['Lunch', 'noon'],
   totals: { loss: '3.75' },
   model: '1.0,0.0',
@@ -51,8 +51,18 @@ export async function namesOf(entries: readonly Entry[]): Promise<Record<string,
   return names
 }
 
+/** What the jobs give when the application has these entry points, and other packages too. */
+export async function resultsWith(entries: readonly Entry[]): Promise<object> {
+  return { ...RESULTS, ...READER_RESULTS, names: await namesOf(entries) }
+}
+
+/** For an application in a folder beside node_modules. */
+export function withoutBundler(entry: Entry): Entry {
+  return { ...entry, specifier: posix.join('../node_modules/cipherloom', entry.file) }
+}
+
 /** A module that exports each entry point under its name. */
-export function libraryOf(entries: readonly Entry[]): string {
+function libraryOf(entries: readonly Entry[]): string {
   return entries.map(({ name, specifier }) => `export * as ${name} from '${specifier}'\n`).join('')
 }
 
@@ -63,9 +73,10 @@ export function layOut(folder: string, entries: readonly Entry[]): string {
   return folder
 }
 
-/** The installed package's server, in a process of its own. */
-export async function startServices(project: string): Promise<Site> {
-  const cwd = layOut(join(project, 'services'), ENTRIES)
+/** Runs the installed package's server in a process of its own for a file's tests. Gives its URL. */
+export async function useServices(): Promise<string> {
+  const cwd = layOut(join(inject('project'), 'services'), ENTRIES)
   const { line, stop } = await startNode(['serve.js'], /^http/, { cwd })
-  return { url: line, close: async () => void (await stop()) }
+  afterAll(stop)
+  return line
 }

@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url'
 import { expect, it, onTestFinished } from 'vitest'
 import { outputOf } from '../../support/processes.js'
 import { createProject, QUIET_INSTALL } from '../install.js'
-import { ENTRIES, layOut, READER_RESULTS, RESULTS } from './application.js'
+import { ENTRIES, layOut, resultsWith } from './application.js'
 
 const RUN = `
 import { runBothEnds } from './both-ends.js'
@@ -17,5 +17,5 @@ it('builds the last commit when installed from a git URL, and runs every job', a
   onTestFinished(() => rmSync(project, { recursive: true }))
   await outputOf('npm', [...QUIET_INSTALL, `git+${pathToFileURL(process.cwd())}`], project)
   const printed = await outputOf(process.execPath, ['--input-type=module', '-e', RUN], project)
-  expect(JSON.parse(printed)).toMatchObject({ ...RESULTS, ...READER_RESULTS })
+  expect(JSON.parse(printed)).toMatchObject(await resultsWith([]))
 })

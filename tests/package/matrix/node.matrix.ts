@@ -2,12 +2,13 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, inject, it } from 'vitest'
 import { outputOf, runToEnd } from '../../support/processes.js'
-import { ENTRIES, layOut, namesOf, READER_RESULTS, RESULTS } from './application.js'
+import { runEsbuild } from '../bundlers.js'
+import { ENTRIES, layOut, resultsWith } from './application.js'
 import { NODE_VERSIONS, nodeOf } from './project.js'
 
 const project = inject('project')
 const folder = layOut(join(project, 'node'), ENTRIES)
-const expected = { ...RESULTS, ...READER_RESULTS, names: await namesOf(ENTRIES) }
+const expected = await resultsWith(ENTRIES)
 
 const RUN = `import('./both-ends.js')
   .then(({ runBothEnds }) => runBothEnds(library))
@@ -38,4 +39,18 @@ describe.each(NODE_VERSIONS)('Node %s', (version) => {
     const printed = await outputOf(node, [command, ...build, '-o', `${version}.loom`], folder)
     expect(JSON.parse(printed).plan).toMatchObject({ protocol: 'lookup' })
   })
+})
+
+const SERVE = `import { createServer } from 'cipherloom/server'
+createServer().then((server) => server.close()).then(() => console.log('served'), (error) => console.log(error.code, error.message))`
+
+it('names the flag that a server needs under esbuild, and runs with it', async () => {
+  writeFileSync(join(folder, 'bundled.js'), SERVE)
+  const run = async (external: string[]) => {
+    const files = { entryPoints: ['bundled.js'], outfile: 'bundle.cjs' }
+    await runEsbuild(folder, { ...files, platform: 'node', external })
+    return outputOf(process.execPath, [files.outfile], folder)
+  }
+  expect(await run([])).toMatch(/^UNSUPPORTED_PLATFORM .*--external:cipherloom/)
+  expect(await run(['cipherloom'])).toBe('served\n')
 })

@@ -1,40 +1,34 @@
-import { join, posix } from 'node:path'
-import { createServer as createDevServer } from 'vite'
-import { afterAll, beforeAll, describe, expect, inject, it, onTestFinished } from 'vitest'
+import { join } from 'node:path'
+import { beforeAll, describe, expect, inject, it, onTestFinished } from 'vitest'
 import {
   type Bundle,
   bundleWithEsbuild,
   bundleWithVite,
   bundleWithWebpack,
-  LOOPBACK,
   type Site,
   STRICT,
   serveFolder,
-  viteLogger,
+  serveForDevelopment,
 } from '../bundlers.js'
 import {
   BROWSER_ENTRIES,
   layOut,
   namesOf,
-  READER_RESULTS,
   RESULTS,
-  startServices,
+  resultsWith,
+  useServices,
+  withoutBundler,
 } from './application.js'
 import { BROWSERS, useBrowsers } from './browsers.js'
 
 const project = inject('project')
 const read = useBrowsers()
-const services = await startServices(project)
-afterAll(() => services.close())
-
-const everything = { ...RESULTS, ...READER_RESULTS, names: await namesOf(BROWSER_ENTRIES) }
+const services = await useServices()
+const everything = await resultsWith(BROWSER_ENTRIES)
 const folderFor = (name: string) => layOut(join(project, name), BROWSER_ENTRIES)
 
 // The spam filter imports another package at once, which a browser can't find by its name.
-const BARE_ENTRIES = BROWSER_ENTRIES.filter(({ name }) => name !== 'spam').map((entry) => ({
-  ...entry,
-  specifier: posix.join('../node_modules/cipherloom', entry.file),
-}))
+const BARE_ENTRIES = BROWSER_ENTRIES.filter(({ name }) => name !== 'spam').map(withoutBundler)
 
 async function serveBare(policy: string): Promise<Site> {
   layOut(join(project, 'bare'), BARE_ENTRIES)
@@ -52,13 +46,6 @@ async function serveBundle({ outDir, complaints }: Bundle, policy = STRICT): Pro
 async function serveFromEsbuild(): Promise<Served> {
   const bundle = await bundleWithEsbuild(folderFor('esbuild'))
   return serveBundle(bundle, `${STRICT}; worker-src 'self' blob:`)
-}
-
-async function serveForDevelopment(root: string): Promise<Served> {
-  const complaints: string[] = []
-  const customLogger = viteLogger(complaints)
-  const server = await (await createDevServer({ root, customLogger, server: LOOPBACK })).listen()
-  return { url: String(server.resolvedUrls?.local[0]), close: () => server.close(), complaints }
 }
 
 interface Setting {
@@ -91,7 +78,7 @@ const SETTINGS: Setting[] = [
 ]
 
 const addressOf = ({ url }: Site, place: string) =>
-  `${url}?${new URLSearchParams({ place, services: services.url })}`
+  `${url}?${new URLSearchParams({ place, services })}`
 
 describe.each(SETTINGS)('with $name', ({ serve, expected = everything, warning }) => {
   let site: Served
