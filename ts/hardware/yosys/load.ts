@@ -1,6 +1,6 @@
 import { CipherloomError } from '../../runtime/errors.js'
 
-type Yosys = Pick<typeof import('@yowasp/yosys'), 'Exit' | 'runYosys'>
+type Yosys = typeof import('@yowasp/yosys')
 
 /** Yosys is an optional dependency of 38 MB, so it is loaded on first use. */
 export async function loadYosys(): Promise<Yosys> {
@@ -12,9 +12,9 @@ export async function loadYosys(): Promise<Yosys> {
   } catch (cause) {
     throw new CipherloomError(
       'UNSUPPORTED_PLATFORM',
-      'Yosys could not load its WebAssembly. Some bundlers, such as esbuild, leave that behind: copy ' +
-        'gen/*.wasm and gen/share from @yowasp/yosys to the folder of the bundle. A content security ' +
-        "policy must allow 'wasm-unsafe-eval'.",
+      'Yosys could not load its WebAssembly. With esbuild, copy gen/*.wasm and gen/share from ' +
+        '@yowasp/yosys to the folder of the bundle. On a Next.js server, set ' +
+        "serverExternalPackages: ['cipherloom']. A content security policy must allow 'wasm-unsafe-eval'.",
       { cause },
     )
   }
@@ -23,7 +23,8 @@ export async function loadYosys(): Promise<Yosys> {
 /** Bundlers let a missing package pass only if its import stands directly in a try block. */
 async function importYosys(): Promise<Yosys> {
   try {
-    return await import('#yosys')
+    const entry = (await import('#yosys')) as Yosys | typeof import('./webpack-entry.js')
+    return 'importThroughLoader' in entry ? await entry.importThroughLoader() : entry
   } catch (cause) {
     try {
       // A page without a bundler knows only the names in its import map.

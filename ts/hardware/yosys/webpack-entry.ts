@@ -1,6 +1,6 @@
 // Under webpack, package.json maps '#yosys' to this file.
 
-async function importThroughLoader(): Promise<typeof import('@yowasp/yosys')> {
+export async function importThroughLoader(): Promise<typeof import('@yowasp/yosys')> {
   // Only inside a try block does webpack let a missing package pass with a warning.
   try {
     // @ts-expect-error: this is webpack's syntax for a loader.
@@ -9,5 +9,3 @@ async function importThroughLoader(): Promise<typeof import('@yowasp/yosys')> {
     throw new Error('Yosys is not in the bundle', { cause })
   }
 }
-
-export const { Exit, runYosys } = await importThroughLoader()
