@@ -1,7 +1,7 @@
 import * as lookup from 'cipherloom/lookup'
 import * as statistics from 'cipherloom/statistics'
 import { unzipSync, zipSync } from 'fflate'
-import { readTable } from '../../dist/cli/table-file.js'
+import { readTable } from '../../dist/cli/builders/table-file.js'
 import { readInputs } from '../../dist/formats/inputs.js'
 import { SUB_CONTROLS } from '../../dist/protocols/statistics/study/cis.js'
 import { npyFile } from '../formats/support/npy-file.js'

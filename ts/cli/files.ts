@@ -1,6 +1,7 @@
 import { access, constants, readFile, rename, rm, stat, writeFile } from 'node:fs/promises'
 import { dirname, resolve, sep } from 'node:path'
 import { getSystemErrorMap } from 'node:util'
+import { decodeText } from '../formats/text.js'
 import { CipherloomError } from '../runtime/errors.js'
 
 export interface NamedBytes {
@@ -14,6 +15,27 @@ export async function readUserFile(path: string): Promise<NamedBytes> {
   } catch (cause) {
     throw fileError('read', path, cause)
   }
+}
+
+export async function readText(path: string): Promise<string> {
+  return decodeText((await readUserFile(path)).bytes)
+}
+
+/** Puts the file's name before the message of a refusal, unless that names it already. */
+export async function aboutFile<Result>(
+  path: string,
+  read: () => Result | Promise<Result>,
+): Promise<Result> {
+  try {
+    return await read()
+  } catch (cause) {
+    if (!(cause instanceof CipherloomError)) throw cause
+    throw new CipherloomError(cause.code, namingFile(path, cause.message), { cause })
+  }
+}
+
+export function namingFile(path: string, message: string): string {
+  return message.includes(path) ? message : `${path}: ${message}`
 }
 
 /** One at a time, because thousands of open files would pass the system's limit. */
@@ -44,12 +66,12 @@ export async function checkWritable(path: string): Promise<void> {
 /** Replaces the file in one step, so that a failure leaves the old one whole. */
 export async function writeUserFile(
   path: string,
-  bytes: Uint8Array,
+  content: Uint8Array | string,
   { isSecret = false } = {},
 ): Promise<void> {
   const draft = `${path}.${process.pid}.tmp`
   try {
-    await writeFile(draft, bytes, { flag: 'wx', flush: true, mode: isSecret ? 0o600 : 0o666 })
+    await writeFile(draft, content, { flag: 'wx', flush: true, mode: isSecret ? 0o600 : 0o666 })
     await rename(draft, path)
   } catch (cause) {
     await rm(draft, { force: true }).catch(() => {})

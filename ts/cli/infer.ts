@@ -1,4 +1,5 @@
 import type { Command } from 'commander'
+import { counted } from '../formats/wording.js'
 import type { Client, Cost, SetupCost } from '../protocols/inference/index.js'
 import { type TokenOptions, tokenOption } from './arguments.js'
 import { readUserFiles } from './files.js'
@@ -10,6 +11,7 @@ import {
   jsonOption,
   type OutputOptions,
   printResult,
+  type Row,
   table,
 } from './output.js'
 import { withProgress } from './progress.js'
@@ -17,8 +19,6 @@ import { withProgress } from './progress.js'
 interface Options extends OutputOptions, TokenOptions {
   readonly invert?: boolean
 }
-
-type Row = [label: string, text: string]
 
 interface Result {
   readonly file: string
@@ -72,7 +72,7 @@ async function infer(url: string, paths: string[], options: Options): Promise<vo
 function runAll(client: Client, inputs: readonly ModelInput[]) {
   return withProgress(async (report) => {
     const values = inputs.map((input) => input.values)
-    const step = `Running ${values.length} encrypted input${values.length === 1 ? '' : 's'}`
+    const step = `Running ${counted(values.length, 'encrypted input')}`
     report(step, 0)
     // One input always runs packed, even where a batch of one would be allowed.
     const layout = values.length === 1 ? 'packed' : undefined

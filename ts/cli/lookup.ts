@@ -1,8 +1,7 @@
 import type { Command } from 'commander'
-import type { Row } from '../protocols/lookup/index.js'
+import { counted } from '../formats/wording.js'
 import { type TokenOptions, tokenOption } from './arguments.js'
 import {
-  count,
   formatBytes,
   formatMs,
   jsonOption,
@@ -44,14 +43,10 @@ async function lookUp(
   })
   const { rows, cost, setupCost } = result
   printResult(options, result, () => [
-    count(rows.length, 'row'),
-    ...rows.flatMap(describeRow),
+    counted(rows.length, 'row'),
+    ...rows.flatMap((row) => ['', ...table(Object.entries(row))]),
     '',
     `Sent ${formatBytes(setupCost.keyBytes)} of keys and a query of ${formatBytes(cost.uploadBytes)}.`,
     `The server took ${formatMs(cost.serverMs)} and returned ${formatBytes(cost.downloadBytes)}.`,
   ])
-}
-
-function describeRow(row: Row): string[] {
-  return ['', ...table(Object.entries(row))]
 }

@@ -7,7 +7,7 @@ import type { ReceivedMail, Recipient } from '../protocols/spam/index.js'
 import { invalidArgument } from '../runtime/arguments.js'
 import { equalArrays } from '../runtime/bytes.js'
 import { type TokenOptions, tokenOption } from './arguments.js'
-import { fileError, readUserFile, writeUserFile } from './files.js'
+import { fileError, readText, writeUserFile } from './files.js'
 import { takeOneMail } from './mail-files.js'
 import {
   formatBytes,
@@ -68,10 +68,10 @@ export function addMail(program: Command): void {
 }
 
 async function readFilter(file: string) {
-  const { bytes } = await readUserFile(file)
+  const text = await readText(file)
   let json: unknown
   try {
-    json = JSON.parse(new TextDecoder().decode(bytes))
+    json = JSON.parse(text)
   } catch {
     throw invalidArgument(
       `${file} is not a filter. Write one with: build filter --save-filter FILE`,
@@ -107,7 +107,10 @@ async function openRecipient(
 }
 
 async function printAddress(url: string, options: Options): Promise<void> {
-  const { recipient, path, save } = await openRecipient(url, options, true)
+  const { recipient, path, save } = await withProgress((report) => {
+    report('Preparing the keys', 0)
+    return openRecipient(url, options, true)
+  })
   await save()
   printNote(`The keys are in ${path}. Without them, the mail can't be read.`)
   printResult(options, { address: recipient.address }, () => [recipient.address])
@@ -163,11 +166,9 @@ async function saveMails(folder: string, mails: readonly ReceivedMail[]): Promis
     await mkdir(within, { recursive: true, mode: 0o700 }).catch((cause) => {
       throw fileError('write', within, cause)
     })
-    await writeUserFile(
-      join(within, `mail-${id}.${file ? 'eml' : 'txt'}`),
-      file ?? new TextEncoder().encode(text),
-      { isSecret: true },
-    )
+    await writeUserFile(join(within, `mail-${id}.${file ? 'eml' : 'txt'}`), file ?? text, {
+      isSecret: true,
+    })
   }
 }
 

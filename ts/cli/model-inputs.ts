@@ -1,8 +1,7 @@
 import { readInputs } from '../formats/inputs.js'
 import { checkInput } from '../protocols/inference/numbers.js'
 import type { Plan } from '../protocols/inference/types.js'
-import { CipherloomError } from '../runtime/errors.js'
-import type { NamedBytes } from './files.js'
+import { aboutFile, type NamedBytes, namingFile } from './files.js'
 import { printNote } from './output.js'
 
 export interface ModelInput {
@@ -20,12 +19,8 @@ export async function decodeInputs(
 ): Promise<ModelInput[]> {
   const all: ModelInput[][] = []
   for (const { path, bytes } of files) {
-    const naming = (text: string) => (text.includes(path) ? text : `${path}: ${text}`)
-    const { inputs, notes } = await readInputs(bytes, path, target, options).catch((cause) => {
-      if (!(cause instanceof CipherloomError)) throw cause
-      throw new CipherloomError(cause.code, naming(cause.message), { cause })
-    })
-    for (const note of notes) printNote(naming(note))
+    const { inputs, notes } = await aboutFile(path, () => readInputs(bytes, path, target, options))
+    for (const note of notes) printNote(namingFile(path, note))
     // Features with ranges of their own are checked here, where the file is known.
     for (const [index, values] of inputs.entries())
       checkInput(values, target, `input ${path}[${index}]`)

@@ -1,4 +1,5 @@
 import { Option } from 'commander'
+import { counted } from '../formats/wording.js'
 
 export interface OutputOptions {
   readonly json?: boolean
@@ -30,7 +31,7 @@ export function listPrinter(options: OutputOptions, noun: string) {
           : `${lines().map(printable).join('\n')}\n\n`,
       )
     },
-    end: () => write(options.json ? `${items === 0 ? '[' : ''}]\n` : `${count(items, noun)}\n`),
+    end: () => write(options.json ? `${items === 0 ? '[' : ''}]\n` : `${counted(items, noun)}\n`),
   }
 }
 
@@ -42,10 +43,21 @@ export function printFailure(cause: string): void {
   process.stderr.write(`error: ${oneLine(cause)}\n`)
 }
 
-/** Lines up rows of a label and a text. */
-export function table(rows: readonly (readonly [string, string])[]): string[] {
+export type Row = readonly [label: string, text: string]
+
+export function table(rows: readonly Row[]): string[] {
   const width = Math.max(...rows.map(([label]) => label.length))
   return rows.map(([label, text]) => `  ${label.padEnd(width)}  ${text}`)
+}
+
+/** Lines up cells on the right, and those of the first `labels` columns on the left. */
+export function lineUp(grid: readonly (readonly string[])[], labels: number): string[] {
+  const widths = grid[0].map((_, column) =>
+    grid.reduce((most, row) => Math.max(most, row[column].length), 0),
+  )
+  const pad = (cell: string, column: number) =>
+    column < labels ? cell.padEnd(widths[column]) : cell.padStart(widths[column])
+  return grid.map((row) => row.map(pad).join('  ').trimEnd())
 }
 
 export function formatBytes(bytes: number): string {
@@ -59,10 +71,6 @@ export function formatMs(ms: number): string {
 
 export function formatNumber(value: number, digits = 3): string {
   return String(Number(value.toPrecision(digits)))
-}
-
-export function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`
 }
 
 function oneLine(text: string): string {

@@ -1,0 +1,19 @@
+import type { Option } from 'commander'
+
+/** Quoted text and paths come first, so that the user's own words stay as they are. */
+const MENTION =
+  /"[^"]*"|\S*[/\\.]\w\S*|(?:the )?(?<![\w-])(\w+)(?:: (true|\d+|'\w+')(?!\w)|( option\b))?/g
+
+/** Rewords a message of the library for a command's user: `hideModel: true` becomes `--hide-model`. */
+export function withFlagNames(message: string, flags: readonly Option[]): string {
+  const byName = new Map(flags.map((flag) => [flag.attributeName(), flag.long]))
+  return message.replace(MENTION, (whole, name = '', value?: string, suffix?: string) => {
+    const flag = byName.get(name)
+    if (!flag) return whole
+    if (suffix) return flag
+    const article = whole.slice(0, whole.indexOf(name))
+    if (value) return article + (value === 'true' ? flag : `${flag} ${value.replaceAll("'", '')}`)
+    // A name of one word, such as `range`, is plain English too.
+    return /[A-Z]/.test(name) ? article + flag : whole
+  })
+}
