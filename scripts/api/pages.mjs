@@ -1,5 +1,6 @@
 // The API's report, which has only signatures, and its reference, which has their comments too.
 import ts from 'typescript'
+import { reportCommands, reportRoutes } from './commands.mjs'
 import { readSurface } from './surface.mjs'
 
 /** @typedef {import('./surface.mjs').EntryPoint} EntryPoint */
@@ -13,7 +14,7 @@ const NOTICE = 'Written by `npm run api`.'
 export function renderApi() {
   const surface = readSurface()
   return new Map([
-    [REPORT, `${NOTICE}\n${surface.map(reportOf).join('')}`],
+    [REPORT, `${NOTICE}\n${surface.map(reportOf).join('')}${reportCommands()}${reportRoutes()}`],
     [`${REFERENCE}/README.md`, contentsOf(surface)],
     ...surface.map(
       (entry) =>

@@ -20,7 +20,7 @@ test('no public type names the core or its memory', () => {
 })
 
 test('the entry points export no value that the report lacks', async () => {
-  const sections = report.split('\n# ').slice(1)
+  const sections = report.split('\n# ').filter((each) => each.startsWith('cipherloom'))
   expect(sections.length).toBeGreaterThan(10)
   for (const section of sections) {
     const [specifier] = section.split('\n')
@@ -29,4 +29,12 @@ test('the entry points export no value that the report lacks', async () => {
       expect.arrayContaining(Object.keys(await import(specifier))),
     )
   }
+})
+
+test('the manual names every flag', () => {
+  const manual = ['command-line', 'filters'].map((page) => readFileSync(`docs/${page}.md`, 'utf8'))
+  const flags = new Set(report.match(/(?<= )--[a-z-]+/g))
+  expect(flags.size).toBeGreaterThan(50)
+  const named = new Set(manual.join().match(/--[a-z-]+/g))
+  expect([...flags].filter((flag) => !named.has(flag))).toEqual([])
 })

@@ -7,23 +7,17 @@ import * as lookup from 'cipherloom/lookup'
 import * as ole from 'cipherloom/ole'
 import * as program from 'cipherloom/program'
 import * as search from 'cipherloom/search'
-import { createServer } from 'cipherloom/server'
 import * as spam from 'cipherloom/spam'
 import * as statistics from 'cipherloom/statistics'
 import { expect, onTestFinished } from 'vitest'
 import { loadHost } from '../../dist/protocols/hosts.js'
-
 import { classifier } from '../fuzz/support/models.js'
 import { smallModel, smallRelu } from '../server/small-model.js'
+import { ADDRESS, filter, MAIL, NOTES, serveSamples } from './hosting.js'
 import type { Scenario, Shelf } from './shelf.js'
 
-/** Never dialled: the `fetch` option answers in its place. */
-const ADDRESS = 'http://localhost'
 const DATABASE = 'cipherloom.db'
-const CENTURY_MS = 100 * 365 * 24 * 3600 * 1000
 const range = [-1, 1] as const
-const MAIL = 'free pills today'
-const NOTES = ['the quarterly report', 'lunch on friday']
 
 const ASKED = {
   network: [inference, [1, 0.5, 0, 0], [1, 0.25, 0.5].map((each) => expect.closeTo(each, 1))],
@@ -33,7 +27,7 @@ const ASKED = {
 } as const
 const SERVICES = [...Object.keys(ASKED), 'relu', 'triples', 'inbox', 'notes']
 
-async function compileAll(filter: spam.Filter) {
+async function compileAll() {
   return {
     network: await inference.compile(smallModel, { range }),
     forest: await inference.compile(classifier, { range }),
@@ -51,14 +45,8 @@ async function compileAll(filter: spam.Filter) {
 async function start(shelf: Shelf, database?: string) {
   const data = mkdtempSync(join(tmpdir(), 'cipherloom-samples-'))
   if (database) cpSync(database, join(data, DATABASE))
-  const server = await createServer({
-    services: Object.fromEntries(SERVICES.map((name) => [name, shelf.get(`${name}-service`)])),
-    data,
-    workers: 1,
-    limits: { sessionIdleMs: CENTURY_MS, dataIdleMs: CENTURY_MS },
-  })
-  onTestFinished(() => server.close().finally(() => rmSync(data, { recursive: true })))
-  return { server, data, fetch: (url, init) => server.fetch(new Request(url, init)) }
+  onTestFinished(() => rmSync(data, { recursive: true }))
+  return { data, ...(await serveSamples(shelf, SERVICES, { data })) }
 }
 
 const storeOf = (saved?: Uint8Array) => ({
@@ -83,11 +71,7 @@ class Traffic extends Map<number, Uint8Array> {
 }
 
 async function store(shelf: Shelf): Promise<void> {
-  const filter = spam.train([
-    { text: 'free pills and free money', label: 'spam' },
-    { text: 'the meeting is today', label: 'ham' },
-  ])
-  for (const [name, service] of Object.entries(await compileAll(filter))) {
+  for (const [name, service] of Object.entries(await compileAll())) {
     shelf.put({ [`${name}-service`]: service })
   }
   const { server, data, fetch: direct } = await start(shelf)

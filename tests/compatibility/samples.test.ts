@@ -8,11 +8,12 @@ import { loadCore } from '../../ts/runtime/load-core.js'
 import { KINDS, unseal } from '../../ts/runtime/wire.js'
 import { hosted } from './hosted.js'
 import { JOINT_SCENARIOS } from './joint-keys.js'
+import { postgres } from './postgres.js'
 import { SCHEME_SCENARIOS } from './schemes.js'
 import { Shelf } from './shelf.js'
 
 const SAMPLES = 'tests/compatibility/samples'
-const scenarios = Object.entries({ ...SCHEME_SCENARIOS, ...JOINT_SCENARIOS, hosted })
+const scenarios = Object.entries({ ...SCHEME_SCENARIOS, ...JOINT_SCENARIOS, hosted, postgres })
 const added = process.env.CIPHERLOOM_STORE_SAMPLES
 const formats = new Set([
   ...(existsSync(SAMPLES) ? readdirSync(SAMPLES) : []),
