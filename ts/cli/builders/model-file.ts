@@ -15,7 +15,11 @@ export async function readModelFile(path: string, output: string): Promise<Uint8
     }
     const beside = join(dirname(path), name)
     checkNotAnInput(output, [beside])
-    files.set(name, (await readUserFile(beside)).bytes)
+    const weights = await readUserFile(beside).catch((cause) => {
+      const message = `${cause.message} It holds the model's weights, and must lie beside it.`
+      throw new CipherloomError('INVALID_FILE', message, { cause })
+    })
+    files.set(name, weights.bytes)
   }
   return inlineWeights(bytes, files)
 }

@@ -2,11 +2,11 @@ import { type Command, Option } from 'commander'
 import type { CompileOptions } from '../../protocols/inference/index.js'
 import type { Range } from '../../protocols/inference/types.js'
 import { collect, parsePositive, parseRange, parseWholeNumber } from '../arguments.js'
-import { readUserFiles } from '../files.js'
 import { jsonOption, printNote, printResult } from '../output.js'
 import { withProgress } from '../progress.js'
 import { readModelFile } from './model-file.js'
 import { describeModel } from './plan-text.js'
+import { readSamples } from './samples.js'
 import {
   type BuildOptions,
   chooseOutput,
@@ -37,7 +37,7 @@ export function addBuildModel(build: Command): void {
     .argument('<model>', 'an ONNX file')
     .requiredOption(
       '--range <min,max>',
-      'the least and greatest input value; for trees, may be repeated once for each feature',
+      'the least and greatest input value; for trees and --interactive, may be repeated for each feature',
       (text: string, earlier: Range[] = []) => [...earlier, parseRange(text)],
     )
     .addOption(outputOption('model'))
@@ -74,7 +74,9 @@ async function buildModel(modelPath: string, options: Options): Promise<void> {
   const file = await chooseOutput([modelPath, ...(options.samples ?? [])], options)
   const model = await readModelFile(modelPath, file)
   const range = options.range.length === 1 ? options.range[0] : options.range
-  const samples = options.samples && (await readSamples(options.samples, model, options))
+  const samples =
+    options.samples &&
+    (await readSamples(options.samples, model, options.range, options.interactive))
   const result = await withProgress(async (report) => {
     const onProgress = (share: number): void => report('Planning', 0.9 * share)
     onProgress(0)
@@ -85,30 +87,13 @@ async function buildModel(modelPath: string, options: Options): Promise<void> {
     return { ...(await writeService(file, service, report)), plan, precision }
   })
   const { plan, precision } = result
-  if (precision.measuredOn === 'generated inputs') {
-    printNote(
-      options.interactive
-        ? 'The ranges and the agreement come from generated inputs, and real ones may fare worse or overflow. Pass --samples to use yours.'
-        : 'The error was measured on generated inputs, and real ones may fare worse. Pass --samples to measure on yours, and --tolerance to set a limit.',
-    )
-  }
+  if (precision.measuredOn === 'generated inputs') printNote(adviceOnSamples(options))
   printResult(options, result, () => [describeFile(result), ...describeModel(plan, precision)])
 }
 
-async function readSamples(
-  paths: string[],
-  model: Uint8Array,
-  { range: ranges, interactive }: Options,
-) {
-  const { readForest } = await import('../../formats/onnx/trees/index.js')
-  // The compiler refuses both, and says why.
-  if ((ranges.length > 1 && !interactive) || readForest(model)) return []
-  const range = ranges.reduce((x, y) => [Math.min(x[0], y[0]), Math.max(x[1], y[1])])
-  const read = interactive
-    ? (await import('../../formats/onnx/layers/index.js')).readLayers
-    : (await import('../../formats/onnx/index.js')).readModel
-  const { decodeInputs } = await import('../model-inputs.js')
-  const { inputShape } = read(model)
-  const samples = await decodeInputs(await readUserFiles(paths), { shape: inputShape, range })
-  return samples.map(({ values }) => values)
+function adviceOnSamples({ interactive, tolerance }: Options): string {
+  if (interactive)
+    return 'The ranges and the agreement come from generated inputs, and real ones may fare worse or overflow. Pass --samples to use yours.'
+  const limit = tolerance === undefined ? ', and --tolerance to set a limit' : ''
+  return `The error was measured on generated inputs, and real ones may fare worse. Pass --samples to measure on yours${limit}.`
 }

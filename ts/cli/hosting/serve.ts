@@ -72,7 +72,8 @@ async function serve(paths: string[], options: Options): Promise<void> {
     const services = names.map((name) => [name, `${url}/${name}`] as const)
     printResult(options, { url, services: Object.fromEntries(services) }, () => [
       `Listening on ${url}`,
-      ...table([...services, ['data', describeStorage(settings)]]),
+      ...table(services),
+      `Data is ${describeStorage(settings)}.`,
     ])
     const guardsAny = names.some((name) => Object.hasOwn(settings.tokens ?? {}, name))
     warnIfOpen(options, settings, guardsAny ? names : [...names, 'studies'])

@@ -30,6 +30,8 @@ export async function takePart(
   const { output, patience, decimalMark, worksheet } = options
   const statePath = options.state ?? defaultStatePath(`study-${studyId}-${index + 1}.state`)
   if (output !== undefined) {
+    if (/\.(xlsx?|ods|json)$/i.test(output))
+      throw invalidArgument(`--output writes CSV, so end its name in .csv. For JSON, use --json.`)
     checkNotAnInput(output, [statePath, sheet ?? []].flat())
     await checkWritable(output)
   }
@@ -70,13 +72,16 @@ async function checkFingerprint(party: Participant, expected: string): Promise<v
       'There is no fingerprint until all parties have enrolled. Try again then.',
     )
   const [ours, theirs] = [fingerprint, expected].map((text) =>
-    text.replace(/\s/g, '').toLowerCase(),
+    text.replace(/[\s-]/g, '').toLowerCase(),
   )
   if (ours !== theirs)
     throw violation(
-      `The roster's fingerprint is ${fingerprint}. Don't submit, and tell the others.`,
+      `The roster's fingerprint is ${asOneWord(fingerprint)}. Don't submit, and tell the others.`,
     )
 }
+
+/** It can then be pasted after --fingerprint without quotes. */
+const asOneWord = (fingerprint: string): string => fingerprint.replaceAll(' ', '-')
 
 /** Prints each note once. */
 function reporter(): (note: string) => void {
@@ -92,11 +97,15 @@ function describeStatus(
   { stage, awaited, fingerprint, contributors }: Status,
 ): string[] {
   const lines = fingerprint
-    ? [`Compare the roster's fingerprint with the others: ${fingerprint}`]
+    ? [`Compare the roster's fingerprint with the others: ${asOneWord(fingerprint)}`]
     : []
   if (stage === 'done')
     return contributors.includes(index) ? lines : [...lines, 'The study closed without your input.']
   const more = awaited.length > MOST_NAMES ? ` and ${awaited.length - MOST_NAMES} more` : ''
-  const names = awaited.slice(0, MOST_NAMES).map((party) => study.names[party])
+  const names = awaited
+    .slice(0, MOST_NAMES)
+    .map((party) =>
+      party === index && stage === 'collecting inputs' ? 'your sheet' : study.names[party],
+    )
   return [...lines, `The study is ${stage}, and waits for ${names.join(', ')}${more}.`]
 }
