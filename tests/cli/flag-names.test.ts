@@ -15,6 +15,10 @@ it.each([
   ['Leave hideModel out.', 'Leave --hide-model out.'],
   ["keyBits is for method: 'paillier'.", '--key-bits is for --method paillier.'],
   ['Set keyBits: 2048, or pass interactive: true.', 'Set --key-bits 2048, or pass --interactive.'],
+  [
+    'This is a service of cipherloom/spam. Use that module with it.',
+    'This is a service of cipherloom/spam. Ask it with cipherloom mail.',
+  ],
   ['Pass it as the token option.', 'Pass it as --token.'],
 ])('rewords %s', (message, expected) => {
   expect(withFlagNames(message, flags)).toBe(expected)

@@ -4,10 +4,18 @@ import type { Option } from 'commander'
 const MENTION =
   /"[^"]*"|\S*[/\\.]\w\S*|(?:the )?(?<![\w-])(\w+)(?:: (true|\d+|'\w+')(?!\w)|( option\b))?/g
 
+const OTHER_SERVICE =
+  /(?<=service of cipherloom\/(inference|lookup|spam)\. )Use that module with it/
+const COMMANDS: Record<string, string> = { inference: 'infer', lookup: 'lookup', spam: 'mail' }
+
 /** Rewords a message of the library for a command's user: `hideModel: true` becomes `--hide-model`. */
 export function withFlagNames(message: string, flags: readonly Option[]): string {
   const byName = new Map(flags.map((flag) => [flag.attributeName(), flag.long]))
-  return message.replace(MENTION, (whole, name = '', value?: string, suffix?: string) => {
+  const advised = message.replace(
+    OTHER_SERVICE,
+    (_, module) => `Ask it with cipherloom ${COMMANDS[module]}`,
+  )
+  return advised.replace(MENTION, (whole, name = '', value?: string, suffix?: string) => {
     const flag = byName.get(name)
     if (!flag) return whole
     if (suffix) return flag

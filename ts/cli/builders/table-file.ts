@@ -1,5 +1,6 @@
 // A CSV or xlsx file as the rows of a lookup table. Cells stay text: 007 and +44 are not numbers.
 import { isUtf8 } from 'node:buffer'
+import { invalidFile } from '../../formats/failures.js'
 import { MAX_INPUT_FILE_BYTES, MAX_VALUES } from '../../formats/input-limits.js'
 import { findHeader, HEADER_SEARCH_ROWS, namedTable } from '../../formats/sheets/header.js'
 import { SHORTENED } from '../../formats/sheets/number-reader.js'
@@ -7,7 +8,6 @@ import { readSheet } from '../../formats/sheets/read.js'
 import {
   cellAddress,
   cellText,
-  invalidFile,
   type NamedTable,
   type Sheet,
   type SheetRow,

@@ -1,13 +1,15 @@
 import { readInvitation } from '../../protocols/statistics/invitation.js'
 import { join } from '../../protocols/statistics/join.js'
 import type { Participant, Status } from '../../protocols/statistics/party/types.js'
-import { resultsToCsv } from '../../protocols/statistics/study/results.js'
+import { type Results, resultsToCsv } from '../../protocols/statistics/study/results.js'
 import type { TallyOptions } from '../../protocols/statistics/study/tally.js'
 import { invalidArgument } from '../../runtime/arguments.js'
+import { CipherloomError } from '../../runtime/errors.js'
 import { violation } from '../../schemes/threshold/committee.js'
 import { aboutFile, checkNotAnInput, checkWritable, readUserFile, writeUserFile } from '../files.js'
 import { type OutputOptions, printNote, printResult } from '../output.js'
 import { defaultStatePath, openStateFile } from '../state-file.js'
+import { keepResults, keptResults } from './kept-results.js'
 import { describeResults } from './text.js'
 
 interface Options extends OutputOptions, TallyOptions {
@@ -36,7 +38,18 @@ export async function takePart(
     await checkWritable(output)
   }
   const patienceMs = patience === undefined ? undefined : Math.ceil(1000 * patience)
-  const party = await join(link, { store: await openStateFile(statePath), patienceMs })
+  const store = await openStateFile(statePath)
+  let party: Participant
+  try {
+    party = await join(link, { store, patienceMs })
+  } catch (error) {
+    const isGone =
+      error instanceof CipherloomError && (error.isTemporary || error.code === 'NOT_FOUND')
+    const kept = isGone && (await keptResults(statePath, studyId))
+    if (!kept) throw error
+    printNote(`${error.message} These are the results that were kept.`)
+    return giveResults(kept, options)
+  }
   if (options.fingerprint !== undefined) await checkFingerprint(party, options.fingerprint)
   if (sheet !== undefined) {
     const { bytes } = await readUserFile(sheet)
@@ -61,7 +74,12 @@ export async function takePart(
     onStatus: (now) => describeStatus(party, now).forEach(report),
     onOffline: ({ message }) => report(`${message} Still trying.`),
   })
-  if (output !== undefined) await writeUserFile(output, resultsToCsv(results))
+  await giveResults(results, options)
+  await keepResults(statePath, studyId, results)
+}
+
+async function giveResults(results: Results, options: Options): Promise<void> {
+  if (options.output !== undefined) await writeUserFile(options.output, resultsToCsv(results))
   printResult(options, results, () => describeResults(results))
 }
 

@@ -4,16 +4,7 @@ import { quote } from '../wording.js'
 import { invalid } from './failures.js'
 import { GRAPH, MODEL } from './model.js'
 import { Message } from './protobuf.js'
-import { EXTERNAL, TENSOR, tensorName } from './tensor-data.js'
-
-/** Field numbers in onnx.proto. */
-const ENTRY = { key: 1, value: 2 }
-
-interface Place {
-  readonly location: string
-  readonly offset: string
-  readonly length: string | undefined
-}
+import { type Place, placeOf, TENSOR, tensorName } from './tensor-data.js'
 
 /** The names that the model gives its files of weights. */
 export function externalFiles(onnx: Uint8Array): string[] {
@@ -52,20 +43,6 @@ export function inlineWeights(
   return new Message(onnx).rewrite(MODEL.graph, (graph) =>
     new Message(graph).rewrite(GRAPH.initializer, inline),
   )
-}
-
-function placeOf(tensor: Message): Place | undefined {
-  if (tensor.number(TENSOR.dataLocation) !== EXTERNAL) return undefined
-  const entries = new Map(
-    tensor
-      .messages(TENSOR.externalData)
-      .map((entry) => [entry.string(ENTRY.key), entry.string(ENTRY.value)]),
-  )
-  return {
-    location: entries.get('location') ?? '',
-    offset: entries.get('offset') ?? '0',
-    length: entries.get('length'),
-  }
 }
 
 function cut(file: Uint8Array, { offset, length }: Place): Uint8Array | undefined {

@@ -7,7 +7,7 @@ import { COMPARISONS, OPERATORS } from './operators/index.js'
 
 type Protocol = 'one round' | 'interactive'
 
-const USE_INTERACTIVE = 'pass interactive: true (--interactive on the command line)'
+const USE_INTERACTIVE = 'pass interactive: true'
 
 const MAX_NAMES_SHOWN = 3
 const MAX_KINDS_SHOWN = 20

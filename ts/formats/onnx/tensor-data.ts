@@ -25,7 +25,7 @@ const INT32_DATA = { field: 5, kind: 'int64' } as const
 const INT64_DATA = { field: 7, kind: 'int64' } as const
 const DOUBLE_DATA = { field: 10, kind: 'double' } as const
 const UINT64_DATA = { field: 11, kind: 'uint64' } as const
-export const EXTERNAL = 1
+const EXTERNAL = 1
 
 export interface ElementType {
   readonly raw: NumberType
@@ -74,13 +74,39 @@ export function requireFinite(values: Float64Array, owner: string): Float64Array
   )
 }
 
+/** Field numbers in onnx.proto. */
+const ENTRY = { key: 1, value: 2 }
+
+/** Where a tensor lies that is stored in another file. */
+export interface Place {
+  readonly location: string
+  readonly offset: string
+  readonly length: string | undefined
+}
+
+export function placeOf(tensor: Message): Place | undefined {
+  if (tensor.number(TENSOR.dataLocation) !== EXTERNAL) return undefined
+  const entries = new Map(
+    tensor
+      .messages(TENSOR.externalData)
+      .map((entry) => [entry.string(ENTRY.key), entry.string(ENTRY.value)]),
+  )
+  return {
+    location: entries.get('location') ?? '',
+    offset: entries.get('offset') ?? '0',
+    length: entries.get('length'),
+  }
+}
+
 /** Decodes a TensorProto. */
 export function decodeTensor(proto: Message): Tensor {
   const owner = `Tensor ${quote(tensorName(proto))}`
-  if (proto.number(TENSOR.dataLocation) === EXTERNAL) {
+  const place = placeOf(proto)
+  if (place) {
+    const file = quote(place.location)
     throw unsupported(
-      `${owner} is stored in another file, such as net.onnx.data. Pass that in the externalData ` +
-        'option, or save the model as one file with onnx.save(onnx.load(path), newPath).',
+      `${owner} is stored in another file. Pass it as externalData: { ${file}: bytes }, ` +
+        'or save the model as one file with onnx.save(onnx.load(path), newPath).',
     )
   }
   const type = elementType(proto.number(TENSOR.dataType) ?? 0, owner)

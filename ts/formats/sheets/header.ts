@@ -6,12 +6,14 @@ import {
   cellAddress,
   cellText,
   type NamedTable,
+  NO_VALUE,
   type Sheet,
   type SheetRow,
 } from './sheet.js'
 
 export const HEADER_SEARCH_ROWS = 100
 const NAMES_LISTED = 5
+const LONGEST_COMPARED = 40
 
 export interface HeaderMatch {
   /** Into the sheet's rows. */
@@ -74,7 +76,9 @@ export function namedTable(
 
   const locate = ({ number }: SheetRow, position: number) =>
     `Cell ${cellAddress(number, position)}${header[position] ? ` (${quote(header[position])})` : ''}`
-  return { header, positions, rows, delimiter: sheet.delimiter, locate }
+  const table = { header, positions, rows, delimiter: sheet.delimiter, locate }
+  if (!sheet.delimiter) checkCalculated(table)
+  return table
 }
 
 function findColumns({ number, cells }: SheetRow, names: readonly string[]): number[] {
@@ -82,14 +86,18 @@ function findColumns({ number, cells }: SheetRow, names: readonly string[]): num
   const positions = names.map((name) => headings.indexOf(headingKey(name)))
   const missing = names.filter((_, column) => positions[column] < 0)
   if (missing.length > 0) {
-    const other = headings.findIndex((heading, at) => heading !== '' && !positions.includes(at))
+    const others = headings.flatMap((heading, at) =>
+      heading !== '' && !positions.includes(at) ? [at] : [],
+    )
+    const likeness = (at: number) => sharedTriples(headings[at], headingKey(missing[0]))
+    const [nearest] = others.toSorted((x, y) => likeness(y) - likeness(x))
     const found =
-      other < 0
+      nearest === undefined
         ? `Cell ${cellAddress(number, cells.length)} is empty`
-        : `Cell ${cellAddress(number, other)} is ${quote(cellText(cells[other]))}`
+        : `Cell ${cellAddress(number, nearest)} is ${quote(cellText(cells[nearest]))}`
     throw invalidFile(
       `${found}, and no column is headed ${listed(missing)}. Check that this is the right sheet, ` +
-        'then add or rename the column.',
+        'and that the names agree.',
     )
   }
   for (const position of positions) {
@@ -101,6 +109,26 @@ function findColumns({ number, cells }: SheetRow, names: readonly string[]): num
     )
   }
   return positions
+}
+
+/** How many runs of three characters from the start of `name` stand in the start of `heading`. */
+function sharedTriples(heading: string, name: string): number {
+  const [text, wanted] = [heading.slice(0, LONGEST_COMPARED), name.slice(0, LONGEST_COMPARED)]
+  let shared = 0
+  for (let at = 0; at + 3 <= wanted.length; at++)
+    if (text.includes(wanted.slice(at, at + 3))) shared++
+  return shared
+}
+
+/** Scripts write formulas without their values, which only a spreadsheet program fills in. */
+function checkCalculated({ rows, positions, locate }: NamedTable): void {
+  for (const row of rows) {
+    const position = positions.find((at) => row.cells[at] === NO_VALUE)
+    if (position === undefined) continue
+    throw invalidFile(
+      `${locate(row, position)} is a formula that was saved without its value. Open the file in a spreadsheet program, and save it again.`,
+    )
+  }
 }
 
 /** A delimiter inside a value, as in 1,234.50 without quotes, would shift or cut short the cells. */

@@ -9,6 +9,8 @@ import { findHeader } from './header.js'
 import type { Sheet } from './sheet.js'
 
 const ZIP_MARK = 'PK\x03\x04'
+/** The first entry of such an archive, which is never compressed. */
+const OPEN_DOCUMENT_MARK = 'mimetypeapplication/vnd.oasis.opendocument'
 const OLD_OFFICE_MARK = '\xd0\xcf\x11\xe0'
 
 /**
@@ -29,6 +31,8 @@ export async function readSheet(
     )
   }
   if (mark === ZIP_MARK) {
+    if (String.fromCharCode(...bytes.subarray(0, 100)).includes(OPEN_DOCUMENT_MARK))
+      throw invalidFile('The file is in OpenDocument format, such as .ods. Save it as xlsx or CSV.')
     const { readXlsxSheets } = await import('./xlsx.js')
     const sheets = await readXlsxSheets(bytes)
     return worksheet === undefined ? sheetWithColumns(sheets, names) : sheetNamed(sheets, worksheet)

@@ -1,10 +1,11 @@
 // Rows of text with their addresses, whatever file they came from.
 import { CipherloomError } from '../../runtime/errors.js'
 
-export { invalidFile } from '../failures.js'
-
 /** As many as a worksheet holds. */
 const MAX_SHEET_ROWS = 2 ** 20
+
+/** Stands for a formula whose value the workbook lacks. */
+export const NO_VALUE = '#UNCALCULATED'
 
 /** A number that was never text. It has a decimal point, no separators and perhaps an exponent. */
 export interface StoredNumber {

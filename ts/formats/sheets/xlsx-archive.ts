@@ -4,7 +4,7 @@ import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate'
 import { CipherloomError } from '../../runtime/errors.js'
 import { invalidFile } from '../failures.js'
 import { MAX_VALUES } from '../input-limits.js'
-import { checkRowCount } from './sheet.js'
+import { checkRowCount, NO_VALUE } from './sheet.js'
 
 const MAX_UNPACKED_BYTES = 128 * 2 ** 20
 const MAX_PARTS = 10_000
@@ -45,7 +45,7 @@ export function prepareWorkbook(bytes: Uint8Array): Uint8Array {
     }
     const shown = xml
       .replace(ERROR_TYPE, '$1str')
-      .replace(UNCALCULATED, '<c $1 t="str"><v>#UNCALCULATED</v></c>')
+      .replace(UNCALCULATED, `<c $1 t="str"><v>${NO_VALUE}</v></c>`)
     if (shown !== xml) parts[path] = strToU8(shown)
   }
   return zipSync(parts, { level: 0 })
