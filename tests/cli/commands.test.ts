@@ -75,6 +75,14 @@ describe('build model', () => {
     expect(stdout).not.toMatch(/undefined|NaN/)
   })
 
+  it('says what the samples show of the range', async () => {
+    const build = (range) =>
+      cli('build', 'model', 'net.onnx', `--range=${range}`, '--samples', 'rows.csv', '-o', 'c.loom')
+    expect((await build('0,1')).stderr).toMatch(/outside .* Its values run from -1 to 1\.\n$/)
+    expect((await build('-1,255')).stderr).toMatch(/^note: The samples only run from -1 to 1\./)
+    expect((await build('-2,2')).stderr).toBe('')
+  })
+
   it('tunes to samples and a tolerance', async () => {
     const options = ['--samples', 'rows.csv', '--tolerance', '0.001', '--exact', '-o', 'b.loom']
     const { file, bytes, plan } = await json(

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
+import { strToU8, zipSync } from 'fflate'
 import { afterAll, expect, it } from 'vitest'
 import { xlsxFile } from '../formats/support/xlsx-file.js'
 import { runToEnd } from '../support/processes.js'
@@ -15,6 +16,13 @@ const files = {
   'study.json': JSON.stringify({ parties: 5, columns }),
   'grouped.json': JSON.stringify({ parties: 5, ...grouped }),
   'sheet.csv': 'region;loss\nNorth;1.230\n',
+  'comma.json': '{\n  "parties": 5,\n}',
+  'near.csv': 'customer,net losses (EUR)\nAda,1\n',
+  'script.xlsx': xlsxFile({ May: [['loss'], [1], [{ raw: '><f>A2*2</f><v/>' }]] }),
+  'book.ods': zipSync(
+    { mimetype: strToU8('application/vnd.oasis.opendocument.spreadsheet') },
+    { level: 0 },
+  ),
   'book.xlsx': xlsxFile({ May: [['loss'], [1]], June: [['loss'], [1234.5]] }),
 }
 for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content)
@@ -45,6 +53,10 @@ it.each([
     /^error: sheet.csv: Cell B2 \("loss"\) is "1.230", which could mean.*\n$/,
   ],
   ['sheet.csv study.json', /^error: sheet.csv: A study is a JSON file.*\n$/],
+  ['comma.json sheet.csv', /not valid JSON: .*line 3\b.*\n$/],
+  ['study.json near.csv', /Cell B1 is "net losses \(EUR\)", and no column is headed "loss".*\n$/],
+  ['study.json script.xlsx', /Cell A3 .* is a formula that was saved without its value.*\n$/],
+  ['study.json book.ods', /OpenDocument format, such as .ods. Save it as xlsx or CSV.\n$/],
 ])('fails in one line on %s', async (command, message) => {
   expect(await check(command)).toEqual({
     status: 1,

@@ -112,7 +112,7 @@ it('a party comes and goes, is refused a bad or second sheet, and waits out a re
   expect(await refusal('other.csv')).toMatch(/one input from each/)
   flags.push('--fingerprint', '0000')
   expect(await refusal('good.csv')).toMatch(/Don't submit/)
-  flags[3] = (await other.advance()).fingerprint.toUpperCase()
+  flags[3] = (await other.advance()).fingerprint.toUpperCase().replaceAll(' ', '-')
 
   await other.submit([{ loss: 1 }])
   await server.kill()
@@ -124,6 +124,12 @@ it('a party comes and goes, is refused a bad or second sheet, and waits out a re
     totals: { loss: '13.50' },
   })
   expect((await waiting).totals).toEqual({ loss: '13.50' })
+
+  await server.kill()
+  const late = await json('join', invitations[0], ...flags).finally(async () => {
+    server = await serve(new URL(server.url).port)
+  })
+  expect(late.totals).toEqual({ loss: '13.50' })
 })
 
 it('killing the server in every round loses nothing', async () => {

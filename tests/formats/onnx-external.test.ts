@@ -29,7 +29,7 @@ it.each([
   [{ offset: '16' }, "doesn't fit"],
   [{ offset: '-8' }, "doesn't fit"],
   [{ length: '4' }, "doesn't fit its shape"],
-  [{ location: 'other.bin' }, 'externalData'],
+  [{ location: 'other.bin' }, 'externalData: { "other.bin": bytes }'],
 ])('refuses the place %j', async (place, advice) => {
   await expect(compile(modelWith(place), options)).rejects.toThrow(advice)
 })
@@ -53,6 +53,7 @@ it("has the command read them from the model's folder, and from nowhere else", a
   }
   expect((await build('weights.bin')).status).toBe(0)
   expect((await build('weights.bin', 'weights.bin')).stderr).toContain('would replace an input')
+  expect((await build('gone.bin')).stderr).toContain("It holds the model's weights")
   for (const location of [join(folder, 'weights.bin'), '../weights.bin', '.env'])
     expect((await build(location)).stderr).toContain('no visible file in its folder')
 })

@@ -1,6 +1,7 @@
 // How CKKS is chosen and tuned, judged by encrypted runs.
 import * as inference from 'cipherloom/inference'
 import { expect, test } from 'vitest'
+import { failure } from '../../support/errors.js'
 import { squareNetwork } from '../../support/networks.js'
 import { floats, node, writeModel } from '../../support/onnx-model.js'
 import { runFloat } from '../../support/onnxruntime.js'
@@ -40,6 +41,30 @@ test('a tolerance is kept without much to spare, and a finer one costs more', as
     expect(service.plan.downloadBytes).toBeGreaterThan(lastBytes)
     lastBytes = service.plan.downloadBytes
   }
+})
+
+test('a range in which ordinary outputs would drown needs samples or a tolerance', async () => {
+  const onnx = writeModel({
+    inputs: { x: [1, 2] },
+    nodes: [
+      node('Gemm', ['x', 'u', 'bias'], 'a'),
+      node('Mul', ['a', 'a'], 'b'),
+      node('MatMul', ['b', 'u'], 'y'),
+    ],
+    initializers: { u: floats([2, 2], [0.3, -0.7, 0.9, 0.1]), bias: floats([2], [0.2, 0.4]) },
+  })
+  const range = [0, 50_000] as const
+  await expect(inference.compile(onnx, { range })).rejects.toThrow(
+    failure('INVALID_ARGUMENT', /outputs near 0\.16\. .* samples/),
+  )
+  const service = await inference.compile(onnx, {
+    range,
+    samples: [
+      [1, 2],
+      [3, 0.5],
+    ],
+  })
+  expect(worst(await runBoth(service, onnx, [[2, 1]]))).toBeLessThan(0.05)
 })
 
 test('small samples buy precision, and the extremes of the range still do not overflow', async () => {

@@ -16,7 +16,7 @@ import { writeServiceFile } from '../evaluation/service-file.js'
 import { withBatch } from './batch.js'
 import { compileForest } from './forest/compile.js'
 import { type Manifest, type MeasuredPrecision, writeManifest } from './manifest.js'
-import { cheapestMethod, exactMethod } from './methods.js'
+import { cheapestMethod, checkSmallOutputs, exactMethod } from './methods.js'
 import { checkInput, decodeOutput, encodeInput } from './numbers.js'
 import { planOf } from './plan.js'
 import { checkRange, featureRanges, networkRange } from './ranges.js'
@@ -94,6 +94,7 @@ async function compileNetwork(
     { range, samples, tolerance },
     planner,
   )
+  if (samples.length === 0 && tolerance === undefined) checkSmallOutputs(imported, range, method)
   const { need } = method
   const { contract, programs } = withBatch(method.graph, method.planned, goals, need)
   onProgress?.(1)

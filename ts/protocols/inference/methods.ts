@@ -13,6 +13,8 @@ import {
 } from '../../compiler/quantize/index.js'
 import { largestMagnitude } from '../../compiler/vectors.js'
 import type { ImportedModel } from '../../formats/onnx/index.js'
+import { invalidArgument } from '../../runtime/arguments.js'
+import { sizeOf } from '../../runtime/shape.js'
 import type { Value } from '../evaluation/lanes.js'
 import {
   explain,
@@ -33,6 +35,9 @@ const ENOUGH_WHEN_SMALL = 2 ** -7
 const MARGIN = 3
 /** The most inputs that tune CKKS's precision: each round of the search simulates them all. */
 const MOST_TUNING_SAMPLES = 48
+
+/** How far the worst error may pass the outputs at rest, with no samples or tolerance to go by. */
+const MOST_ERROR_OVER_REST = 1000
 
 export type Target = Pick<NetworkOptions, 'range' | 'samples' | 'tolerance'>
 
@@ -80,6 +85,24 @@ export function cheapestMethod(model: ImportedModel, target: Target, planner: Pl
     'planned' in exact &&
     fullCost(exact.planned.schedule) < fullCost(real.planned.schedule)
   return isCheaper ? exact : real
+}
+
+/**
+ * Generated inputs fill the range, so they tune precision to its largest outputs. Real ones may
+ * give outputs like those at rest, when every input is as near to zero as the range allows.
+ */
+export function checkSmallOutputs(
+  { graph, inputShape }: ImportedModel,
+  [low, high]: Target['range'],
+  { precision: { maxError } }: Method,
+): void {
+  const rest = new Float64Array(sizeOf(inputShape)).fill(Math.min(Math.max(0, low), high))
+  const atRest = largestMagnitude(evaluateFloat(graph, rest))
+  if (atRest === 0 || maxError <= MOST_ERROR_OVER_REST * atRest) return
+  throw invalidArgument(
+    `Within this range the model's outputs grow so large that errors of ${maxError.toPrecision(2)} would pass as small, ` +
+      `but it also has outputs near ${atRest.toPrecision(2)}. Check the range, and give the samples option or the tolerance option.`,
+  )
 }
 
 function excessOf(precision: Precision, tolerance: number | undefined, margin: number): number {

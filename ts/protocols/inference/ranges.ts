@@ -10,14 +10,14 @@ export function checkRange(range: unknown): Range | Range[] {
   const pair = toPair(range)
   if (pair && pair[0] < pair[1]) return pair
   throw invalidArgument(
-    'inference.compile needs range: [least, greatest], two finite numbers that bound every input value, such as [0, 1]. Trees may have one such pair for each feature.',
+    'inference.compile needs range: [least, greatest], two finite numbers that bound every input value, such as [0, 1]. Trees and interactive networks may have one such pair for each feature.',
   )
 }
 
 export function networkRange(range: Range | Range[]): Range {
   if (isPair(range)) return range
   throw invalidArgument(
-    'Only trees and interactive: true take one range for each feature. Otherwise scale the features alike before they are sent, and give one range.',
+    'Only trees and interactive: true take one range for each feature. Otherwise give one range that holds them all, and the samples option.',
   )
 }
 

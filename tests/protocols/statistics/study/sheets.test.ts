@@ -127,14 +127,13 @@ describe('xlsx', () => {
     expect((await preview(ONE, sheet)).totals.loss).toBe('0.17')
   })
 
-  it.each(['t="e"><f>1/0</f><v>#DIV/0!</v>', '><f>1+1</f><v/>', '><f>1+1</f>'])(
-    'does not take the formula %s as empty',
-    async (raw) => {
-      await expect(preview(ONE, column(1, { raw }))).rejects.toThrow(
-        failure('NOT_A_NUMBER', /A3.*"#/),
-      )
-    },
-  )
+  it.each([
+    ['t="e"><f>1/0</f><v>#DIV/0!</v>', failure('NOT_A_NUMBER', /A3.*"#DIV/)],
+    ['><f>1+1</f><v/>', failure('INVALID_FILE', /A3.*without its value/)],
+    ['><f>1+1</f>', failure('INVALID_FILE', /A3.*without its value/)],
+  ])('does not take the formula %s as empty', async (raw, error) => {
+    await expect(preview(ONE, column(1, { raw }))).rejects.toThrow(error)
+  })
 
   it('asks which worksheet is meant', async () => {
     const file = xlsxFile({ May: [['loss'], [1]], June: [['loss'], [2]] })
