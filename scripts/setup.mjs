@@ -1,4 +1,4 @@
-// Brings a checkout up to date: dependencies, the core and dist/. Nothing here may import a
+// Brings a checkout up to date: dependencies, the core, dist/ and pages/. Nothing here may import a
 // dependency, because it runs before they are installed.
 import { chmodSync, rmSync } from 'node:fs'
 import { basename, join } from 'node:path'
@@ -15,6 +15,7 @@ export async function setUp(options) {
     await buildCore(options)
     embedVerilog()
     await buildTypeScript()
+    await buildStudyPage()
   })
 }
 
@@ -60,6 +61,18 @@ function buildTypeScript() {
     await runTool('typescript', 'tsc', ['--noCheck', '--outDir', draft])
     syncFolder(draft, 'dist')
     chmodSync(join(root, 'dist/cli/main.js'), 0o755)
+  })
+}
+
+/** `cipherloom serve` shows it to those who open an invitation. */
+function buildStudyPage() {
+  const inputs = [...listFiles('dist'), ...listFiles('web'), 'package-lock.json']
+  return makeIfStale('pages', { inputs }, async () => {
+    console.error('Building the study page')
+    const draft = 'build/pages-draft'
+    const output = ['--outDir', join(root, draft), '--emptyOutDir', '--logLevel', 'warn']
+    await runTool('vite', 'vite', ['build', 'web', '--mode', 'package', ...output])
+    syncFolder(draft, 'pages')
   })
 }
 

@@ -8,34 +8,39 @@ const POLICY =
   "object-src 'none'; base-uri 'none'; form-action 'none'"
 /** An invitation may name any server. All code still comes from the page's origin. */
 const ANY_SERVER = "; connect-src 'self' http: https:"
+const BRAND = '<img src="/icon.svg" alt="" width="28" height="28">Cipherloom'
 const STYLES = ['theme', 'frame', 'controls', 'widgets']
 
-const fileOf = ({ folder }: Page) => `${folder}index.html`
+export const fileOf = ({ folder }: Page) => `${folder}index.html`
 
-export const pageFiles = [HOME, ...PAGES].map(fileOf)
+/** What the package carries for `cipherloom serve`: the pages that need no demo service. */
+export const PACKAGED_PAGES = PAGES.filter(({ server }) => server === 'anywhere')
+export const ALL_PAGES = [HOME, ...PAGES]
 
-/** Replaces each comment of the form `<!-- site:NAME -->`. */
-export const siteFrame: Plugin = {
+/** Replaces each comment of the form `<!-- site:NAME -->`. Only the `built` pages get links. */
+export const siteFrame = (built: readonly Page[]): Plugin => ({
   name: 'site-frame',
   transformIndexHtml: {
     // Vite then bundles the styles and makes addresses relative, as for the page's own markup.
     order: 'pre',
     handler(html, { path }) {
-      const page = [HOME, ...PAGES].find((each) => `/${fileOf(each)}` === path)
+      const page = built.find((each) => `/${fileOf(each)}` === path)
       if (!page) throw new Error(`${path} is not listed in web/pages.ts.`)
-      return Object.entries(partsOf(page)).reduce((text, [name, part]) => {
+      return Object.entries(partsOf(page, built)).reduce((text, [name, part]) => {
         const slot = `<!-- site:${name} -->`
         if (!text.includes(slot)) throw new Error(`${path} lacks ${slot}.`)
         return text.replace(slot, () => part)
       }, html)
     },
   },
-}
+})
 
-function partsOf(page: Page): Record<string, string> {
+function partsOf(page: Page, built: readonly Page[]): Record<string, string> {
   const common = {
     head: headOf(page),
-    header: headerOf(page),
+    header: built.includes(HOME)
+      ? headerOf(page)
+      : `<header class="masthead"><a href="./">${BRAND}</a></header>`,
     footer: "<p>Cipherloom's code is unaudited.</p>",
   }
   if (page !== HOME) return { ...common, notices: noticesOf(page) }
@@ -67,7 +72,7 @@ function headerOf(current: Page): string {
   const link = (page: Page, content: string) =>
     `<a href="${root}${page.folder}"${page === current ? ' aria-current="page"' : ''}>${content}</a>`
   return `<header class="masthead">
-      ${link(HOME, '<img src="/icon.svg" alt="" width="28" height="28">Cipherloom')}
+      ${link(HOME, BRAND)}
       <nav aria-label="Pages">${PAGES.map((page) => link(page, page.name)).join(' ')}</nav>
     </header>`
 }

@@ -18,6 +18,12 @@ export function readMnist(set, count) {
   const labels = readFileSync(join(folder, `${set}-labels-idx1-ubyte`)).subarray(LABELS_HEADER)
   return Array.from(labels.subarray(0, count), (label, index) => {
     const pixels = new Uint8Array(images.subarray(index * PIXELS, (index + 1) * PIXELS))
-    return { label, pixels, input: Array.from(pixels, (level) => level / 255) }
+    return {
+      label,
+      pixels,
+      get input() {
+        return Array.from(pixels, (level) => level / 255)
+      },
+    }
   })
 }

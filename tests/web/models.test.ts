@@ -4,7 +4,7 @@ import { gunzipSync } from 'node:zlib'
 import { describe, expect, it } from 'vitest'
 import { evaluateExact, evaluateFloat } from '../../ts/compiler/evaluate.js'
 import type { Graph } from '../../ts/compiler/graph.js'
-import { encodeInput, quantize } from '../../ts/compiler/quantize/index.js'
+import { encodeInput, Quantizer } from '../../ts/compiler/quantize/index.js'
 import { median } from '../../ts/compiler/quantize/measure.js'
 import { largestMagnitude } from '../../ts/compiler/vectors.js'
 import { readModel } from '../../ts/formats/onnx/index.js'
@@ -21,12 +21,12 @@ function demoGraph(name: string): Graph {
 /** The median error on test images, as a share of the largest logit. */
 function logitError(graph: Graph, sampleCount: number): number {
   const side = Math.sqrt(graph.nodes[0].size)
-  const quantized = quantize(graph, {
+  const quantized = new Quantizer(graph, {
     range: [0, 1],
-    maxMagnitude: (FOUR_PRIMES - 1n) / 2n,
+
     samples: trainingDigits(sampleCount).map((digit) => toInput(digit, side)),
     inputShape: [1, 1, side, side],
-  })
+  }).within((FOUR_PRIMES - 1n) / 2n)
   if (!quantized) throw new Error('Nothing fits')
   const shares = digits.slice(0, 300).map((digit) => {
     const pixels = toInput(digit, side)

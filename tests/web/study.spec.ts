@@ -3,6 +3,7 @@ import { createServer, type Server } from 'cipherloom/server'
 import { createStudy, join } from 'cipherloom/statistics'
 import Papa from 'papaparse'
 import { xlsxFile } from '../formats/support/xlsx-file.js'
+import { serveUntilKilled } from '../support/processes.js'
 import { chromiumPath, NO_CHROMIUM } from './chromium.js'
 import { button, download } from './find.js'
 import { expectSound, PHONE } from './looks.js'
@@ -243,4 +244,26 @@ test('creates a ready study from JSON, and charts its preview', async ({
   await expect(page.locator('#notes')).toContainText('5,000')
   await button(page, 'Show 151 more').click()
   await expect(page.locator('#own .bar')).toHaveCount(171)
+})
+
+test('an invitation opens the page that `cipherloom serve` carries', async ({ newBrowser }) => {
+  const server = await serveUntilKilled(['--port', '0', '--temporary'], '.')
+  try {
+    const { invitations } = await createStudy(server.url, { parties: 2, columns: MONEY })
+    const page = await newBrowser()
+    await page.goto(invitations[0])
+    await pickSheet(page, 'ours.xlsx', xlsxFile({ May: [['loss'], [12.5]] }))
+    await expect(page.getByRole('navigation')).toHaveCount(0)
+    await page.screenshot({ path: test.info().outputPath('packaged.png'), fullPage: true })
+    await button(page, 'Take part, encrypt and submit').click()
+    const other = await join(invitations[1], { store: { load() {}, save() {} } })
+    await other.submit([{ loss: 1 }])
+    expect((await other.waitForResults()).totals.loss).toBe('13.50')
+    expect(await download(page, 'Download CSV')).toContain('13.50')
+    const licences = await fetch(`${server.url}/licences.txt`)
+    expect(await licences.text()).toMatch(/^fflate \d.*^papaparse \d/ms)
+    expect(await (await fetch(server.url)).json()).toEqual({ services: [] })
+  } finally {
+    await server.kill()
+  }
 })

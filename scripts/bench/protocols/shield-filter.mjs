@@ -85,7 +85,7 @@ async function* compileEach(settings) {
 }
 
 /**
- * @param {spam.MailService} inbox
+ * @param {spam.SpamService} inbox
  * @param {spam.Filter} filter
  * @param {string} text
  */

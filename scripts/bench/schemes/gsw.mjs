@@ -9,7 +9,7 @@ const ROUNDS = 31
 const WARM_UP_ROUNDS = 5
 /** @type {[string, gsw.ContextOptions][]} */
 const SETS = [
-  ['SHIELD, base 2', { set: 'SHIELD', insecure: true }],
+  ['SHIELD, base 2', { parameters: 'SHIELD', insecure: true }],
   ['Default, base 16', {}],
   ['Default, base 256', { base: 256 }],
 ]

@@ -5,13 +5,16 @@ import { Random } from '../../support/random.js'
 
 test('binomial intervals match their closed forms and the normal limit', () => {
   const none = binomialInterval({ failures: 0, trials: 1e7 })
-  expect(none.low).toBe(0)
-  expect(none.high / -Math.expm1(Math.log(0.025) / 1e7)).toBeCloseTo(1, 6)
+  expect(none.failureInterval[0]).toBe(0)
+  expect(none.failureInterval[1] / -Math.expm1(Math.log(0.025) / 1e7)).toBeCloseTo(1, 6)
   const one = binomialInterval({ failures: 1, trials: 30 }, { confidence: 0.99 })
-  expect((1 - one.low) ** 30).toBeCloseTo(0.995, 9)
-  expect((1 - one.high) ** 29 * (1 + 29 * one.high)).toBeCloseTo(0.005, 9)
+  expect((1 - one.failureInterval[0]) ** 30).toBeCloseTo(0.995, 9)
+  expect((1 - one.failureInterval[1]) ** 29 * (1 + 29 * one.failureInterval[1])).toBeCloseTo(
+    0.005,
+    9,
+  )
   const half = binomialInterval({ failures: 5e9, trials: 1e10 })
-  expect((half.high - 0.5) / 0.5e-5).toBeCloseTo(1.96, 2)
+  expect((half.failureInterval[1] - 0.5) / 0.5e-5).toBeCloseTo(1.96, 2)
 })
 
 test('scaled sampling recovers a normal tail of 2^-40', () => {
@@ -27,7 +30,9 @@ test('scaled sampling recovers a normal tail of 2^-40', () => {
       if (Math.abs(scale * normal()) > threshold) failures++
     return { scale, failures, trials }
   })
-  const { low, high } = fitScaledSampling(samples)
+  const {
+    failureInterval: [low, high],
+  } = fitScaledSampling(samples)
   expect(Math.log2(low)).toBeLessThan(-40)
   expect(Math.log2(high)).toBeGreaterThan(-40)
   expect(Math.log2(high / low)).toBeLessThan(8)

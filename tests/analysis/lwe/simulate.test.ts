@@ -143,7 +143,10 @@ test('sigma-scaled sampling recovers a tail of 2^-40 within its interval', async
   expect(Math.log2(tail)).toBeCloseTo(-40, 0)
   let covered = 0
   for (let seed = 0; seed < 40; seed++) {
-    const { low, high, samples } = await simulateScaled(scheme, undefined, { seed })
+    const {
+      failureInterval: [low, high],
+      samples,
+    } = await simulateScaled(scheme, undefined, { seed })
     expect(samples).toHaveLength(21)
     expect(Math.log2(high / low)).toBeLessThan(8)
     covered += Number(low < tail && tail < high)
@@ -153,7 +156,9 @@ test('sigma-scaled sampling recovers a tail of 2^-40 within its interval', async
 
 test('sigma-scaled sampling recovers the failure rate of a whole scheme', async () => {
   const scheme = { ...resolveScheme('LP'), q: 7400 }
-  const { low, high } = await simulateScaled(scheme, undefined, { seed: 1 })
+  const {
+    failureInterval: [low, high],
+  } = await simulateScaled(scheme, undefined, { seed: 1 })
   expect(Math.log2(analyzeError(scheme).failureRate)).toBeCloseTo(-40, -0.5)
   expectWithin(analyzeError(scheme).failureRate, [low, high])
 })

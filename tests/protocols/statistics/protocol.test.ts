@@ -461,6 +461,10 @@ test('a signal ends the wait with ABORTED: before it, in a pause, or in a reques
 
   onRequest = () => new Promise(() => asking.abort('enough'))
   await expect(party.waitForResults({ signal: asking.signal })).rejects.toMatchObject(aborted)
+  const { signal } = asking
+  for (const call of [party.advance({ signal }), party.closeEarly({ signal })])
+    await expect(call).rejects.toMatchObject(aborted)
+  await expect(party.submit([{ loss: 1 }], { signal })).rejects.toMatchObject(aborted)
   await expect(party.waitForResults({ signal: asking })).rejects.toThrow(
     failure('INVALID_ARGUMENT', /AbortSignal/),
   )

@@ -44,7 +44,7 @@ async function open(page: Page, alias: Record<string, string> = {}): Promise<str
 function runBatches(page: Page, size: number, steps: string[]): Promise<string[]> {
   return page.evaluate(
     async ({ size, steps }) => {
-      const context = await globalThis.gsw.createContext({ set: 'SHIELD', insecure: true })
+      const context = await globalThis.gsw.createContext({ parameters: 'SHIELD', insecure: true })
       const { secretKey } = await context.generateKeys()
       const evaluator = context.evaluator()
       const triple = [

@@ -33,7 +33,7 @@ test("the default is secure, and SHIELD's set needs the flag", async () => {
   })
   expect((await gsw.createContext(SHIELD)).securityBits).toBe(0)
   for (const [options, code, message] of [
-    [{ set: 'SHIELD' }, 'INSECURE_PARAMETERS', /insecure: true/],
+    [{ parameters: 'SHIELD' }, 'INSECURE_PARAMETERS', /insecure: true/],
     [{ base: 12 }, 'INVALID_ARGUMENT', /power of two/],
     [{ base: 2 ** 16 }, 'INVALID_ARGUMENT', /from 2 to 32768/],
     [{ ...SHIELD, base: 64 }, 'INVALID_ARGUMENT', /smaller base/],

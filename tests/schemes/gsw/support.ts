@@ -1,6 +1,6 @@
 import * as gsw from 'cipherloom/gsw'
 
-export const SHIELD = { set: 'SHIELD', insecure: true } as const
+export const SHIELD = { parameters: 'SHIELD', insecure: true } as const
 /** Its products are four times faster than the default's. */
 export const QUICK = { base: 256 } as const
 

@@ -11,8 +11,7 @@ export interface Counts {
 /** An estimate of a probability, with a two-sided confidence interval. */
 export interface RateEstimate {
   readonly failureRate: number
-  readonly low: number
-  readonly high: number
+  readonly failureInterval: readonly [low: number, high: number]
 }
 
 /** Rounding in the log-factorials grows with the count; here it is under 1% of a tail. */
@@ -48,8 +47,7 @@ export function binomialInterval(
   const odds = leastOdds(failures)
   return {
     failureRate: failures / trials,
-    low: odds / (1 + odds),
-    high: 1 / (1 + leastOdds(trials - failures)),
+    failureInterval: [odds / (1 + odds), 1 / (1 + leastOdds(trials - failures))],
   }
 }
 

@@ -25,7 +25,10 @@ export function fitScaledSampling(
   const { logRate, variance } = maximizeLikelihood(points)
   const margin = Math.sqrt(variance) * normalQuantile(miss)
   const rate = (log: number) => Math.exp(Math.min(0, log))
-  return { failureRate: rate(logRate), low: rate(logRate - margin), high: rate(logRate + margin) }
+  return {
+    failureRate: rate(logRate),
+    failureInterval: [rate(logRate - margin), rate(logRate + margin)],
+  }
 }
 
 function checkSamples(samples: readonly ScaledCounts[]): ScaledCounts[] {

@@ -37,7 +37,7 @@ export interface Simulation extends Tally {
 
 export function summarize(tally: Tally, confidence: number): Simulation {
   const { trials, failures, sums } = tally
-  const { failureRate, low, high } = binomialInterval({ failures, trials }, { confidence })
+  const { failureRate, failureInterval } = binomialInterval({ failures, trials }, { confidence })
   const variance = sums.second / trials
   const spread = Math.sqrt(Math.max(0, sums.fourth / trials - variance ** 2) / trials)
   const margin = spread * normalQuantile((1 - confidence) / 2)
@@ -45,7 +45,7 @@ export function summarize(tally: Tally, confidence: number): Simulation {
     ...tally,
     confidence,
     failureRate,
-    failureInterval: [low, high],
+    failureInterval,
     deviation: Math.sqrt(variance),
     deviationInterval: [Math.sqrt(Math.max(0, variance - margin)), Math.sqrt(variance + margin)],
   }

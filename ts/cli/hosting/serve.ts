@@ -1,3 +1,6 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import { type Command, Option } from 'commander'
 import { invalidArgument } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
@@ -31,7 +34,7 @@ export function addServe(program: Command): void {
     .argument('[files...]', '.loom files; digits.loom is served at /digits')
     .option('--port <port>', 'the port; 0 takes any free one', parseWholeNumber, 8080)
     .option('--host <host>', 'the interface; 0.0.0.0 opens it to other machines', '127.0.0.1')
-    .option('--static <folder>', 'also serve the pages in this folder')
+    .option('--static <folder>', 'serve the pages in this folder, in place of the study page')
     .option('--cors <origin>', 'let pages from this origin call; may be repeated', collect)
     .option('--tokens <file>', 'JSON with the bearer tokens of each service, as in {"*": ["..."]}')
     .option('--tls-cert <file>', 'speak HTTPS with this certificate chain, in PEM')
@@ -53,12 +56,13 @@ export function addServe(program: Command): void {
 }
 
 async function serve(paths: string[], options: Options): Promise<void> {
+  const hosting = await readHostingOptions(paths, options)
   const settings: ServerOptions = {
-    ...(await readHostingOptions(paths, options)),
+    ...hosting,
     tokens: options.tokens === undefined ? undefined : await readTokens(options.tokens),
     tls: await readTls(options),
     proxies: options.proxies,
-    static: options.static,
+    static: options.static ?? packagedPages(Object.keys(hosting.services ?? {})),
     cors: options.cors,
   }
   const server = await withProgress(async (report) => {
@@ -81,6 +85,12 @@ async function serve(paths: string[], options: Options): Promise<void> {
   } finally {
     await server.close()
   }
+}
+
+/** The folder with the study page, unless a service has the name of one of its parts. */
+function packagedPages(services: readonly string[]): string | undefined {
+  const folder = fileURLToPath(new URL('../../../pages', import.meta.url))
+  return services.some((name) => existsSync(join(folder, name))) ? undefined : folder
 }
 
 function describeStorage({ data, database }: ServerOptions): string {

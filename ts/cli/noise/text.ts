@@ -120,7 +120,7 @@ function sampledRows(report: NoiseReport): Row[] {
     if (wrongDecryptions !== undefined) rows.push(['Wrong decryptions', String(wrongDecryptions)])
   }
   if (scaled) {
-    const interval = describeInterval(report, [scaled.low, scaled.high], formatPower)
+    const interval = describeInterval(report, scaled.failureInterval, formatPower)
     rows.push(['Sigma-scaled sampling', `${formatRate(scaled.failureRate)}; ${interval}`])
   }
   return rows

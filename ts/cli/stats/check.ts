@@ -1,4 +1,4 @@
-import { preview, type TallyOptions } from '../../protocols/statistics/index.js'
+import { preview, type SheetOptions } from '../../protocols/statistics/index.js'
 import { aboutFile, readUserFile } from '../files.js'
 import { type OutputOptions, printNote, printResult } from '../output.js'
 import { withProgress } from '../progress.js'
@@ -8,7 +8,7 @@ import { describeResults } from './text.js'
 export async function check(
   studyPath: string,
   sheetPath: string,
-  options: OutputOptions & TallyOptions,
+  options: OutputOptions & SheetOptions,
 ): Promise<void> {
   const { decimalMark, worksheet } = options
   const study = await readStudyFile(studyPath)

@@ -2,7 +2,7 @@ import { readInvitation } from '../../protocols/statistics/invitation.js'
 import { join } from '../../protocols/statistics/join.js'
 import type { Participant, Status } from '../../protocols/statistics/party/types.js'
 import { type Results, resultsToCsv } from '../../protocols/statistics/study/results.js'
-import type { TallyOptions } from '../../protocols/statistics/study/tally.js'
+import type { SheetOptions } from '../../protocols/statistics/study/tally.js'
 import { invalidArgument } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { violation } from '../../schemes/threshold/committee.js'
@@ -12,7 +12,7 @@ import { defaultStatePath, openStateFile } from '../state-file.js'
 import { keepResults, keptResults } from './kept-results.js'
 import { describeResults } from './text.js'
 
-interface Options extends OutputOptions, TallyOptions {
+interface Options extends OutputOptions, SheetOptions {
   readonly state?: string
   readonly fingerprint?: string
   readonly wait: boolean

@@ -3,18 +3,13 @@ import { approximate } from './approximate.js'
 import { scaleDyadic } from './dyadic.js'
 import { worstShare } from './measure.js'
 import { Reference } from './reference.js'
-import type { InputOptions, IntegerModel, Quantized, QuantizeOptions } from './types.js'
+import type { InputOptions, IntegerModel, Quantized } from './types.js'
 
 /** With this relative error, not even the outputs' first bit is right. */
 const MEANINGLESS_ERROR = 0.5
 
 /** A larger limit is used only this far, which keeps the squares of all scales within doubles. */
 const LARGEST_LIMIT = 2n ** 400n
-
-/** Quantizes a graph for one limit. See `Quantizer.within`. */
-export function quantize(graph: Graph, options: QuantizeOptions): Quantized | null {
-  return new Quantizer(graph, options).within(options.maxMagnitude)
-}
 
 /** Quantizes one graph for any number of limits, and does once what doesn't depend on them. */
 export class Quantizer {

@@ -12,11 +12,6 @@ export interface InputOptions {
   readonly inputShape?: readonly number[]
 }
 
-export interface QuantizeOptions extends InputOptions {
-  /** No integer output may have a larger magnitude. */
-  readonly maxMagnitude: bigint
-}
-
 export interface HiddenOptions extends InputOptions {
   /** The largest measured error of an output. Without it, the relative errors may reach 10%. */
   readonly tolerance?: number

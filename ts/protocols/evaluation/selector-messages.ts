@@ -10,8 +10,6 @@ import { keySetBytes, type SwitchingKeys } from '../../schemes/rlwe/switching-ke
 import { type Addressed, ID_BYTES, openMessage, openRequest } from './messages.js'
 import { readNeededKeys } from './session-keys.js'
 
-export { writeRequest } from './messages.js'
-
 interface Terms extends Addressed {
   readonly selectors: SelectorPlan
 }

@@ -33,8 +33,8 @@ export interface Plan {
   /** Stored for each `limits.wordsPerPart` distinct words of a document. */
   readonly partBytes: number
   /** This and the next are the ciphertexts of one request with encrypted keywords. */
-  readonly queryBytes: number
-  readonly replyBytes: number
+  readonly uploadBytes: number
+  readonly downloadBytes: number
   readonly limits: Limits & { readonly documentBytes: number; readonly wordsPerSearch: number }
   readonly serverLearns: string
   readonly clientLearns: string
@@ -89,8 +89,8 @@ function createSetting(core: Core, name: MethodName): Setting {
       falseMatchRate: method.falseMatchRate,
       keyBytes: keySetBytes(ring, method.keyElements.length),
       partBytes: sizes.part,
-      queryBytes: sizes.query,
-      replyBytes: sizes.reply,
+      uploadBytes: sizes.query,
+      downloadBytes: sizes.reply,
       limits: Object.freeze({
         ...limits,
         documentBytes: MOST_TEXT_BYTES,

@@ -67,7 +67,7 @@ export class Shelf {
   }
 
   search(request: Uint8Array): Promise<Transfer> {
-    const mostBytes = this.#owner.setting.plan.replyBytes + OVERHEAD_BYTES
+    const mostBytes = this.#owner.setting.plan.downloadBytes + OVERHEAD_BYTES
     return this.#request('/searches', post(request), mostBytes)
   }
 

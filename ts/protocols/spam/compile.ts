@@ -18,7 +18,7 @@ export interface CompileOptions extends MethodOptions {
   readonly method?: MethodName
 }
 
-export interface MailService extends Service {
+export interface SpamService extends Service {
   readonly plan: Plan
 }
 
@@ -26,7 +26,7 @@ const SERVICE_ID_BYTES = 16
 const METHOD_NAMES = Object.keys(METHODS) as MethodName[]
 const OPTIONS = ['method', 'keyBits', 'insecure', 'encryptFilter', 'hashBits']
 
-export async function compile(filter: Filter, options: CompileOptions = {}): Promise<MailService> {
+export async function compile(filter: Filter, options: CompileOptions = {}): Promise<SpamService> {
   checkOptions(options, OPTIONS, 'spam.compile')
   if (!(filter instanceof Filter))
     throw invalidArgument(`spam.compile takes what spam.train gave, not ${describeType(filter)}.`)

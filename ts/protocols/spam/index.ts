@@ -1,5 +1,5 @@
 // cipherloom/spam: a server scores mail that it can't read, and the recipient gets the verdict.
-export { type CompileOptions, compile, type MailService } from './compile.js'
+export { type CompileOptions, compile, type SpamService } from './compile.js'
 export { Filter, type FilterJson, type Verdict } from './filter/filter.js'
 export { readMail } from './filter/read-mail.js'
 export { type LabelledMail, type TrainOptions, train } from './filter/train.js'

@@ -40,7 +40,11 @@ export async function createStudy(
       'LIMIT_EXCEEDED',
       "The study's definition is over the limit of 8 MiB. Use fewer or shorter names.",
     )
-  await new BoardClient(studies, options).create(record)
+  await new BoardClient(studies, options).create(record).catch((cause) => {
+    if (cause?.code !== 'NOT_FOUND') throw cause
+    const message = `No server takes studies at ${studies}. Give the server's address without a service's name, such as ${origin}.`
+    throw new CipherloomError('NOT_FOUND', message, { cause })
+  })
   const studyId = await idOf(record)
   const address = `${studies}/${studyId}`
   return {

@@ -1,11 +1,8 @@
-import {
-  checkInteger,
-  checkOptionalFunction,
-  checkOptions,
-  invalidArgument,
-} from '../../runtime/arguments.js'
+import { checkInteger, checkOptionalFunction, invalidArgument } from '../../runtime/arguments.js'
 import { damaged, textOf } from '../../runtime/bytes.js'
+import { checkCallOptions } from '../../runtime/connect-options.js'
 import { loadCore } from '../../runtime/load-core.js'
+import { unlessAborted } from '../../runtime/retry.js'
 import { idOf } from '../../runtime/web-crypto.js'
 import { violation } from '../../schemes/threshold/committee.js'
 import { Cipher } from '../cipher.js'
@@ -23,9 +20,9 @@ const DEFAULT_PATIENCE_MS = 30_000
 
 /** Opens an invitation, or takes up what the store holds. Nothing is sent until `advance`. */
 export async function join(link: string | URL, options: JoinOptions): Promise<Participant> {
-  checkOptions(options, ['store', 'patienceMs', 'fetch'], 'join')
+  checkCallOptions(options, 'join', ['store', 'patienceMs', 'fetch'])
   checkOptionalFunction(options.fetch, 'fetch')
-  const { store } = options
+  const { store, signal } = options
   if (typeof store?.load !== 'function' || typeof store.save !== 'function')
     throw invalidArgument(
       "join needs a store with load and save, to keep this party's keys between visits.",
@@ -38,7 +35,7 @@ export async function join(link: string | URL, options: JoinOptions): Promise<Pa
   )
   const invitation = readInvitation(link)
   const board = new BoardClient(invitation.address, { fetch: options.fetch })
-  const [core, record] = await Promise.all([loadCore(), board.record()])
+  const [core, record] = await Promise.all([loadCore(), unlessAborted(board.record(), signal)])
   if ((await idOf(record)) !== invitation.studyId)
     throw violation('The server sent another study than the invitation names.')
 
@@ -50,7 +47,7 @@ export async function join(link: string | URL, options: JoinOptions): Promise<Pa
     )
   const study = parseStudy(text, invitationKeys.length)
   const channel = new Channel(core, board, invitation, invitationKeys)
-  await channel.refresh()
+  await unlessAborted(channel.refresh(), signal)
   return new SeatedParticipant(
     await Seat.take({ core, invitation, study, channel, store }),
     patienceMs,

@@ -13,7 +13,7 @@ import { CipherloomError } from '../../runtime/errors.js'
 
 export interface ContextOptions {
   /** `'SHIELD'` is the paper's set, and needs `insecure: true`. */
-  readonly set?: 'default' | 'SHIELD'
+  readonly parameters?: 'default' | 'SHIELD'
   /** The gadget's base, a power of two. A larger one is faster, but adds more noise. */
   readonly base?: number
   /** The largest magnitude in a vector. A smaller one leaves more room for noise. */
@@ -41,7 +41,7 @@ interface ParameterSet {
   readonly maxVectorValue: number
 }
 
-const SETS: Readonly<Record<NonNullable<ContextOptions['set']>, ParameterSet>> = {
+const SETS: Readonly<Record<NonNullable<ContextOptions['parameters']>, ParameterSet>> = {
   default: { degree: 2048, primes: [94904321, 94887937], base: 16, maxVectorValue: 2 ** 15 - 1 },
   // The paper's 31-bit prime doesn't fit a lane. These two make 0.98 * 2^31.
   SHIELD: {
@@ -57,9 +57,12 @@ const SETS: Readonly<Record<NonNullable<ContextOptions['set']>, ParameterSet>> =
 const LARGEST_BASE = 2 ** 15
 
 export function chooseParameters(options: ContextOptions): Parameters {
-  const known = ['set', 'base', 'maxVectorValue', 'failureBits', 'insecure']
+  const known = ['parameters', 'base', 'maxVectorValue', 'failureBits', 'insecure']
   checkOptions(options, known, 'createContext')
-  const name = checkChoice(options.set ?? 'default', 'set', ['default', 'SHIELD'] as const)
+  const name = checkChoice(options.parameters ?? 'default', 'parameters', [
+    'default',
+    'SHIELD',
+  ] as const)
   const { degree, primes, gaussian, ...defaults } = SETS[name]
   const ring = bareRing(degree, primes)
   const modulusBits = modulusBitsOf(ring)
@@ -67,7 +70,7 @@ export function chooseParameters(options: ContextOptions): Parameters {
   if (!insecure && securityBitsOf(degree, modulusBits) === 0) {
     throw new CipherloomError(
       'INSECURE_PARAMETERS',
-      `The ${name} set has less than 128 bits of security. Leave out set for a secure one, or pass insecure: true for experiments.`,
+      `The ${name} set has less than 128 bits of security. Leave out parameters for a secure one, or pass insecure: true for experiments.`,
     )
   }
   const base = checkInteger(options.base ?? defaults.base, 'base', 2, LARGEST_BASE)

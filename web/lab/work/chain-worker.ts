@@ -24,7 +24,7 @@ async function measureChain(
   { set, key, bits }: Pick<Settings, 'set' | 'key' | 'bits'>,
   onProgress: (soFar: Chain) => unknown,
 ): Promise<Chain> {
-  const context = await gsw.createContext({ set, insecure: set === 'SHIELD' })
+  const context = await gsw.createContext({ parameters: set, insecure: set === 'SHIELD' })
   const { secretKey, publicKey } = await context.generateKeys()
   const evaluator = context.evaluator()
   const [first, ...factors] = Array.from(`1${bits}`, (bit) =>

@@ -1,6 +1,6 @@
 // Choosing a sheet, previewing it and submitting it.
 
-import type { Status, Study, TallyOptions } from 'cipherloom/statistics'
+import type { SheetOptions, Status, Study } from 'cipherloom/statistics'
 import { byId, element, setText } from '../../shared/dom.js'
 import { messageOf } from '../../shared/errors.js'
 import { onFiles } from '../../shared/inputs.js'
@@ -21,7 +21,7 @@ const worksheet = byId<HTMLSelectElement>('worksheet')
 export function showSheet(study: Study, onSubmitted: () => void): void {
   let chosen: File | undefined
   /** The very bytes that are on show, since the file may change on disk. */
-  let previewed: { readonly bytes: Uint8Array; readonly options: TallyOptions } | undefined
+  let previewed: { readonly bytes: Uint8Array; readonly options: SheetOptions } | undefined
   let latest = 0
 
   async function read(file: File): Promise<void> {
@@ -86,9 +86,9 @@ export function showInputState(status: Status, index: number): void {
   byId('picker').hidden = byId('save-template').hidden = !isOpen || input === 'sent'
 }
 
-function chosenOptions(): TallyOptions {
+function chosenOptions(): SheetOptions {
   return {
-    decimalMark: (mark.value || undefined) as TallyOptions['decimalMark'],
+    decimalMark: (mark.value || undefined) as SheetOptions['decimalMark'],
     worksheet: worksheet.value || undefined,
   }
 }

@@ -1,6 +1,6 @@
 // One party's part in one study. It lives in the worker, which holds the lock until it ends.
 import { CipherloomError } from 'cipherloom'
-import { join, type Participant, type Status, type TallyOptions } from 'cipherloom/statistics'
+import { join, type Participant, type SheetOptions, type Status } from 'cipherloom/statistics'
 import type { Invitation } from '../address.js'
 import { writeBackup } from '../storage/backup.js'
 import { deleteSeat, findSeat, loadState, type Seat, saveSeat } from '../storage/database.js'
@@ -72,7 +72,7 @@ export class Session {
     })
   }
 
-  async submit(sheet: Uint8Array, options: TallyOptions): Promise<void> {
+  async submit(sheet: Uint8Array, options: SheetOptions): Promise<void> {
     await (await this.#join()).submit(sheet, options)
     this.follow()
   }

@@ -5,8 +5,8 @@ import {
   createStudy,
   preview,
   resultsToCsv,
+  type SheetOptions,
   type Study,
-  type TallyOptions,
   templateCsv,
 } from 'cipherloom/statistics'
 import { expose } from 'comlink'
@@ -47,7 +47,7 @@ const tasks = {
   templateCsv,
   open,
   follow: () => session.follow(),
-  submit: (sheet: Uint8Array, options: TallyOptions) => session.submit(sheet, options),
+  submit: (sheet: Uint8Array, options: SheetOptions) => session.submit(sheet, options),
   closeEarly: () => session.closeEarly(),
   backup: () => session.backup(),
   forget: () => session.forget(),

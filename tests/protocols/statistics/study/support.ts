@@ -5,7 +5,7 @@ import {
 import { resultsOf } from '../../../../ts/protocols/statistics/study/results.js'
 import {
   type SheetInput,
-  type TallyOptions,
+  type SheetOptions,
   tally,
 } from '../../../../ts/protocols/statistics/study/tally.js'
 
@@ -15,7 +15,7 @@ type Sheet = SheetInput | string
 
 const toInput = (sheet: Sheet) => (typeof sheet === 'string' ? Buffer.from(sheet) : sheet)
 
-export async function preview(definition: StudyDefinition, sheet: Sheet, options?: TallyOptions) {
+export async function preview(definition: StudyDefinition, sheet: Sheet, options?: SheetOptions) {
   const study = checkStudy(definition)
   const { cells, notes } = await tally(study, toInput(sheet), options)
   return { ...resultsOf(study, cells, 1), notes: notes.join(' ') }

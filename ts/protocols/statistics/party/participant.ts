@@ -1,12 +1,12 @@
 import { checkOptionalFunction, invalidArgument } from '../../../runtime/arguments.js'
-import { checkCallOptions } from '../../../runtime/connect-options.js'
+import { type CallOptions, checkCallOptions } from '../../../runtime/connect-options.js'
 import { CipherloomError } from '../../../runtime/errors.js'
 import { aborted, unlessAborted } from '../../../runtime/retry.js'
 import { formatKeyId } from '../../../schemes/keys/key-id.js'
 import { violation } from '../../../schemes/threshold/committee.js'
 import type { Study } from '../study/definition.js'
 import { type Results, resultsOf } from '../study/results.js'
-import { type SheetInput, type TallyOptions, tally } from '../study/tally.js'
+import { type SheetInput, type SheetOptions, tally } from '../study/tally.js'
 import { decrypt } from './decryption.js'
 import {
   aggregate,
@@ -40,9 +40,11 @@ export class SeatedParticipant implements Participant {
     this.#patienceMs = patienceMs
   }
 
-  async submit(sheet: SheetInput, options?: TallyOptions): Promise<Preview> {
+  async submit(sheet: SheetInput, options: SheetOptions & CallOptions = {}): Promise<Preview> {
+    checkCallOptions(options, 'submit', ['decimalMark', 'worksheet'])
+    const { signal, ...sheetOptions } = options
     const seat = this.#seat
-    const { cells, notes } = await tally(seat.study, sheet, options)
+    const { cells, notes } = await tally(seat.study, sheet, sheetOptions)
     await this.#inTurn(async () => {
       const { input } = seat.state
       if (input?.cells.join() === cells.join()) return seat.ensureSaved()
@@ -54,15 +56,17 @@ export class SeatedParticipant implements Participant {
       if (closedList(seat))
         throw new CipherloomError('CLOSED', 'The study has closed, and takes no more inputs.')
       await seat.save({ input: { cells, isFinal: false } })
-    })
+    }, signal)
     return { results: resultsOf(seat.study, cells, 1), notes }
   }
 
-  advance(): Promise<Status> {
-    return this.#inTurn(() => this.#advance())
+  async advance(options: CallOptions = {}): Promise<Status> {
+    checkCallOptions(options, 'advance')
+    return this.#inTurn(() => this.#advance(), options.signal)
   }
 
-  closeEarly(): Promise<Status> {
+  async closeEarly(options: CallOptions = {}): Promise<Status> {
+    checkCallOptions(options, 'closeEarly')
     return this.#inTurn(async () => {
       const seat = this.#seat
       if (!mayCloseEarly(seat))
@@ -74,7 +78,7 @@ export class SeatedParticipant implements Participant {
         )
       if (canClose) await proposeClosing(seat)
       return this.#advance()
-    })
+    }, options.signal)
   }
 
   async waitForResults(options: WaitOptions = {}): Promise<Results> {
@@ -84,8 +88,7 @@ export class SeatedParticipant implements Participant {
     checkOptionalFunction(onOffline, 'onOffline')
     let [shown, pauseMs] = ['', SHORTEST_PAUSE_MS]
     for (;;) {
-      if (signal?.aborted) throw aborted(signal)
-      const status = await unlessAborted(this.advance(), signal).catch((error) => {
+      const status = await this.advance({ signal }).catch((error) => {
         if (!(error instanceof CipherloomError && error.isTemporary)) throw error
         onOffline?.(error)
       })
@@ -142,10 +145,12 @@ export class SeatedParticipant implements Participant {
   }
 
   /** Two steps at once could each act on what the other is about to change. */
-  #inTurn<Result>(step: () => Promise<Result>): Promise<Result> {
-    const result = this.#queue.then(step)
+  #inTurn<Result>(step: () => Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
+    const result = this.#queue.then(() =>
+      signal?.aborted ? Promise.reject(aborted(signal)) : step(),
+    )
     this.#queue = result.catch(() => undefined)
-    return result
+    return unlessAborted(result, signal)
   }
 }
 

@@ -1,6 +1,7 @@
+import type { CallOptions } from '../../../runtime/connect-options.js'
 import type { Study } from '../study/definition.js'
 import type { Results } from '../study/results.js'
-import type { SheetInput, TallyOptions } from '../study/tally.js'
+import type { SheetInput, SheetOptions } from '../study/tally.js'
 
 /** Where one party keeps its secrets between visits. One process at a time may use it. */
 export interface StateStore {
@@ -10,7 +11,7 @@ export interface StateStore {
   save(state: Uint8Array): Promise<void> | void
 }
 
-export interface JoinOptions {
+export interface JoinOptions extends CallOptions {
   /** Without one, a party that stops can never come back. */
   readonly store: StateStore
   /** How long to wait for a party's share before trying with others. By default 30 seconds. */
@@ -47,8 +48,7 @@ export interface Preview {
   readonly notes: readonly string[]
 }
 
-export interface WaitOptions {
-  readonly signal?: AbortSignal
+export interface WaitOptions extends CallOptions {
   /** Called when the status changes. */
   readonly onStatus?: (status: Status) => void
   /** Called when the server can't be reached. Waiting goes on. */
@@ -60,11 +60,11 @@ export interface Participant {
   /** Counted from 0. */
   readonly index: number
   /** Checks and saves this party's totals. The next `advance` that has a key sends them, once. */
-  submit(sheet: SheetInput, options?: TallyOptions): Promise<Preview>
+  submit(sheet: SheetInput, options?: SheetOptions & CallOptions): Promise<Preview>
   /** Does all that this party can do now. The first call uses the invitation up. */
-  advance(): Promise<Status>
+  advance(options?: CallOptions): Promise<Status>
   /** Advances again and again, until the results are there. */
   waitForResults(options?: WaitOptions): Promise<Results>
   /** Proposes to finish with the inputs that have arrived, if the study allows that. */
-  closeEarly(): Promise<Status>
+  closeEarly(options?: CallOptions): Promise<Status>
 }

@@ -4,7 +4,7 @@ import type { Study } from './types.js'
 /** The bytes of a CSV or xlsx file, or one object for each row. */
 export type SheetInput = Uint8Array | ArrayBuffer | readonly object[]
 
-export interface TallyOptions {
+export interface SheetOptions {
   /** For files whose numbers, such as 1,234, could be read either way. */
   readonly decimalMark?: '.' | ','
   /** The worksheet of an xlsx file, where several have the study's columns. */
@@ -21,7 +21,7 @@ export interface Tally {
 export async function tally(
   study: Study,
   sheet: SheetInput,
-  options: TallyOptions = {},
+  options: SheetOptions = {},
 ): Promise<Tally> {
   checkOptions(options, ['decimalMark', 'worksheet'], 'Reading a sheet')
   if (options.decimalMark !== undefined) checkChoice(options.decimalMark, 'decimalMark', ['.', ','])

@@ -1,4 +1,5 @@
-import { cellText, invalidFile, type SheetRow } from '../../../../formats/sheets/sheet.js'
+import { invalidFile } from '../../../../formats/failures.js'
+import { cellText, type SheetRow } from '../../../../formats/sheets/sheet.js'
 import { counted, quote } from '../../../../formats/wording.js'
 import {
   ADOPTION_COLUMNS,
@@ -8,7 +9,7 @@ import {
   PARTS_OF_A_CENT,
   SUB_CONTROLS,
 } from '../cis.js'
-import type { Tally, TallyOptions } from '../tally.js'
+import type { SheetOptions, Tally } from '../tally.js'
 import type { ReadyStudy } from '../types.js'
 import { checkMaxRows, type Rows, readRows, type Source } from './rows.js'
 import { amountReader, yesNoReader } from './values.js'
@@ -16,7 +17,7 @@ import { amountReader, yesNoReader } from './values.js'
 const IDENTIFIER = /^(?:(?:cis|csc)[\s-]*|')?(\d+)[.,](\d+)$/i
 const DOLLARS = ['$', 'US$', 'USD']
 
-export async function tallyAdoption(source: Source, options: TallyOptions): Promise<Tally> {
+export async function tallyAdoption(source: Source, options: SheetOptions): Promise<Tally> {
   const table = await readRows(
     source,
     ADOPTION_COLUMNS.map((name) => ({ name })),
@@ -47,7 +48,7 @@ export async function tallyAdoption(source: Source, options: TallyOptions): Prom
 export async function tallyLosses(
   study: ReadyStudy,
   source: Source,
-  options: TallyOptions,
+  options: SheetOptions,
 ): Promise<Tally> {
   const columns = LOSS_COLUMNS.map((name, index) =>
     index === 0 ? { name, decimals: 2 } : { name },

@@ -8,7 +8,7 @@ import { withoutTotals } from '../../../../formats/sheets/totals.js'
 import { quote } from '../../../../formats/wording.js'
 import { CipherloomError, type ErrorCode } from '../../../../runtime/errors.js'
 import { foldName } from '../../../../runtime/names.js'
-import type { TallyOptions } from '../tally.js'
+import type { SheetOptions } from '../tally.js'
 
 export type Source = Uint8Array | readonly unknown[]
 
@@ -32,7 +32,7 @@ export interface Rows extends NamedTable {
 export async function readRows(
   source: Source,
   columns: readonly WantedColumn[],
-  options: TallyOptions,
+  options: SheetOptions,
 ): Promise<Rows> {
   const names = columns.map(({ name }) => name)
   const notes: string[] = []

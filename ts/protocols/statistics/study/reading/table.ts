@@ -2,7 +2,7 @@ import { cellText } from '../../../../formats/sheets/sheet.js'
 import { counted, quote } from '../../../../formats/wording.js'
 import { toUnits } from '../decimal.js'
 import { type Field, Layout } from '../layout.js'
-import type { Tally, TallyOptions } from '../tally.js'
+import type { SheetOptions, Tally } from '../tally.js'
 import type { Column, TableStudy } from '../types.js'
 import { accumulator } from './accumulate.js'
 import { checkMaxRows, type Rows, readRows, type Source } from './rows.js'
@@ -11,7 +11,7 @@ import { amountReader, categoryReader, type ValueReader, yesNoReader } from './v
 export async function tallyTable(
   study: TableStudy,
   source: Source,
-  options: TallyOptions,
+  options: SheetOptions,
 ): Promise<Tally> {
   const table = await readRows(source, study.columns, options)
   checkMaxRows(table, study.maxRows)

@@ -33,12 +33,12 @@ export function amountReader(table: Rows, position: number, scale: Scale): Value
         'OUT_OF_RANGE',
         row,
         position,
-        `, but the study takes ${allowed}. Round it.`,
+        `, but the study takes ${allowed}. A cell's format doesn't round its value, so use ROUND(..., ${decimals}), or ask for a study with more decimals.`,
       )
     }
     if (units >= min && units <= max) return units
     const range = `${formatUnits(min, decimals)} to ${formatUnits(max, decimals)}`
-    const rest = `, outside the study's range of ${range}. Check the amount and its unit.`
+    const rest = `, outside the study's range of ${range}. Check the amount and its unit, or ask for a study with a wider range.`
     throw table.error('OUT_OF_RANGE', row, position, rest)
   }
 }
