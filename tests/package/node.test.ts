@@ -64,6 +64,7 @@ it('publishes only the built code, the Verilog, its licence and its README', () 
     'README.md',
     'dist',
     'package.json',
+    'pages',
     'rtl',
   ])
 })

@@ -22,10 +22,10 @@ export async function benchmarkSimulator(settings) {
     for (let round = 0; round < rounds; round++) {
       const started = performance.now()
       let lastStep = started
-      const onProgress = () => {
+      const onStep = () => {
         lastStep = performance.now()
       }
-      await runDesign(design, { onProgress })
+      await runDesign(design, { onStep })
       ours.push(performance.now() - lastStep)
       elaborating.push(lastStep - started)
       theirs.push(

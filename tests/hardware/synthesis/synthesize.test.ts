@@ -102,7 +102,7 @@ describe('area, depth and activity', () => {
     const narrow = await hardware.synthesize(MAC, {
       top: 'mac',
       parameters: { WIDTH: 4 },
-      onProgress: (step) => steps.push(step),
+      onStep: (step) => steps.push(step),
     })
     expect(narrow.gates.flipFlops).toBe(4)
     expect(narrow).not.toHaveProperty('activity')

@@ -22,7 +22,7 @@ export async function reportHardware(given: readonly string[], options: Options)
   if (options.set && !options.stimulus) throw invalidArgument('--set needs --stimulus.')
   const liberty = options.liberty === undefined ? undefined : await readText(options.liberty)
   const synthesis = await withProgress((report) => {
-    const common = { liberty, onProgress: (step: string) => report(step, 0) }
+    const common = { liberty, onStep: (step: string) => report(step, 0) }
     if ('name' in subject) return synthesizeDesign(subject, { ...common, seed: options.seed })
     const { files, source, columns, constants } = subject
     const stimulus = options.stimulus === undefined ? undefined : { ...columns, ...constants }

@@ -48,11 +48,11 @@ async function runWorkload(design: Design, options: Options, report: Report): Pr
     )
   const record =
     options.vcd === undefined ? undefined : { signals: signalsOf(options), cycles: options.cycles }
-  const onProgress = (step: string) => report(step, 0)
+  const onStep = (step: string) => report(step, 0)
   const { circuit, recording, ...outcome } = await runDesign(design, {
     seed: options.seed,
     record,
-    onProgress,
+    onStep,
   })
   const failed = outcome.checks.find(({ mismatches }) => mismatches > 0)
   const first = failed?.firstMismatch
@@ -81,7 +81,7 @@ async function runWorkload(design: Design, options: Options, report: Report): Pr
 async function runStimulus(own: OwnCircuit, options: Options, report: Report): Promise<Simulated> {
   const circuit = await simulate(own.files, {
     ...own.source,
-    onProgress: (step) => report(step, 0),
+    onStep: (step) => report(step, 0),
   })
   const columns = Object.entries(own.columns)
   const cycles = options.cycles ?? columns[0]?.[1].length ?? 1

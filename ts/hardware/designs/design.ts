@@ -28,7 +28,7 @@ export interface Design {
   readonly parameters: Readonly<Record<string, number>>
 }
 
-interface WorkloadOptions extends Pick<SourceOptions, 'onProgress'> {
+interface WorkloadOptions extends Pick<SourceOptions, 'onStep'> {
   /** Picks the keys and messages. By default 0. */
   readonly seed?: number
 }
@@ -67,7 +67,7 @@ export async function runDesign(
   design: Design,
   options: DesignRunOptions = {},
 ): Promise<DesignRun> {
-  checkOptions(options, ['seed', 'record', 'onProgress'], 'runDesign')
+  checkOptions(options, ['seed', 'record', 'onStep'], 'runDesign')
   const { circuit, run } = await prepare(design, options)
   const recording = options.record && circuit.record(options.record)
   const outcome = run()
@@ -84,8 +84,8 @@ export async function synthesizeDesign(
   design: Design,
   options: DesignSynthesisOptions = {},
 ): Promise<Synthesis> {
-  checkOptions(options, ['seed', 'liberty', 'onProgress'], 'synthesizeDesign')
-  const { liberty, onProgress } = options
+  checkOptions(options, ['seed', 'liberty', 'onStep'], 'synthesizeDesign')
+  const { liberty, onStep } = options
   const { circuit, run } = await prepare(design, options)
   const { unit, pipeline, activityCycles } = entryOf(design.name)
   const { ports, clock } = unit ? await simulate(design.files, { top: unit.top }) : circuit
@@ -106,7 +106,7 @@ export async function synthesizeDesign(
     warmUpCycles: pipeline && Math.max(0, recording.values(pipeline.full).indexOf(1n)),
     hierarchical: pipeline !== undefined && liberty === undefined,
     liberty,
-    onProgress,
+    onStep,
   })
 }
 
@@ -124,12 +124,12 @@ async function prepare(
     )
   const { name, files, top, parameters = {} } = design
   const { workload } = entryOf(name)
-  const { onProgress } = options
+  const { onStep } = options
   const seed = checkInteger(options.seed ?? 0, 'seed', 0, Number.MAX_SAFE_INTEGER)
-  const [core, circuit] = [await loadCore(), await simulate(files, { top, parameters, onProgress })]
+  const [core, circuit] = [await loadCore(), await simulate(files, { top, parameters, onStep })]
   const seedFor = (purpose: string) => hashOf(core, seed, purpose)
   const run = () => {
-    onProgress?.('Running the workload')
+    onStep?.('Running the workload')
     return workload({ circuit, parameters, core, seedFor })
   }
   return { circuit, run }

@@ -26,6 +26,6 @@ export async function elaborate(
   options: SourceOptions,
 ): Promise<{ netlist: Netlist; warnings: string[] }> {
   const source = withoutCaseHints(readSource(verilog, options))
-  const { result, warnings } = await runYosys(source, SIMPLIFY, options.onProgress)
+  const { result, warnings } = await runYosys(source, SIMPLIFY, options.onStep)
   return { netlist: parseNetlist(result), warnings }
 }

@@ -49,7 +49,7 @@ export function readLibrary(given: unknown): Library {
 export async function mapToLibrary(
   source: Source,
   { text, timeUnit, unitPicoseconds }: Library,
-  onProgress?: (step: string) => void,
+  onStep?: (step: string) => void,
 ): Promise<LibertyMapping> {
   const commands = [
     `dfflibmap -liberty ${LIBRARY_FILE}`,
@@ -59,13 +59,11 @@ export async function mapToLibrary(
     `stat -json -liberty ${LIBRARY_FILE}`,
   ]
   const files = { ...source.files, [LIBRARY_FILE]: text }
-  const { log, result } = await runYosys({ ...source, files }, commands, onProgress).catch(
-    (cause) => {
-      if (!(cause instanceof CipherloomError)) throw cause
-      const needs = 'it must be well formed, and have a buffer, an inverter and a two-input gate.'
-      throw unusable(cause.code === 'INVALID_FILE' ? cause.message : needs, cause)
-    },
-  )
+  const { log, result } = await runYosys({ ...source, files }, commands, onStep).catch((cause) => {
+    if (!(cause instanceof CipherloomError)) throw cause
+    const needs = 'it must be well formed, and have a buffer, an inverter and a two-input gate.'
+    throw unusable(cause.code === 'INVALID_FILE' ? cause.message : needs, cause)
+  })
   const { area = 0, num_cells_by_type: cells } = JSON.parse(result).design
   const unmapped = Object.keys(cells).find((type) => type.startsWith('$'))
   if (unmapped) throw unusable(`none of its cells was matched to ${unmapped}.`)

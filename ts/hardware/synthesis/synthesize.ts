@@ -62,7 +62,7 @@ export async function synthesize(
   options: SynthesisOptions = {},
 ): Promise<Synthesis> {
   checkOptions(options, OPTIONS, 'synthesize')
-  const { clock, onProgress } = options
+  const { clock, onStep } = options
   const isHierarchical = checkChoice(options.hierarchical ?? false, 'hierarchical', [true, false])
   const stimulus = options.stimulus === undefined ? undefined : readStimulus(options.stimulus)
   const warmUpCycles = checkInteger(
@@ -81,21 +81,21 @@ export async function synthesize(
     `abc -g NAND${isHierarchical ? ' -fast' : ''}`,
     'opt_clean -purge',
   ]
-  const { result, warnings } = await runYosys(source, [...mapping, 'write_json'], onProgress)
+  const { result, warnings } = await runYosys(source, [...mapping, 'write_json'], onStep)
   const netlist = parseNetlist(result)
   const [gates, ports] = [flattenGates(netlist), portsOf(netlist.top)]
   // Only a stimulus needs a single clock, but a misnamed one is always a mistake.
   chooseClock([], ports, clock)
   if (library && gates.registers.some(({ isLatch }) => isLatch))
     throw unsupported("Latches can't be mapped to a Liberty file. Use flip-flops, or no library.")
-  if (stimulus) onProgress?.('Simulating the gates')
+  if (stimulus) onStep?.('Simulating the gates')
   return {
     top: netlist.topName,
     ...sizeOf(gates),
     ...(stimulus && {
       activity: measureActivity(gates, ports, stimulus, { clock, warmUpCycles }),
     }),
-    ...(library && { liberty: await mapToLibrary(source, library, onProgress) }),
+    ...(library && { liberty: await mapToLibrary(source, library, onStep) }),
     warnings,
   }
 }

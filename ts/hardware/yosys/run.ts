@@ -20,13 +20,13 @@ const FATAL_WARNINGS = 'multiple conflicting drivers|Drivers conflicting'
 export async function runYosys(
   source: Source,
   commands: readonly string[],
-  onProgress?: (step: string) => void,
+  onStep?: (step: string) => void,
 ): Promise<YosysRun> {
-  onProgress?.('Loading Yosys')
+  onStep?.('Loading Yosys')
   const top = source.top ?? (source.overrides.length > 0 ? await findTop(source) : undefined)
   const first = elaboration({ ...source, top })
   const script = [...first.commands, ...source.commands, ...commands]
-  return execute({ ...source, files: first.files }, script, onProgress)
+  return execute({ ...source, files: first.files }, script, onStep)
 }
 
 async function findTop(source: Source): Promise<string> {
@@ -37,7 +37,7 @@ async function findTop(source: Source): Promise<string> {
 async function execute(
   source: Source,
   script: readonly string[],
-  onProgress?: (step: string) => void,
+  onStep?: (step: string) => void,
 ): Promise<YosysRun> {
   const yosys = await loadYosys()
   const lines: string[] = []
@@ -46,7 +46,7 @@ async function execute(
       lines.push(line)
       const step = /^\d+(?:\.\d+)?\. Executing (?:\w+ pass \((.+)\)|([^:.]+))/.exec(line)
       const name = step?.[1] ?? step?.[2]
-      if (name) onProgress?.(name[0].toUpperCase() + name.slice(1))
+      if (name) onStep?.(name[0].toUpperCase() + name.slice(1))
     })
   const textOf = (file: unknown) =>
     typeof file === 'string' ? file : new TextDecoder().decode(file as Uint8Array | undefined)

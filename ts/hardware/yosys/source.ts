@@ -16,10 +16,10 @@ export interface SourceOptions {
   /** Replace those of the top module. */
   readonly parameters?: Readonly<Record<string, number | bigint>>
   /** Called with the name of each step. */
-  readonly onProgress?: (step: string) => void
+  readonly onStep?: (step: string) => void
 }
 
-export const SOURCE_OPTIONS = ['top', 'clock', 'parameters', 'onProgress']
+export const SOURCE_OPTIONS = ['top', 'clock', 'parameters', 'onStep']
 
 export interface Source {
   readonly files: Readonly<Record<string, string>>
@@ -39,8 +39,8 @@ const IDENTIFIER = /^[A-Za-z_][\w$]*$/
 const FILE_NAME = /^\w[\w+-]*(\.[\w+-]+)+$/
 
 export function readSource(verilog: Verilog, options: SourceOptions): Source {
-  const { top, clock, parameters = {}, onProgress } = options
-  checkOptionalFunction(onProgress, 'onProgress')
+  const { top, clock, parameters = {}, onStep } = options
+  checkOptionalFunction(onStep, 'onStep')
   if (clock !== undefined && typeof clock !== 'string')
     throw invalidArgument(`clock must be the name of an input, not ${describeType(clock)}.`)
   const files = checkFiles(typeof verilog === 'string' ? { 'design.sv': verilog } : verilog)

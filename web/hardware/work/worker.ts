@@ -16,10 +16,10 @@ export interface RunSettings {
   readonly cycles: number
 }
 
-const onProgress = (step: string) => postMessage({ step })
+const onStep = (step: string) => postMessage({ step })
 
 async function synthesize(design: Design, liberty?: string) {
-  const { activity, ...synthesis } = await synthesizeDesign(design, { liberty, onProgress })
+  const { activity, ...synthesis } = await synthesizeDesign(design, { liberty, onStep })
   return { ...synthesis, activity: activity && { togglesPerCycle: activity.togglesPerCycle } }
 }
 
@@ -45,13 +45,13 @@ async function run(design: Design, settings: RunSettings) {
 /** An edit can remove a signal that was chosen earlier, which shouldn't stop the run. */
 async function runWithKnownSignals(design: Design, { seed, signals, cycles }: RunSettings) {
   const runWith = (names: RunSettings['signals']) =>
-    runDesign(design, { seed, onProgress, record: { signals: names, cycles } })
+    runDesign(design, { seed, onStep, record: { signals: names, cycles } })
   try {
     return await runWith(signals)
   } catch (error) {
     if (!signals || error instanceof VerilogError) throw error
     const { files, top, parameters } = design
-    const known = new Set((await simulate(files, { top, parameters, onProgress })).signals)
+    const known = new Set((await simulate(files, { top, parameters, onStep })).signals)
     const left = signals.filter((name) => known.has(name))
     if (left.length === signals.length) throw error
     return runWith(left.length > 0 ? left : undefined)
