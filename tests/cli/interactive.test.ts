@@ -24,6 +24,10 @@ test('build model --interactive reports agreement, and infer runs the service', 
   write('typical.csv', '1,0\n0,2\n'.repeat(4))
   write('rows.csv', '3,1\n1,5\n')
   write('large.csv', '90,1\n')
+  const oneRound = [MAIN, 'build', 'model', 'sign.onnx', '--range', '0,100']
+  expect((await runToEnd(process.execPath, oneRound, folder)).stderr).toMatch(
+    /Relu.* pass --interactive,/,
+  )
   const plan = await cli(
     'build model sign.onnx --range 0,100 --interactive --samples typical.csv --weight-bits 12',
   )

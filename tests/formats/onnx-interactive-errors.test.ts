@@ -38,7 +38,7 @@ it.each(['Relu', 'Clip', 'MaxPool', 'GlobalMaxPool', 'ReduceMax', 'Max', 'Min'])
   'names the interactive option for %s',
   (op) => {
     expect(() => readModel(model([1, 1, 4], [node(op, ['x'], 'y')]))).toThrow(
-      failure('UNSUPPORTED_MODEL', /interactive: true \(--interactive/),
+      failure('UNSUPPORTED_MODEL', /interactive: true/),
     )
   },
 )

@@ -149,7 +149,7 @@ describe.skipIf(!dataFolder)('exported models', () => {
   })
 
   it.each([
-    ['zoo-mnist-8', /Relu .*interactive: true \(--interactive.*MaxPool .*interactive: true/],
+    ['zoo-mnist-8', /Relu .*interactive: true.*MaxPool .*interactive: true/],
     ['skl2onnx-rf-iris', /ai\.onnx\.ml\.TreeEnsembleClassifier/],
   ])('%s is refused', (name, message) => {
     expect(() => readModel(load(name))).toThrow(failure('UNSUPPORTED_MODEL', message))

@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { expect, it, onTestFinished } from 'vitest'
+import { expect, it, onTestFinished, vi } from 'vitest'
 import { openChannel } from '../../ts/runtime/transport.js'
 
 type Handler = (response: ServerResponse, request: IncomingMessage) => void
@@ -118,4 +118,18 @@ it('refuses an address that names no HTTP service', async () => {
     await expect(openChannel(address), address).rejects.toMatchObject({ code: 'INVALID_ARGUMENT' })
   }
   expect(calls).toEqual([])
+})
+
+it('says so when the address has https and the server has not', async () => {
+  const { url } = await serve({})
+  await expect(openChannel(url.replace('http', 'https'))).rejects.toThrow(/speak TLS\)\. Try http:/)
+})
+
+it("names the page's origin, if that is not the server's", async () => {
+  const { url } = await serve({ manifest: (response) => response.destroy() })
+  onTestFinished(() => vi.unstubAllGlobals())
+  vi.stubGlobal('location', new URL('http://localhost:5173/app'))
+  await expect(openChannel(url)).rejects.toThrow(/--cors http:\/\/localhost:5173$/)
+  vi.stubGlobal('location', new URL(url))
+  await expect(openChannel(url)).rejects.toThrow(/server is running\.$/)
 })

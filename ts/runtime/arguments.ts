@@ -14,13 +14,20 @@ export function describeType(value: unknown): string {
     return Number.isInteger(value) ? 'a number' : 'a fraction'
   }
   if (Array.isArray(value)) return 'an array'
+  if (value instanceof Map) return 'a Map'
   if (value instanceof Promise) return 'a promise (is an await missing?)'
   return typeof value === 'object' ? 'an object' : `a ${typeof value}`
 }
 
 /** Refuses options that aren't known, so that a misspelt one isn't silently ignored. */
 export function checkOptions(options: unknown, known: readonly string[], owner: string): void {
-  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
+  // A promise or a Map has no entries of its own, so it would pass for no options at all.
+  if (
+    typeof options !== 'object' ||
+    options === null ||
+    Symbol.iterator in options ||
+    'then' in options
+  ) {
     throw invalidArgument(`${owner} takes an object of options, not ${describeType(options)}.`)
   }
   for (const [name, value] of Object.entries(options)) {
@@ -47,6 +54,11 @@ export function checkChoice<Choice>(
   if (choices.includes(value as Choice)) return value as Choice
   const listed = choices.map((choice) => JSON.stringify(choice)).join(', ')
   throw invalidArgument(`${name} must be one of ${listed}.`)
+}
+
+/** An option that is true or false, and false if it is left out. */
+export function checkFlag(value: unknown, name: string): boolean {
+  return checkChoice(value ?? false, name, [true, false])
 }
 
 export function checkOptionalFunction(value: unknown, name: string): void {

@@ -38,11 +38,21 @@ export async function fetchBytes(
     throw refusal
   } catch (cause) {
     if (cause instanceof CipherloomError) throw cause
-    const advice = 'Check the address, and that the server is running'
-    const cors = 'location' in globalThis ? " and allows this page's origin" : ''
-    const message = `No answer from ${url.origin} (${rootCause(cause)}). ${advice}${cors}.`
+    const message = `No answer from ${url.origin} ${explainSilence(url, rootCause(cause))}`
     throw new CipherloomError('NETWORK_ERROR', message, { cause })
   }
+}
+
+function explainSilence(url: URL, reason: string): string {
+  if (/wrong version number|packet length too long/i.test(reason))
+    return `(it doesn't speak TLS). Try http://${url.host}.`
+  const origin = globalThis.location?.origin ?? url.origin
+  // A browser doesn't tell a page whether the server is away or has refused its origin.
+  const cors =
+    origin === url.origin
+      ? ''
+      : ` and allows this page's origin, as with: cipherloom serve --cors ${origin}`
+  return `(${reason}). Check the address, and that the server is running${cors || '.'}`
 }
 
 async function readBounded(response: Response, maxBytes: number): Promise<Uint8Array> {

@@ -74,7 +74,7 @@ export function aborted({ reason }: AbortSignal): CipherloomError {
   return new CipherloomError('ABORTED', message, { cause: reason })
 }
 
-function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
+export function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
   let timer: ReturnType<typeof setTimeout>
   const passed = new Promise<void>((resolve) => {
     timer = setTimeout(resolve, ms)

@@ -40,7 +40,7 @@ export class Tokens {
     if (!digests) return ''
     const digest = digestOf(/^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1] ?? '')
     if (digests.has(digest)) return digest
-    const message = `This server needs a valid token for ${name}. Pass it as the token option (--token on the command line).`
+    const message = `This server needs a valid token for ${name}. Pass it as the token option.`
     throw new CipherloomError('UNAUTHORIZED', message)
   }
 }

@@ -1,9 +1,4 @@
-import {
-  checkChoice,
-  checkInteger,
-  checkOptions,
-  invalidArgument,
-} from '../../runtime/arguments.js'
+import { checkFlag, checkInteger, checkOptions, invalidArgument } from '../../runtime/arguments.js'
 import { chooseClock } from '../clock.js'
 import { unsupported } from '../errors.js'
 import { portsOf } from '../ports.js'
@@ -63,7 +58,7 @@ export async function synthesize(
 ): Promise<Synthesis> {
   checkOptions(options, OPTIONS, 'synthesize')
   const { clock, onStep } = options
-  const isHierarchical = checkChoice(options.hierarchical ?? false, 'hierarchical', [true, false])
+  const isHierarchical = checkFlag(options.hierarchical, 'hierarchical')
   const stimulus = options.stimulus === undefined ? undefined : readStimulus(options.stimulus)
   const warmUpCycles = checkInteger(
     options.warmUpCycles ?? 0,

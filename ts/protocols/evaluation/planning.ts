@@ -7,7 +7,7 @@ import { planReal, type RealGoal, type RealSchedule } from '../../compiler/plann
 import type { Misfit, SecurityGoals } from '../../compiler/planner/schedule.js'
 import { doesNotFit, type TooLarge } from '../../compiler/refusal.js'
 import type { PackedProgram } from '../../compiler/slot-program.js'
-import { checkChoice, invalidArgument } from '../../runtime/arguments.js'
+import { checkFlag, invalidArgument } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { randomBytes } from '../../runtime/random.js'
 import { type Contract, fitsKeys, fitsPacked } from './contract.js'
@@ -38,7 +38,7 @@ export function isPlanned<Result extends Planned>(outcome: Result | Refusal): ou
 }
 
 export function checkGoals(options: SecurityOptions): Goals {
-  const hidesModel = checkChoice(options.hideModel ?? false, 'hideModel', [true, false])
+  const hidesModel = checkFlag(options.hideModel, 'hideModel')
   return { ...checkSecurityOptions(options), hidesModel }
 }
 

@@ -5,6 +5,7 @@ import { readForest } from '../../formats/onnx/trees/index.js'
 import {
   checkArray,
   checkChoice,
+  checkFlag,
   checkOptionalFunction,
   checkOptions,
   invalidArgument,
@@ -44,7 +45,7 @@ export async function compileModel(
   const range = checkRange(options?.range)
   checkOptionalFunction(options.onProgress, 'onProgress')
   const bytes = inlineWeights(toBytes(onnx, 'The ONNX model'), checkFiles(options.externalData))
-  const interactive = checkChoice(options.interactive ?? false, 'interactive', [true, false])
+  const interactive = checkFlag(options.interactive, 'interactive')
   const forest = readForest(bytes)
   if (interactive) {
     if (forest)

@@ -1,4 +1,4 @@
-import { checkChoice, invalidArgument } from '../../runtime/arguments.js'
+import { checkChoice, checkFlag, invalidArgument } from '../../runtime/arguments.js'
 import {
   type CallOptions,
   checkCallOptions,
@@ -123,7 +123,7 @@ export class Collection {
     options: ReadOptions = {},
   ): Promise<{ id: string; text: string }[]> {
     const shelf = this.#shelfFor(options, 'read', ['reveal'])
-    const reveals = checkChoice(options.reveal ?? false, 'reveal', [true, false])
+    const reveals = checkFlag(options.reveal, 'reveal')
     if (ids !== undefined && !(Array.isArray(ids) && Array.from(ids).every(isId)))
       throw invalidArgument('read takes an array of ids that add, list or search gave.')
     const listed = await shelf.list()

@@ -1,5 +1,6 @@
 import {
   checkChoice,
+  checkFlag,
   checkOptions,
   describeType,
   invalidArgument,
@@ -31,7 +32,7 @@ export async function compile(filter: Filter, options: CompileOptions = {}): Pro
   if (!(filter instanceof Filter))
     throw invalidArgument(`spam.compile takes what spam.train gave, not ${describeType(filter)}.`)
   const methodName = checkChoice(options.method ?? 'lattice', 'method', METHOD_NAMES)
-  const insecure = checkChoice(options.insecure ?? false, 'insecure', [true, false])
+  const insecure = checkFlag(options.insecure, 'insecure')
   const { keyBits, encryptFilter, hashBits } = options
   if (methodName !== 'gsw' && ((encryptFilter ?? false) !== false || hashBits !== undefined))
     throw invalidArgument("encryptFilter and hashBits are for method: 'gsw'.")

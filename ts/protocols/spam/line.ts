@@ -1,5 +1,5 @@
 // A sender's or a recipient's line to a filtering service, as docs/server.md describes it.
-import { checkChoice } from '../../runtime/arguments.js'
+import { checkFlag } from '../../runtime/arguments.js'
 import { checkReachOptions, type ReachOptions } from '../../runtime/connect-options.js'
 import type { Core } from '../../runtime/core.js'
 import { loadCore } from '../../runtime/load-core.js'
@@ -28,7 +28,7 @@ export class Line {
     ownOptions: readonly string[] = [],
   ): Promise<Line> {
     checkReachOptions(options, owner, ['insecure', ...ownOptions])
-    checkChoice(options.insecure ?? false, 'insecure', [true, false])
+    checkFlag(options.insecure, 'insecure')
     return new Line(await loadCore(), senderTo(parseServiceUrl(url), options), options)
   }
 

@@ -1,4 +1,4 @@
-import { checkChoice, checkOptions } from '../../runtime/arguments.js'
+import { checkFlag, checkOptions } from '../../runtime/arguments.js'
 import type { Core } from '../../runtime/core.js'
 import type { WorkersOption } from '../../runtime/threads/option.js'
 import { RingContext } from '../rlwe/context.js'
@@ -57,7 +57,7 @@ export class Context extends RingContext<Keys & { readonly ciphertext: Ciphertex
   /** @internal */
   rotationsOf(options: KeyOptions): Set<number> {
     const rotations = this.checkRotations(options.rotations ?? [])
-    const swapsRows = checkChoice(options.swapRows ?? false, 'swapRows', [true, false])
+    const swapsRows = checkFlag(options.swapRows, 'swapRows')
     if (swapsRows) rotations.add(this.degree / 2)
     if (rotations.size > 0) checkRotatable(this.#setting)
     return rotations

@@ -15,6 +15,7 @@ import {
 } from '../../analysis/security.js'
 import {
   checkChoice,
+  checkFlag,
   checkInteger,
   checkOptions,
   invalidArgument,
@@ -131,7 +132,7 @@ function chooseModulusBits(
 ): number {
   const secure = largestModulusBits(degree, securityBits)
   const bits = checkInteger(options.modulusBits ?? secure, 'modulusBits', 27, MAX_MODULUS_BITS)
-  const insecure = checkChoice(options.insecure ?? false, 'insecure', [true, false])
+  const insecure = checkFlag(options.insecure, 'insecure')
   if (bits <= secure || insecure) return bits
   throw new CipherloomError(
     'INSECURE_PARAMETERS',

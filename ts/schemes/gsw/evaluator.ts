@@ -1,4 +1,10 @@
-import { checkArray, checkChoice, checkOptions, invalidArgument } from '../../runtime/arguments.js'
+import {
+  checkArray,
+  checkChoice,
+  checkFlag,
+  checkOptions,
+  invalidArgument,
+} from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
 import { checkSameKey } from '../keys/key-id.js'
 import { isScalar, type Values } from '../rlwe/operands.js'
@@ -213,7 +219,7 @@ export class Evaluator {
 
 function keepsOrder(options: MultiplyOptions, method: string): boolean {
   checkOptions(options, ['keepOrder'], method)
-  return checkChoice(options.keepOrder ?? false, 'keepOrder', [true, false])
+  return checkFlag(options.keepOrder, 'keepOrder')
 }
 
 /** Checks every item before any product is computed. An error says which item it is about. */

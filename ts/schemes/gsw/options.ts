@@ -5,6 +5,7 @@ import { bareRing, modulusBitsOf, type RingParameters } from '../../analysis/rin
 import { checkSecurityOptions, securityBitsOf } from '../../analysis/security.js'
 import {
   checkChoice,
+  checkFlag,
   checkInteger,
   checkOptions,
   invalidArgument,
@@ -66,7 +67,7 @@ export function chooseParameters(options: ContextOptions): Parameters {
   const { degree, primes, gaussian, ...defaults } = SETS[name]
   const ring = bareRing(degree, primes)
   const modulusBits = modulusBitsOf(ring)
-  const insecure = checkChoice(options.insecure ?? false, 'insecure', [true, false])
+  const insecure = checkFlag(options.insecure, 'insecure')
   if (!insecure && securityBitsOf(degree, modulusBits) === 0) {
     throw new CipherloomError(
       'INSECURE_PARAMETERS',

@@ -1,6 +1,6 @@
 // Ephemeral key exchange by reconciliation. A secret that met two answers could be recovered, so
 // it never leaves its offer and is wiped by the first.
-import { checkChoice, checkOptions } from '../../runtime/arguments.js'
+import { checkChoice, checkFlag, checkOptions } from '../../runtime/arguments.js'
 import { ByteWriter, equalArrays, utf8 } from '../../runtime/bytes.js'
 import type { Core, Frame } from '../../runtime/core.js'
 import type { Pointer } from '../../runtime/core-exports.js'
@@ -46,7 +46,7 @@ export async function loadExchange(
 ): Promise<Exchange> {
   checkChoice(name, 'The name of the exchange', EXCHANGE_NAMES)
   checkOptions(options, ['insecure'], 'loadExchange')
-  if (!checkChoice(options.insecure ?? false, 'insecure', [true, false]) && name === 'Frodo-II') {
+  if (!checkFlag(options.insecure, 'insecure') && name === 'Frodo-II') {
     throw new CipherloomError(
       'INSECURE_PARAMETERS',
       'Frodo-II fails more often than once in 2^40. Use Frodo-I, or pass insecure: true for experiments.',

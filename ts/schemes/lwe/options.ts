@@ -7,7 +7,7 @@ import {
   LEAST_FAILURE_BITS,
   MOST_FAILURE_BITS,
 } from '../../analysis/security.js'
-import { checkChoice, checkInteger, checkOptions } from '../../runtime/arguments.js'
+import { checkChoice, checkFlag, checkInteger, checkOptions } from '../../runtime/arguments.js'
 import { CipherloomError } from '../../runtime/errors.js'
 
 /** Secrets and errors are discrete Gaussians of deviation `sigma`. */
@@ -67,7 +67,7 @@ export function chooseParameters(options: LpOptions | GswOptions): Parameters {
     'createContext',
   )
   const scheme = checkChoice(options.scheme, 'scheme', ['lp', 'gsw'] as const)
-  const insecure = checkChoice(options.insecure ?? false, 'insecure', [true, false])
+  const insecure = checkFlag(options.insecure, 'insecure')
   const { failureBits, ...lattice } = chooseLattice(
     scheme,
     options.parameters ?? SECURE_SETS[scheme],

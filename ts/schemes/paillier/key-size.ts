@@ -1,4 +1,4 @@
-import { checkChoice, invalidArgument } from '../../runtime/arguments.js'
+import { checkFlag, invalidArgument } from '../../runtime/arguments.js'
 import { ByteReader, ByteWriter } from '../../runtime/bytes.js'
 import { CipherloomError } from '../../runtime/errors.js'
 
@@ -13,7 +13,7 @@ export function checkKeyBits(bits: unknown, insecure: unknown): KeyBits {
   if (bits !== 1024 && bits !== 2048 && bits !== 3072) {
     throw invalidArgument('A Paillier modulus must have exactly 1024, 2048 or 3072 bits.')
   }
-  if (!checkChoice(insecure ?? false, 'insecure', [true, false]) && bits === 1024) {
+  if (!checkFlag(insecure, 'insecure') && bits === 1024) {
     throw new CipherloomError(
       'INSECURE_PARAMETERS',
       'A 1024-bit Paillier key has only 80-bit security. Use 2048 or 3072 bits, or pass insecure: true.',

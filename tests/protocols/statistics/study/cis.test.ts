@@ -29,7 +29,7 @@ it.each([
   [answers().replace('CIS 2.10', '2.1'), 'INVALID_FILE', /A19.*"CIS 2.10"/],
   [answers().replace('CIS 3.3,No', ''), 'INVALID_FILE', /No row answers for CIS 3.3/],
   [answers().replace('CIS 1.8', 'CIS 1.9'), 'OUT_OF_RANGE', /A9/],
-  [`${HEADER}5000,1.1`, 'INVALID_FILE', /A1.*"sub-control", "implemented"/],
+  [`${HEADER}5000,1.1`, 'INVALID_FILE', /B1.*"sub-control", "implemented"/],
 ] as const)('refuses questionnaire %#', async (sheet, code, message) => {
   await expect(preview(ADOPTION, sheet)).rejects.toThrow(failure(code, message))
 })

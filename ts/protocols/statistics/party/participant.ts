@@ -1,7 +1,7 @@
 import { checkOptionalFunction, invalidArgument } from '../../../runtime/arguments.js'
 import { type CallOptions, checkCallOptions } from '../../../runtime/connect-options.js'
 import { CipherloomError } from '../../../runtime/errors.js'
-import { aborted, unlessAborted } from '../../../runtime/retry.js'
+import { aborted, pause, unlessAborted } from '../../../runtime/retry.js'
 import { formatKeyId } from '../../../schemes/keys/key-id.js'
 import { violation } from '../../../schemes/threshold/committee.js'
 import type { Study } from '../study/definition.js'
@@ -152,12 +152,4 @@ export class SeatedParticipant implements Participant {
     this.#queue = result.catch(() => undefined)
     return unlessAborted(result, signal)
   }
-}
-
-function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
-  let timer: ReturnType<typeof setTimeout>
-  const passed = new Promise<void>((resolve) => {
-    timer = setTimeout(resolve, ms)
-  })
-  return unlessAborted(passed, signal).finally(() => clearTimeout(timer))
 }

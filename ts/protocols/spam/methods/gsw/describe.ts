@@ -1,5 +1,5 @@
 // Fits a filter to the method: its salt, its plaintext modulus, and the longest mail it can score.
-import { checkChoice, checkInteger } from '../../../../runtime/arguments.js'
+import { checkFlag, checkInteger } from '../../../../runtime/arguments.js'
 import type { Core } from '../../../../runtime/core.js'
 import { CipherloomError } from '../../../../runtime/errors.js'
 import { hashOf } from '../../../../runtime/hash.js'
@@ -23,7 +23,7 @@ const EXPANSION_WORK = 5
 const LEAST_ENCRYPTED_RANGE = 1023
 
 export const describe: MethodKind['describe'] = (filter, options, { core, labels }) => {
-  const isEncrypted = checkChoice(options.encryptFilter ?? false, 'encryptFilter', [true, false])
+  const isEncrypted = checkFlag(options.encryptFilter, 'encryptFilter')
   const { least, usual, most } = HASH_BITS
   const hashBits = checkInteger(options.hashBits ?? usual, 'hashBits', least, most)
   const filterWords = filter.words.length
