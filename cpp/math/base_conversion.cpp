@@ -24,6 +24,10 @@ uint32_t product_modulo(Base base, const Modulus& m) {
 BaseConversion::BaseConversion(Base base, Secrecy secrecy)
     : base_(base), rows_(base.size() + 1, base.front().degree(), secrecy) {}
 
+BaseConversion::BaseConversion(Base base, ConstRows transformed) : BaseConversion(base) {
+  for (size_t i = 0; i < base.size(); ++i) load(i, transformed[i]);
+}
+
 uint32_t BaseConversion::scale(size_t i) const {
   const Modulus& q = base_[i].modulus();
   return q.invert(cofactor_modulo(base_, i, q));

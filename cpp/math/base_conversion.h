@@ -16,6 +16,10 @@ using Base = std::span<const Ntt>;
 
 // Q mod m.
 uint32_t product_modulo(Base base, const Modulus& m);
+// 1 / Q mod m.
+inline uint32_t inverse_modulo(Base base, const Modulus& m) {
+  return m.invert(product_modulo(base, m));
+}
 
 // Carries a polynomial x from its residues in a base to any other modulus (Halevi, Polyakov and
 // Shoup, "An Improved RNS Variant of the BFV Homomorphic Encryption Scheme"). It holds the centred
@@ -24,6 +28,8 @@ uint32_t product_modulo(Base base, const Modulus& m);
 class BaseConversion {
  public:
   explicit BaseConversion(Base base, Secrecy secrecy = Secrecy::kPublic);
+  // Loads a public polynomial whole.
+  BaseConversion(Base base, ConstRows transformed);
 
   // Sets x = factor * row modulo prime i, from a transformed row.
   void load(size_t i, const uint32_t* transformed, uint32_t factor = 1);
@@ -44,7 +50,13 @@ class BaseConversion {
   [[nodiscard]] std::vector<ScaledRow> terms(const Modulus& m, uint32_t factor = 1,
                                              const int32_t* addend = nullptr) const;
 
-  // That sum, as coefficients in [0, m).
+  // The terms of addend - x / Q. Added to X / Q, where x = X mod Q, they make the division exact.
+  [[nodiscard]] std::vector<ScaledRow> correction(const Modulus& m,
+                                                  const int32_t* addend = nullptr) const {
+    return terms(m, m.negate(inverse_modulo(base_, m)), addend);
+  }
+
+  // The sum of the terms, as coefficients in [0, m).
   void emit(uint32_t* out, const Modulus& m, uint32_t factor = 1,
             const int32_t* addend = nullptr) const;
 

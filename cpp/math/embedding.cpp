@@ -78,6 +78,10 @@ double Embedding::norm(Limbs coefficients) const {
                     entries[i].imaginary * kRadix + row[i + size()]};
     }
   }
+  return largest_value(entries);
+}
+
+double Embedding::largest_value(std::span<Complex> entries) const {
   evaluate(entries);
   double largest = 0;
   for (const Complex& value : entries) {

@@ -30,6 +30,8 @@ class Embedding {
   // The greatest magnitude among the values, which bounds how much multiplying by the polynomial
   // can enlarge any noise.
   [[nodiscard]] double norm(Limbs coefficients) const;
+  // The same for coefficients in entries, which it overwrites.
+  [[nodiscard]] double largest_value(std::span<Complex> entries) const;
 
  private:
   // In the order of Ntt::Twiddles, for the half of the tree below x^(n/2) = i.

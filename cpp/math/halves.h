@@ -5,6 +5,7 @@
 
 #include "math/lanes.h"
 #include "math/modulus.h"
+#include "math/words.h"
 
 // Constant-time arithmetic modulo p = 2^16 k + 1, on the 16-bit halves of words. x86 has a dot
 // product of halves in one step, and takes seven for a high product.
@@ -17,6 +18,7 @@
 namespace cipherloom::halves {
 
 using lanes::Vector;
+using words::pair_of;
 
 constexpr uint32_t kBase = 1U << 16;
 constexpr int32_t kBias = 1 << 15;
@@ -35,10 +37,6 @@ struct Constant {
   uint32_t low;
   uint32_t high;
 };
-
-inline uint32_t pair_of(int32_t low, int32_t high) {
-  return static_cast<uint32_t>(low) % kBase + static_cast<uint32_t>(high) * kBase;
-}
 
 // w is public, and in [0, p).
 inline Constant prepare(uint32_t w, const Modulus& modulus) {

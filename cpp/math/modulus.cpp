@@ -1,19 +1,21 @@
 #include "math/modulus.h"
 
 #include <bit>
+#include <cmath>
 
 namespace cipherloom {
 
-Modulus::Modulus(uint32_t value) : value_(value), word_inverse_(value) {
-  // An odd p is its own inverse modulo 8, and each Newton step doubles the correct bits.
-  for (int step = 0; step < 4; ++step) word_inverse_ *= 2 - value * word_inverse_;
-}
+Modulus::Modulus(uint32_t value) : value_(value), word_inverse_(invert_odd(value)) {}
 
 unsigned Modulus::bits() const { return static_cast<unsigned>(std::bit_width(value_ - 1)); }
 
 uint32_t Modulus::reduce(int64_t x) const {
   const int64_t remainder = x % value_;
   return static_cast<uint32_t>(remainder < 0 ? remainder + value_ : remainder);
+}
+
+uint32_t Modulus::reduce_whole(double x) const {
+  return reduce(static_cast<int64_t>(std::fmod(x, value_)));
 }
 
 uint32_t Modulus::power(uint32_t base, uint32_t exponent) const {

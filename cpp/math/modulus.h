@@ -25,6 +25,15 @@ Signed signed_inverse(Signed x, Signed m) {
   return coefficient;
 }
 
+// The inverse of an odd x modulo the size of its unsigned type, in constant time.
+template <typename Word>
+Word invert_odd(Word x) {
+  // x is its own inverse modulo 8, and each Newton step doubles the correct bits.
+  Word inverse = x;
+  for (unsigned bits = 3; bits < 8 * sizeof x; bits *= 2) inverse *= 2 - x * inverse;
+  return inverse;
+}
+
 // A modulus p in [2, 2^30), so that 4p fits a word. Its methods divide, and so take variable
 // time: they are for public constants only. Secrets go through the row kernels.
 class Modulus {
@@ -41,6 +50,8 @@ class Modulus {
 
   // All results are in [0, p).
   [[nodiscard]] uint32_t reduce(int64_t x) const;
+  // For a whole number of any size.
+  [[nodiscard]] uint32_t reduce_whole(double x) const;
   [[nodiscard]] uint32_t negate(uint32_t x) const { return reduce(-int64_t{x}); }
   [[nodiscard]] uint32_t multiply(uint32_t x, uint32_t y) const {
     return static_cast<uint32_t>(uint64_t{x} * y % value_);

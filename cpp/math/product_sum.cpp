@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "math/block_product.h"
+#include "math/modulus.h"
 
 namespace cipherloom::big {
 namespace {
@@ -12,12 +13,7 @@ static_assert(2 * kMostLimbs < kProductsPerSum);
 
 }  // namespace
 
-uint32_t negative_inverse(uint32_t odd) {
-  // An odd number is its own inverse modulo 8, and Newton's step doubles the right bits.
-  uint32_t inverse = odd;
-  for (int step = 0; step < 4; ++step) inverse *= 2 - odd * inverse;
-  return (0 - inverse) & kLimbMask;
-}
+uint32_t negative_inverse(uint32_t odd) { return (0 - invert_odd(odd)) & kLimbMask; }
 
 void ProductSum::add(const Natural& x) {
   for (size_t i = 0; i < count_; ++i) sums_[i] += x[i];

@@ -4,18 +4,13 @@
 #include <cmath>
 #include <cstdint>
 
+#include "math/words.h"
+
 // Constant-time arithmetic modulo any q from 2 to 2^52, prime or not.
 namespace cipherloom {
 
-// All ones if x is negative. The barrier keeps the compiler from making a branch of it.
-inline uint64_t wide_sign_mask(int64_t x) {
-  auto mask = static_cast<uint64_t>(x >> 63);
-  asm("" : "+r"(mask));
-  return mask;
-}
-
 inline int64_t magnitude(int64_t x) {
-  const auto negative = static_cast<int64_t>(wide_sign_mask(x));
+  const auto negative = static_cast<int64_t>(words::wide_sign_mask(x));
   return (x ^ negative) - negative;
 }
 
@@ -52,7 +47,7 @@ class Residues {
     const auto nearest = static_cast<int64_t>(std::nearbyint(x.rough * reciprocal_));
     const auto rest =
         static_cast<int64_t>(x.low - static_cast<uint64_t>(nearest) * static_cast<uint64_t>(q_));
-    const auto over = static_cast<int64_t>(wide_sign_mask(rest));
+    const auto over = static_cast<int64_t>(words::wide_sign_mask(rest));
     return {nearest + over, rest + (q_ & over)};
   }
   [[nodiscard]] Division divide(int64_t x) const {
@@ -65,7 +60,7 @@ class Residues {
 
   // [0, q) to [-floor(q / 2), floor((q - 1) / 2)].
   [[nodiscard]] int64_t centre(int64_t x) const {
-    return x - (q_ & static_cast<int64_t>(wide_sign_mask((q_ - 1) / 2 - x)));
+    return x - (q_ & static_cast<int64_t>(words::wide_sign_mask((q_ - 1) / 2 - x)));
   }
 
  private:

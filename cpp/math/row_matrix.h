@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "math/modulus.h"
+#include "math/words.h"
 
 namespace cipherloom {
 
@@ -26,8 +27,7 @@ void multiply_row_matrix(std::span<const MatrixLine> lines, std::span<const int3
 
 // A factor as both twins use it: centred, and in Montgomery form.
 inline int32_t matrix_entry(uint32_t factor, const Modulus& p) {
-  const uint32_t entry = p.multiply(factor, p.montgomery_factor());
-  return static_cast<int32_t>(entry > p.value() / 2 ? entry - p.value() : entry);
+  return words::centre(p.multiply(factor, p.montgomery_factor()), p.value());
 }
 
 }  // namespace cipherloom

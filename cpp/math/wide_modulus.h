@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "math/words.h"
+
 namespace cipherloom {
 
 // A modulus p in [2^30, 2^60), for plaintexts only: WebAssembly has no fast products of this size.
@@ -39,11 +41,7 @@ class WideModulus {
   }
 
  private:
-  static uint64_t sign_mask(uint64_t x) {
-    uint64_t mask = 0 - (x >> 63);
-    asm("" : "+r"(mask));  // Keeps the compiler from making a branch of it.
-    return mask;
-  }
+  static uint64_t sign_mask(uint64_t x) { return words::wide_sign_mask(static_cast<int64_t>(x)); }
 
   uint64_t value_;
 };

@@ -15,6 +15,17 @@ inline uint32_t sign_mask(uint32_t x) {
   return mask;
 }
 
+inline uint64_t wide_sign_mask(int64_t x) {
+  auto mask = static_cast<uint64_t>(x >> 63);
+  asm("" : "+r"(mask));
+  return mask;
+}
+
+// Two signed 16-bit numbers in one word.
+inline uint32_t pair_of(int32_t low, int32_t high) {
+  return (static_cast<uint32_t>(low) & 0xffffU) | (static_cast<uint32_t>(high) << 16);
+}
+
 // [0, 2 * bound) to [0, bound), for bound <= 2^31.
 inline uint32_t reduce_once(uint32_t x, uint32_t bound) {
   const uint32_t difference = x - bound;

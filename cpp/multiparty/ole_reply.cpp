@@ -10,13 +10,6 @@
 namespace cipherloom::ole {
 namespace {
 
-uint64_t inverse_modulo_word(uint64_t odd) {
-  // Modulo 2^64, the order of every odd number divides 2^62.
-  uint64_t inverse = 1;
-  for (int bit = 0; bit < 62; ++bit, odd *= odd) inverse *= odd;
-  return inverse;
-}
-
 // The low bits of each word, least significant first. They end on a whole byte. Unlike `BitWriter`,
 // it stores eight bytes at once.
 void pack_fields(uint8_t* out, std::span<const uint64_t> fields, unsigned bits) {
@@ -50,7 +43,7 @@ void write_leading_bits(uint8_t* out, Rows polynomial, ScaledMessage addend, Bas
     primes[i] = q.value();
     base[i].inverse(row, polynomial[i], shift);
     if (addend.coefficients.count == 0) continue;
-    reduce_limbs(polynomial[i], addend.coefficients, q.multiply(addend.factors[i], shift), row, n,
+    reduce_limbs(polynomial[i], addend.coefficients, q.multiply(addend.factor(i), shift), row, n,
                  q);
     centre_row(row, polynomial[i], n, q);
   }
@@ -59,7 +52,7 @@ void write_leading_bits(uint8_t* out, Rows polynomial, ScaledMessage addend, Bas
   SecretVector<uint64_t> kept(n);
   uint64_t place_value = 1;
   for (size_t i = base.size(); i-- > 0;) {
-    place_value *= inverse_modulo_word(primes[i]);
+    place_value *= invert_odd<uint64_t>(primes[i]);
     const int32_t* digit = as_signed(polynomial[i]);
     for (size_t j = 0; j < n; ++j) kept[j] -= static_cast<uint64_t>(digit[j]) * place_value;
   }

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "math/buffer.h"
+#include "math/words.h"
 #include "multiparty/boolean_shares.h"
 
 namespace cipherloom::ot {
@@ -45,7 +46,8 @@ void take_offers(std::span<int64_t> sums, const uint8_t* offers, const int64_t* 
   for (size_t i = 0; i < sums.size(); ++i) {
     int64_t offer = 0;
     std::memcpy(&offer, offers + i * width, width);
-    sums[i] = ring.reduce(sums[i] + (offer & static_cast<int64_t>(wide_sign_mask(-bits[i]))));
+    sums[i] =
+        ring.reduce(sums[i] + (offer & static_cast<int64_t>(words::wide_sign_mask(-bits[i]))));
   }
 }
 

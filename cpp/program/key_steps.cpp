@@ -4,9 +4,9 @@
 #include <utility>
 #include <vector>
 
-#include "rlwe/arithmetic.h"
 #include "rlwe/double_hoisting.h"
 #include "rlwe/key_switching.h"
+#include "rlwe/modulus_switching.h"
 
 namespace cipherloom {
 
@@ -52,14 +52,8 @@ void finish_special(Value& x, const Moduli& moduli, const ByPart<bool>& kept) {
 }
 
 void drop_primes(Value& out, const Moduli& moduli, const Value& x) {
-  const Ciphertext lowered = out.create_linear(moduli);
-  if (!x.has(kSpecial0) && !x.has(kSpecial1)) {
-    return switch_modulus(lowered, moduli.ring, x.linear());
-  }
-  for (size_t k = 0; k < 2; ++k) {
-    divide_and_switch(lowered[k], out.level, moduli.ring, x.linear()[k], x.level,
-                      x.parts[kSpecialParts[k]].rows());
-  }
+  switch_modulus(out.create_linear(moduli), moduli.ring, x.linear(),
+                 {x.parts[kSpecial0].rows(), x.parts[kSpecial1].rows()});
 }
 
 }  // namespace cipherloom

@@ -175,8 +175,7 @@ class Machine {
       scheme_.addend(addend.rows(), ring_.primes_at(step.level),
                      scheme_.plaintext(step.operation, step.terms[0]));
     }
-    const Ciphertext sum = start_from(index, 0).linear();
-    add_to_phase(sum, ring_, sum, addend.rows());
+    add_to_phase(start_from(index, 0).linear(), ring_, addend.rows());
     if (is_prepared) return;
     const auto bytes = static_cast<size_t>(moduli_.bytes(step.level));
     // A mask is drawn anew on each run.

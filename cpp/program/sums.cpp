@@ -29,7 +29,7 @@ std::vector<int64_t> block_factors(const Program& program, const SumBlock& block
       const auto column = std::ranges::lower_bound(columns, term.source);
       if (column == columns.end() || *column != term.source) continue;
       factors[sum * columns.size() + static_cast<size_t>(column - columns.begin())] +=
-          scalar_residue(term.argument, q);
+          q.reduce_whole(term.argument);
     }
   }
   return factors;
@@ -63,7 +63,7 @@ void run_block_part(std::span<Value> values, const Moduli& moduli, const Program
         ScalarMatrix::Sum& sum = sums[k];
         if (!matrix && !sum.accumulates) continue;
         sum.out = values[block.steps[k]].parts[part][row];
-        if (sum.accumulates) sum.own_factor = scalar_residue(block.running[k]->argument, q);
+        if (sum.accumulates) sum.own_factor = q.reduce_whole(block.running[k]->argument);
         if (!matrix) scale_row(sum.out, as_signed(sum.out), sum.own_factor, n, q);
       }
       for (size_t j = 0; j < columns.size(); ++j) sources[j] = values[columns[j]].parts[part][row];
@@ -108,7 +108,7 @@ void sum_scalar_products(Value& out, const Moduli& moduli, std::span<const Value
       const Modulus& q = shape.modulus(row);
       for (size_t j = 0; j < present.size(); ++j) {
         scaled[j] = {as_signed(values[present[j].source].parts[part][row]),
-                     scalar_residue(present[j].argument, q)};
+                     q.reduce_whole(present[j].argument)};
       }
       sum_scaled_rows(rows[row], scaled, rows.degree, q);
     }

@@ -6,6 +6,7 @@
 
 #include "math/buffer.h"
 #include "math/declassify.h"
+#include "math/words.h"
 
 namespace cipherloom {
 
@@ -30,7 +31,7 @@ void TableSampler::sample(int16_t* out, size_t count, Generator& generator) cons
       }
     }
     for (size_t i = 0; i < std::min(kStrip, count - start); ++i) {
-      const uint64_t negative = wide_sign_mask(static_cast<int64_t>(strip[i] << 63));
+      const uint64_t negative = words::wide_sign_mask(static_cast<int64_t>(strip[i] << 63));
       out[start + i] = static_cast<int16_t>((sizes[i] ^ negative) - negative);
     }
     wipe(sizes.data(), sizeof sizes);

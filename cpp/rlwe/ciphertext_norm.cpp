@@ -1,15 +1,13 @@
 #include "rlwe/ciphertext_norm.h"
 
 #include <algorithm>
-#include <cmath>
 #include <vector>
 
 namespace cipherloom {
 namespace {
 
 double polynomial_norm(ConstRows polynomial, Base base, const Embedding& embedding) {
-  BaseConversion centred(base);
-  for (size_t i = 0; i < base.size(); ++i) centred.load(i, polynomial[i]);
+  BaseConversion centred(base, polynomial);
   centred.make_exact();
 
   // A coefficient over Q is the sum of y_i / q_i, less the multiple of Q.
@@ -26,12 +24,7 @@ double polynomial_norm(ConstRows polynomial, Base base, const Embedding& embeddi
     add_row(as_signed(centred.scaled_row(i)), 1.0 / base[i].modulus().value());
   }
 
-  embedding.evaluate(entries);
-  double largest = 0;
-  for (const Complex& value : entries) {
-    largest = std::max(largest, value.real * value.real + value.imaginary * value.imaginary);
-  }
-  return std::sqrt(largest);
+  return embedding.largest_value(entries);
 }
 
 }  // namespace

@@ -11,13 +11,6 @@ namespace {
 using WideWord = unsigned __int128;
 constexpr unsigned kMostNarrowBits = 56;
 
-template <typename Word>
-Word invert_odd(Word x) {
-  Word inverse = x;  // Right in 3 bits, and each Newton step doubles them.
-  for (int step = 0; step < 6; ++step) inverse *= 2 - x * inverse;
-  return inverse;
-}
-
 // round(2^k * x / Q) is -[2^k * x]_Q / Q modulo 2^k. With that remainder written as the sum of
 // y_i * Q / q_i, less v * Q, it is v - the sum of y_i / q_i.
 template <typename Word>

@@ -11,7 +11,8 @@ Digits::Digits(const Ring& ring, ConstRows transformed, size_t level)
       transformed_(transformed),
       level_(level),
       scratch_(ring.digit_count(level), ring.degree()),
-      current_(ring.digit_count(level)) {
+      current_(ring.digit_count(level)),
+      products_(current_.size()) {
   if (ring.digits().digits_per_group > 1) {
     cut_into_fields();
     return;
@@ -20,8 +21,7 @@ Digits::Digits(const Ring& ring, ConstRows transformed, size_t level)
   groups_.reserve(current_.size());
   for (size_t first = 0; first < level; first += width) {
     const size_t count = std::min(width, level - first);
-    BaseConversion& group = groups_.emplace_back(ring.all_primes().subspan(first, count));
-    for (size_t i = 0; i < count; ++i) group.load(i, transformed[first + i]);
+    groups_.emplace_back(ring.all_primes().subspan(first, count), transformed.from(first));
   }
 }
 
@@ -43,7 +43,8 @@ void Digits::cut_into_fields() {
   }
 }
 
-std::span<const uint32_t* const> Digits::modulo(size_t prime) {
+std::span<const uint32_t* const> Digits::select_prime(size_t prime) {
+  prime_ = prime;
   const Ntt& target = ring_.all_primes()[prime];
   for (size_t digit = 0; digit < current_.size(); ++digit) {
     uint32_t* row = scratch_[digit];
@@ -60,6 +61,14 @@ std::span<const uint32_t* const> Digits::modulo(size_t prime) {
     current_[digit] = row;
   }
   return current_;
+}
+
+void Digits::multiply(uint32_t* out, const SwitchingKey& key, size_t component,
+                      const uint32_t* addend) {
+  for (size_t digit = 0; digit < current_.size(); ++digit) {
+    products_[digit] = {current_[digit], key.row(digit, component, prime_)};
+  }
+  sum_products(out, products_, addend, ring_.degree(), ring_.all_primes()[prime_].modulus());
 }
 
 }  // namespace cipherloom

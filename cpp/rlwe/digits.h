@@ -7,7 +7,9 @@
 
 #include "math/base_conversion.h"
 #include "math/buffer.h"
+#include "math/rows.h"
 #include "rlwe/ring.h"
+#include "rlwe/switching_key.h"
 
 namespace cipherloom {
 
@@ -19,7 +21,10 @@ class Digits {
   Digits(const Ring& ring, ConstRows transformed, size_t level);
 
   // Every digit, transformed modulo ring.all_primes()[prime]. Valid until the next call.
-  std::span<const uint32_t* const> modulo(size_t prime);
+  std::span<const uint32_t* const> select_prime(size_t prime);
+  // out = addend + the sum of each digit times its row in one component of the key, modulo the
+  // selected prime. The addend may be null, or out.
+  void multiply(uint32_t* out, const SwitchingKey& key, size_t component, const uint32_t* addend);
 
  private:
   void cut_into_fields();
@@ -30,7 +35,9 @@ class Digits {
   std::vector<BaseConversion> groups_;
   RowBuffer fields_;  // Only where a group has several digits.
   RowBuffer scratch_;
+  size_t prime_ = 0;
   std::vector<const uint32_t*> current_;
+  std::vector<RowProduct> products_;
 };
 
 }  // namespace cipherloom

@@ -38,9 +38,4 @@ void relinearize_extended(const ExtendedCiphertext& x, const Ring& ring, ConstRo
 // Makes a polynomial an ordinary one, in place. Each special prime adds one rounding error.
 void divide_by_special(Rows ordinary, const Ring& ring, size_t level, ConstRows special);
 
-// The same, and then `switch_modulus` to out_level, on one set of transforms. `special` may be
-// null.
-void divide_and_switch(Rows out, size_t out_level, const Ring& ring, ConstRows ordinary,
-                       size_t level, ConstRows special);
-
 }  // namespace cipherloom

@@ -7,16 +7,6 @@
 #include "rlwe/arithmetic.h"
 
 namespace cipherloom {
-namespace {
-
-// Row i of error + message, transformed.
-void transform_noisy(uint32_t* out, const int32_t* error, ScaledMessage message, Base base,
-                     size_t i) {
-  const uint32_t factor = message.coefficients.count == 0 ? 0 : message.factors[i];
-  transform_limbs(out, message.coefficients, factor, error, base[i]);
-}
-
-}  // namespace
 
 RowBuffer expand_secret(size_t degree, const uint8_t* seed) {
   RowBuffer coefficients(1, degree, Secrecy::kSecret);
@@ -55,7 +45,7 @@ void encrypt_body(Rows body, ConstRows mask, ConstRows secret, Base base, Scaled
   uint32_t* product = scratch[1];
   draw_error(error, n, randomness, error_table);
   for (size_t i = 0; i < base.size(); ++i) {
-    transform_noisy(body[i], error, message, base, i);
+    transform_limbs(body[i], message.coefficients, message.factor(i), error, base[i]);
     multiply_rows(product, mask[i], secret[i], nullptr, n, base[i].modulus());
     subtract_rows(body[i], body[i], product, n, base[i].modulus());
   }
@@ -87,7 +77,8 @@ void encrypt_with_public(Ciphertext out, const Ring& ring, ConstCiphertext publi
     for (size_t j = 0; j < n; ++j) as_signed(transformed)[j] = ephemeral[j] * factor;
     base[i].forward_divided(transformed);
     for (size_t k = 0; k < 2; ++k) {
-      transform_noisy(out[k][i], errors[k], k == 0 ? message : ScaledMessage{}, base, i);
+      const Limbs addend = k == 0 ? message.coefficients : Limbs();
+      transform_limbs(out[k][i], addend, message.factor(i), errors[k], base[i]);
       multiply_rows(out[k][i], public_key[k][i], transformed, out[k][i], n, q);
     }
   }

@@ -26,11 +26,13 @@ class SecretKey {
   RowBuffer rows_;
 };
 
-// A message for encryption: modulo prime i, it is coefficients * factors[i]. Without coefficients
+// A message for encryption: modulo prime i, it is coefficients * factor(i). Without coefficients
 // it is zero.
 struct ScaledMessage {
   Limbs coefficients;
   const uint32_t* factors = nullptr;
+
+  [[nodiscard]] uint32_t factor(size_t i) const { return factors == nullptr ? 1 : factors[i]; }
 };
 
 // The uniform, transformed polynomial that a public seed stands for. Row i of polynomial `number`

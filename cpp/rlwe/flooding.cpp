@@ -1,7 +1,5 @@
 #include "rlwe/flooding.h"
 
-#include <vector>
-
 #include "random/samplers.h"
 #include "rlwe/arithmetic.h"
 #include "rlwe/encryption.h"
@@ -13,9 +11,7 @@ void flood(Ciphertext out, const Ring& ring, ConstCiphertext x, ConstCiphertext 
   const size_t limb_count = bits / kLimbBits + 1;
   RowBuffer noise(limb_count, ring.degree(), Secrecy::kSecret);
   sample_wide(as_signed(noise[0]), ring.degree(), bits, randomness);
-  const std::vector<uint32_t> ones(out.level, 1);
-  encrypt_with_public(out, ring, public_key, {{as_signed(noise[0]), limb_count}, ones.data()},
-                      randomness);
+  encrypt_with_public(out, ring, public_key, {{as_signed(noise[0]), limb_count}}, randomness);
   add(out, ring, out, x);
 }
 

@@ -11,11 +11,6 @@ namespace cipherloom {
 
 constexpr size_t kHalvesBlock = 8;
 
-// Two signed 16-bit numbers, the first in the low bits.
-inline uint32_t half_pair(int32_t first, int32_t second) {
-  return (static_cast<uint32_t>(first) & 0xffffU) | (static_cast<uint32_t>(second) << 16);
-}
-
 // For each block of positions, and then for each of `pairs` pairs of rows: a block of words with
 // the low halves, and one with the high halves.
 template <typename Word>

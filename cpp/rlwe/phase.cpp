@@ -19,7 +19,7 @@ void phase_fractions(double* out, const Ring& ring, const SecretKey& key, ConstC
     int32_t* digit = as_signed(digits[i]);
     compute_phase(digits[i], ring, key, x, i);
     base[i].inverse(digit, digits[i], q.reduce(static_cast<int64_t>(factor)));
-    const uint32_t divide = q.invert(product_modulo(base.first(i), q));
+    const uint32_t divide = inverse_modulo(base.first(i), q);
     std::vector<ScaledRow> terms{{digit, divide}};
     for (size_t j = 0; j < i; ++j) {
       const uint32_t place_value = product_modulo(base.first(j), q);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
+#include <cstdlib>
 #include <utility>
 
 #include "math/rows.h"
@@ -17,10 +17,6 @@ constexpr size_t kStretch = 512;
 constexpr unsigned kMostLimbBits = 15;
 
 }  // namespace
-
-uint32_t scalar_residue(double factor, const Modulus& q) {
-  return q.reduce(static_cast<int64_t>(std::fmod(factor, q.value())));
-}
 
 ScalarMatrix::ScalarMatrix(std::span<const int64_t> factors, size_t columns, const Modulus& q,
                            Secrecy secrecy)
@@ -44,7 +40,7 @@ ScalarMatrix::ScalarMatrix(std::span<const int64_t> factors, size_t columns, con
       uint32_t* out = &weights_[2 * (sum / 2 * limb_count_ + limb) * pairs_ + sum % 2];
       for (size_t pair = 0; pair < pairs_; ++pair) {
         int32_t* two = &rest[2 * (sum * pairs_ + pair)];
-        out[2 * pair] = half_pair(take_limb(two[0], limb), take_limb(two[1], limb));
+        out[2 * pair] = words::pair_of(take_limb(two[0], limb), take_limb(two[1], limb));
       }
     }
   }

@@ -10,9 +10,6 @@
 
 namespace cipherloom {
 
-// A whole number of any size, modulo q. It takes variable time.
-uint32_t scalar_residue(double factor, const Modulus& q);
-
 // Many weighted sums of the same rows, modulo one prime. It works on a stretch of positions at a
 // time, so that the rows are read from memory once and not once for each sum.
 class ScalarMatrix {

@@ -91,7 +91,7 @@ std::optional<SwitchingKey> SwitchingKey::unpack(const Ring& ring, uint32_t elem
       const Modulus& q = base[i].modulus();
       uint32_t factor = q.montgomery_factor();
       if (i < ring.top_level()) {
-        factor = q.multiply(factor, q.invert(product_modulo(ring.special_primes(), q)));
+        factor = q.multiply(factor, inverse_modulo(ring.special_primes(), q));
       }
       for (size_t k = 0; k < 2; ++k) {
         scale_row(pair[k][i], as_signed(pair[k][i]), factor, ring.degree(), q);

@@ -70,7 +70,7 @@ void bfv_add_plain(uint32_t* x, RingHandle ring, size_t level, SpaceHandle space
   RowBuffer addend(level, ring->value.degree(), Secrecy::kSecret);
   bfv::ScaledPlaintext(space->value, ring->value.primes_at(level), plaintext)
       .transform(addend.rows());
-  add_to_phase(view(x, ring, level), ring->value, view(x, ring, level), addend.rows());
+  add_to_phase(view(x, ring, level), ring->value, addend.rows());
 }
 
 CIPHERLOOM_EXPORT(bfv_multiply)

@@ -3,10 +3,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <utility>
+#include <vector>
 
 #include "rlwe/ring.h"
 
-// The module's exports, mirrored in ts/runtime/core-exports.ts. The caller checks every argument
+// The module's exports, mirrored in ts/runtime/exports. The caller checks every argument
 // but the residues inside packed bytes.
 #ifdef __wasm__
 #define CIPHERLOOM_EXPORT(name) extern "C" __attribute__((export_name(#name)))
@@ -32,6 +33,13 @@ struct Handle final : Object {
 
   Value value;
 };
+
+template <typename Value>
+std::vector<const Value*> values_of(const Handle<Value>* const* handles, size_t count) {
+  std::vector<const Value*> values(count);
+  for (size_t k = 0; k < count; ++k) values[k] = &handles[k]->value;
+  return values;
+}
 
 using RingHandle = const Handle<Ring>*;
 

@@ -1,4 +1,3 @@
-#include <vector>
 
 #include "math/limbs.h"
 #include "rlwe/arithmetic.h"
@@ -24,20 +23,18 @@ CIPHERLOOM_EXPORT(ckks_encrypt_secret)
 void ckks_encrypt_secret(uint32_t* out, RingHandle ring, size_t level, const int32_t* plaintext,
                          size_t limb_count, const Handle<SecretKey>* secret,
                          const uint8_t* mask_seed, const uint8_t* noise_seed) {
-  const std::vector<uint32_t> ones(level, 1);
   Generator randomness(noise_seed);
-  encrypt_with_secret(view(out, ring, level), ring->value, secret->value,
-                      {{plaintext, limb_count}, ones.data()}, mask_seed, randomness);
+  encrypt_with_secret(view(out, ring, level), ring->value, secret->value, {{plaintext, limb_count}},
+                      mask_seed, randomness);
 }
 
 CIPHERLOOM_EXPORT(ckks_encrypt_public)
 void ckks_encrypt_public(uint32_t* out, RingHandle ring, const int32_t* plaintext,
                          size_t limb_count, const uint32_t* public_key, const uint8_t* noise_seed) {
   const size_t level = ring->value.top_level();
-  const std::vector<uint32_t> ones(level, 1);
   Generator randomness(noise_seed);
   encrypt_with_public(view(out, ring, level), ring->value, view(public_key, ring, level),
-                      {{plaintext, limb_count}, ones.data()}, randomness);
+                      {{plaintext, limb_count}}, randomness);
 }
 
 // Writes the n/2 values, and after them the greatest real and imaginary magnitudes.
@@ -56,7 +53,7 @@ void ckks_add_plain(uint32_t* x, RingHandle ring, size_t level, const int32_t* p
                     size_t limb_count) {
   RowBuffer addend(level, ring->value.degree(), Secrecy::kSecret);
   ckks::transform_plaintext(addend.rows(), ring->value.primes_at(level), {plaintext, limb_count});
-  add_to_phase(view(x, ring, level), ring->value, view(x, ring, level), addend.rows());
+  add_to_phase(view(x, ring, level), ring->value, addend.rows());
 }
 
 CIPHERLOOM_EXPORT(ckks_multiply)

@@ -5,17 +5,8 @@
 #include "wasm/boundary.h"
 
 namespace cipherloom {
-namespace {
 
 using KeyHandles = const Handle<SwitchingKey>* const*;
-
-std::vector<const SwitchingKey*> keys_of(KeyHandles handles, size_t count) {
-  std::vector<const SwitchingKey*> keys(count);
-  for (size_t k = 0; k < count; ++k) keys[k] = &handles[k]->value;
-  return keys;
-}
-
-}  // namespace
 
 CIPHERLOOM_EXPORT(program_create) Object* program_create(const double* code, size_t spare_bytes) {
   return new Handle<PreparedProgram>(code, spare_bytes);
@@ -28,7 +19,7 @@ bool bfv_run_program(uint32_t* outputs, Handle<PreparedProgram>* program, RingHa
                      const uint8_t* inputs, const uint8_t* seed,
                      const Handle<bfv::PlainSpace>* space, RingHandle auxiliary,
                      bool whole_inputs) {
-  const std::vector<const SwitchingKey*> keys = keys_of(key_handles, key_count);
+  const std::vector<const SwitchingKey*> keys = values_of(key_handles, key_count);
   Generator randomness(seed);
   const Environment environment{ring->value, keys, view(public_key, ring, ring->value.top_level()),
                                 randomness, !whole_inputs};
@@ -41,7 +32,7 @@ bool ckks_run_program(uint32_t* outputs, Handle<PreparedProgram>* program, RingH
                       KeyHandles key_handles, size_t key_count, const uint32_t* public_key,
                       const uint8_t* inputs, const uint8_t* seed,
                       const Handle<ckks::Encoder>* encoder, bool whole_inputs) {
-  const std::vector<const SwitchingKey*> keys = keys_of(key_handles, key_count);
+  const std::vector<const SwitchingKey*> keys = values_of(key_handles, key_count);
   Generator randomness(seed);
   const Environment environment{ring->value, keys, view(public_key, ring, ring->value.top_level()),
                                 randomness, !whole_inputs};

@@ -7,6 +7,7 @@
 #include "rlwe/compression.h"
 #include "rlwe/encryption.h"
 #include "rlwe/key_switching.h"
+#include "rlwe/modulus_switching.h"
 #include "rlwe/phase.h"
 #include "rlwe/serialization.h"
 #include "wasm/boundary.h"
@@ -45,11 +46,10 @@ void public_key_generate(uint32_t* out, RingHandle ring, const Handle<SecretKey>
 CIPHERLOOM_EXPORT(encrypt_integers)
 void encrypt_integers(uint32_t* out, RingHandle ring, size_t level, const uint32_t* public_key,
                       const int32_t* limbs, size_t limb_count, const uint8_t* seed) {
-  const std::vector<uint32_t> ones(level, 1);
   Generator randomness(seed);
   encrypt_with_public(view(out, ring, level), ring->value,
-                      view(public_key, ring, ring->value.top_level()),
-                      {{limbs, limb_count}, ones.data()}, randomness);
+                      view(public_key, ring, ring->value.top_level()), {{limbs, limb_count}},
+                      randomness);
 }
 
 // The first coefficient of the phase over Q, in [-1/2, 1/2]: the decryption of an LWE sample.
@@ -115,8 +115,7 @@ void ciphertext_add(uint32_t* x, RingHandle ring, size_t level, const uint32_t* 
 CIPHERLOOM_EXPORT(ciphertext_scale)
 void ciphertext_scale(uint32_t* out, RingHandle ring, size_t level, const uint32_t* x,
                       double factor) {
-  const ScalarTerm term{view(x, ring, level), factor};
-  sum_scalar_terms(view(out, ring, level), ring->value, {&term, 1});
+  multiply_by_scalar(view(out, ring, level), ring->value, view(x, ring, level), factor);
 }
 
 CIPHERLOOM_EXPORT(ciphertext_multiply_plain)
@@ -124,8 +123,8 @@ void ciphertext_multiply_plain(uint32_t* out, RingHandle ring, size_t level, con
                                const int32_t* plaintext, size_t limb_count) {
   RowBuffer multiplicand(level, ring->value.degree(), Secrecy::kSecret);
   prepare_multiplicand(multiplicand.rows(), ring->value.primes_at(level), {plaintext, limb_count});
-  const PolynomialTerm term{view(x, ring, level), multiplicand.rows()};
-  sum_polynomial_terms(view(out, ring, level), ring->value, {&term, 1});
+  multiply_by_polynomial(view(out, ring, level), ring->value, view(x, ring, level),
+                         multiplicand.rows());
 }
 
 CIPHERLOOM_EXPORT(ciphertext_switch_modulus)

@@ -1,4 +1,3 @@
-#include <vector>
 
 #include "rlwe/encryption.h"
 #include "schemes/gsw/expansion.h"
@@ -42,18 +41,15 @@ CIPHERLOOM_EXPORT(query_encrypt)
 void query_encrypt(uint32_t* out, RingHandle ring, const int32_t* limbs,
                    const Handle<SecretKey>* secret, const uint8_t* mask_seed,
                    const uint8_t* noise_seed) {
-  const std::vector<uint32_t> ones(gsw::kLevel, 1);
   Generator randomness(noise_seed);
-  encrypt_with_secret(list(out, ring)[0], ring->value, secret->value, {{limbs, 2}, ones.data()},
-                      mask_seed, randomness);
+  encrypt_with_secret(list(out, ring)[0], ring->value, secret->value, {{limbs, 2}}, mask_seed,
+                      randomness);
 }
 
 CIPHERLOOM_EXPORT(query_expand)
 void query_expand(uint32_t* out, RingHandle ring, const uint32_t* x, size_t count,
                   const KeyHandle* handles, size_t key_count) {
-  std::vector<const SwitchingKey*> keys(key_count);
-  for (size_t k = 0; k < key_count; ++k) keys[k] = &handles[k]->value;
-  gsw::expand(list(out, ring), ring->value, list(x, ring)[0], count, keys);
+  gsw::expand(list(out, ring), ring->value, list(x, ring)[0], count, values_of(handles, key_count));
 }
 
 CIPHERLOOM_EXPORT(query_complete_matrix)

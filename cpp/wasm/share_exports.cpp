@@ -4,6 +4,7 @@
 
 #include "math/limbs.h"
 #include "math/residues.h"
+#include "math/words.h"
 #include "random/table_sampler.h"
 #include "wasm/boundary.h"
 
@@ -51,7 +52,7 @@ void shares_field(int64_t* shares, size_t count, unsigned lowest, unsigned bits,
 CIPHERLOOM_EXPORT(shares_at_least)
 void shares_at_least(int64_t* shares, size_t count, double least) {
   for (int64_t& share : std::span(shares, count)) {
-    share = static_cast<int64_t>(wide_sign_mask(whole(least) - 1 - share) & 1);
+    share = static_cast<int64_t>(words::wide_sign_mask(whole(least) - 1 - share) & 1);
   }
 }
 

@@ -40,7 +40,7 @@ Remainders blank_remainders(Base auxiliary) {
 
 // -1 / B.
 uint32_t division_factor(const ProductBases& bases, const Modulus& q) {
-  return q.negate(q.invert(product_modulo(bases.auxiliary, q)));
+  return q.negate(inverse_modulo(bases.auxiliary, q));
 }
 
 // polynomial -= remainder / B. It uses up the remainder.

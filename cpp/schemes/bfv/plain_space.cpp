@@ -46,7 +46,7 @@ void PlainSpace::decode_remainder(int32_t* out, const BaseConversion& remainder,
   if (wide_) return wide_->decode_remainder(out, remainder, base, position_of_slot_);
   const Modulus t = narrow();
   RowBuffer coefficients(1, degree_, Secrecy::kSecret);
-  remainder.emit(coefficients[0], t, t.negate(t.invert(product_modulo(base, t))));
+  remainder.emit(coefficients[0], t, t.negate(inverse_modulo(base, t)));
   decode(out, coefficients[0]);
 }
 

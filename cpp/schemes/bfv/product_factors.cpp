@@ -7,8 +7,7 @@ namespace {
 
 // The centred polynomial, ready to be reduced modulo other primes.
 BaseConversion lift(ConstRows polynomial, Base base) {
-  BaseConversion lifted(base);
-  for (size_t i = 0; i < base.size(); ++i) lifted.load(i, polynomial[i]);
+  BaseConversion lifted(base, polynomial);
   lifted.make_exact();
   return lifted;
 }
@@ -31,8 +30,7 @@ BaseConversion switch_base(ConstRows polynomial, const BaseConversion* lifted, B
   const Rows rows = rows_of(switched, to);
   remainder.emit_all(rows, to, factors_of(to, [&](const Ntt& prime, size_t j) {
                        const Modulus& b = prime.modulus();
-                       return b.multiply(b.negate(b.invert(product_modulo(from, b))),
-                                         switched.scale(j));
+                       return b.multiply(b.negate(inverse_modulo(from, b)), switched.scale(j));
                      }));
   for (size_t j = 0; j < to.size(); ++j) {
     centre_row(as_signed(rows[j]), rows[j], rows.degree, to[j].modulus());
@@ -92,8 +90,7 @@ LatePair& RightFactor::modulo_base(RowsPair room) {
   if (!own_rows_.empty()) room = {own_rows_.rows(), own_rows_.rows().from(bases_.base.size())};
   const std::vector<uint32_t> factors = factors_of(bases_.base, [&](const Ntt& prime, size_t) {
     const Modulus& q = prime.modulus();
-    const uint32_t ratio =
-        q.multiply(bases_.space->modulo(q), q.invert(product_modulo(bases_.auxiliary, q)));
+    const uint32_t ratio = q.multiply(bases_.space->modulo(q), inverse_modulo(bases_.auxiliary, q));
     return q.multiply(ratio, q.multiply(q.montgomery_factor(), prime.divisor()));
   });
   for (size_t k = 0; k < 2; ++k) switched_[k].emit_all(room[k], bases_.base, factors);

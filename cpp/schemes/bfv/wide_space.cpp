@@ -19,8 +19,8 @@ void WideSpace::encode(int32_t* out, const int32_t* values,
 
 void WideSpace::decode_remainder(int32_t* out, const BaseConversion& remainder, Base base,
                                  std::span<const uint32_t> positions) const {
-  // The remainder is the sum of y_i * Q / q_i, less k * Q. So the result is k - the sum of y_i /
-  // q_i.
+  // The remainder is the sum of y_i * Q / q_i, less k * Q. So the result is k less the sum of
+  // y_i / q_i.
   SecretVector<uint64_t> row(degree_);
   const auto widen = [this](int32_t x) { return t_.lift(static_cast<uint64_t>(int64_t{x})); };
   for (size_t j = 0; j < degree_; ++j) row[j] = widen(remainder.multiples()[j]);

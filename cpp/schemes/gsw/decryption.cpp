@@ -15,8 +15,8 @@ struct Centred {
 
   // x in (-3Q/2, 3Q/2).
   [[nodiscard]] int64_t reduce(int64_t x) const {
-    const auto above = static_cast<int64_t>(wide_sign_mask(modulus / 2 - x));
-    const auto below = static_cast<int64_t>(wide_sign_mask(modulus / 2 + x));
+    const auto above = static_cast<int64_t>(words::wide_sign_mask(modulus / 2 - x));
+    const auto below = static_cast<int64_t>(words::wide_sign_mask(modulus / 2 + x));
     return x - (modulus & above) + (modulus & below);
   }
 

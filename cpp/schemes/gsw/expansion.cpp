@@ -40,8 +40,7 @@ void expand(Ciphertexts out, const Ring& ring, ConstCiphertext x, size_t count,
       rotate(ring, out[k], {&rotation, 1});
       subtract(odd, ring, out[k], image);
       add(out[k], ring, out[k], image);
-      const PolynomialTerm term{odd, shift.rows()};
-      sum_polynomial_terms(out[k + stride], ring, {&term, 1});
+      multiply_by_polynomial(out[k + stride], ring, odd, shift.rows());
     }
   }
 }

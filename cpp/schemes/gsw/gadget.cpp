@@ -6,8 +6,7 @@ namespace cipherloom::gsw {
 
 void decompose(Rows out, Base base, Gadget gadget, ConstRows transformed) {
   const size_t n = out.degree;
-  BaseConversion residues(base);
-  for (size_t i = 0; i < kLevel; ++i) residues.load(i, transformed[i]);
+  const BaseConversion residues(base, transformed);
   const int32_t* y0 = as_signed(residues.scaled_row(0));
   const int32_t* y1 = as_signed(residues.scaled_row(1));
   const int64_t q0 = base[0].modulus().value();

@@ -15,7 +15,7 @@ constexpr int64_t kQ = kModulus;
 // What a party draws from its seed.
 enum Nonce : uint8_t { kSecret, kError, kLastError };
 
-int64_t is_negative(int64_t x) { return static_cast<int64_t>(wide_sign_mask(x) & 1); }
+int64_t is_negative(int64_t x) { return static_cast<int64_t>(words::wide_sign_mask(x) & 1); }
 
 }  // namespace
 

@@ -19,8 +19,8 @@ class Exchange {
   // Reconciles u s.
   void finish(uint8_t* key, const uint8_t* answer, const uint8_t* seed) const;
 
-  // Alice's polynomials: a's values in the order of its bytes, then the coefficients of s, e and u
-  // s.
+  // Alice's polynomials: a's values in the order of its bytes, then the coefficients of s, of e and
+  // of u s.
   void write_operands(uint32_t* out, const uint8_t* public_seed, const uint8_t* answer,
                       const uint8_t* seed) const;
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "math/words.h"
+
 namespace cipherloom::lwe {
 
 Approximation::Approximation(const Residues& ring, Method method, unsigned dropped)
@@ -31,7 +33,7 @@ void Approximation::write(BitWriter& writer, std::span<const int64_t> residues) 
     } else {
       const int64_t rounded = nearby(x);
       // A mask turns q into 0, since keys and ciphertexts pass here before they are public.
-      const uint64_t is_below_q = wide_sign_mask(rounded - q_);
+      const uint64_t is_below_q = words::wide_sign_mask(rounded - q_);
       writer.write(static_cast<uint64_t>(rounded >> dropped_) & is_below_q, kept_);
     }
   }

@@ -1,5 +1,6 @@
 #include "schemes/lwe/sample.h"
 
+#include "math/words.h"
 #include "schemes/lwe/matrix.h"
 
 namespace cipherloom::lwe {
@@ -35,7 +36,7 @@ void compute_phases(int64_t* phases, const Vector& sample, const int16_t* secret
 Decoded Decoder::decode(int64_t phase) const {
   const int64_t nearest = step_.divide(ring_.reduce(phase + step_.modulus() / 2)).quotient;
   const int64_t excess = nearest - largest_;
-  const int64_t value = largest_ + (excess & static_cast<int64_t>(wide_sign_mask(excess)));
+  const int64_t value = largest_ + (excess & static_cast<int64_t>(words::wide_sign_mask(excess)));
   return {value, error_from(phase, value)};
 }
 

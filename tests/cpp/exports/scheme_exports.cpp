@@ -17,7 +17,7 @@ void test_digits(uint32_t* out, RingHandle ring, size_t level, const uint32_t* t
                  size_t prime) {
   const size_t n = ring->value.degree();
   Digits digits(ring->value, {transformed, n}, level);
-  for (const uint32_t* row : digits.modulo(prime)) out = std::copy_n(row, n, out);
+  for (const uint32_t* row : digits.select_prime(prime)) out = std::copy_n(row, n, out);
 }
 
 CIPHERLOOM_EXPORT(test_decode)
