@@ -1,6 +1,6 @@
 // Runs the static checks: all of them, or those named as arguments.
 import { clangTidy } from './lib/clang-tidy.mjs'
-import { inParallel, needProgram, run, runAsScript, runTool } from './lib/commands.mjs'
+import { checkNames, inParallel, needProgram, run, runAsScript, runTool } from './lib/commands.mjs'
 import { listFiles } from './lib/files.mjs'
 import { setUp } from './setup.mjs'
 
@@ -56,8 +56,7 @@ function cppFiles() {
 
 await runAsScript(import.meta.url, async () => {
   const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(CHECKS)
-  const unknown = names.find((name) => !Object.hasOwn(CHECKS, name))
-  if (unknown) throw new Error(`No check ${unknown}; there are ${Object.keys(CHECKS).join(', ')}`)
+  checkNames('check', names, Object.keys(CHECKS))
   await setUp()
   const failed = []
   for (const name of names) {

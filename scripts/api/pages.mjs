@@ -41,7 +41,7 @@ function print({ nodes }, removeComments) {
 /** @param {EntryPoint} entry */
 function reportOf({ specifier, items }) {
   const lines = items.map((item) => {
-    const label = `// ${item.isExported ? 'exports' : 'names'} ${item.name}`
+    const label = `// ${item.isExported ? 'exports' : 'names'} ${item.name}${item.isTypeOnly ? ' as a type' : ''}`
     return item.sameAs ? `${label}, as in ${item.sameAs}\n` : `${label}\n${print(item, true)}\n`
   })
   return `\n# ${specifier}\n\n${lines.join('')}`
@@ -56,7 +56,7 @@ function contentsOf(surface) {
     const names = functions.map(({ name }) => `\`${name}\``).join(', ')
     return `- [\`${specifier}\`](${pageOf(specifier)})${names && `: ${names}`}\n`
   })
-  return `# API reference\n\n${NOTICE} The [guides](../README.md) explain how the parts are used.\n\n${rows.join('')}`
+  return `# API reference\n\n${NOTICE} The [guides](../README.md) explain how the parts are used.\nMembers that JavaScript can see but these pages leave out are internal, and may change.\n\n${rows.join('')}`
 }
 
 /** @param {EntryPoint} entry */
@@ -66,7 +66,8 @@ function referenceOf({ specifier, items }) {
     const body = item.sameAs
       ? `As in [\`${item.sameAs}\`](${pageOf(item.sameAs)}).`
       : `\`\`\`ts\n${print(item, false)}\n\`\`\``
-    return `\n### ${item.name}\n\n${body}\n`
+    const remark = item.isTypeOnly ? 'Exported as a type only.\n\n' : ''
+    return `\n### ${item.name}\n\n${remark}${body}\n`
   }
   /** @type {(title: string, isExported: boolean) => string} */
   const group = (title, isExported) => {

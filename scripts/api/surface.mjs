@@ -7,6 +7,7 @@ import { readIfPresent, root } from '../lib/files.mjs'
  * @typedef {object} Item
  * @property {string} name
  * @property {boolean} isExported by this entry point; otherwise only its shape is public
+ * @property {boolean} isTypeOnly a class that is exported without its constructor
  * @property {ts.Node[]} nodes several for an overloaded function
  * @property {string} [sameAs] an earlier entry point that shows it in full
  */
@@ -34,6 +35,9 @@ export function readSurface() {
     const module = checker.getSymbolAtLocation(/** @type {ts.Node} */ (program.getSourceFile(file)))
     const exports = checker.getExportsOfModule(/** @type {ts.Symbol} */ (module))
     const names = new Map(exports.map((symbol) => [targetOf(checker, symbol), symbol.name]))
+    const typesOnly = new Set(
+      exports.filter((symbol) => isTypeOnly(checker, symbol)).map(({ name }) => name),
+    )
     const reached = new Set(names.keys())
     /** @type {Item[]} */
     const items = []
@@ -45,6 +49,7 @@ export function readSurface() {
       items.push({
         name: names.get(symbol) ?? symbol.name,
         isExported: names.has(symbol),
+        isTypeOnly: typesOnly.has(names.get(symbol) ?? '') && ts.isClassDeclaration(nodes[0]),
         nodes,
         sameAs,
       })
@@ -59,6 +64,14 @@ export function readSurface() {
 /** @type {(checker: ts.TypeChecker, symbol: ts.Symbol) => ts.Symbol} */
 const targetOf = (checker, symbol) =>
   symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol
+
+/** @type {(checker: ts.TypeChecker, symbol: ts.Symbol) => boolean} */
+function isTypeOnly(checker, symbol) {
+  if (!(symbol.flags & ts.SymbolFlags.Alias)) return false
+  if (symbol.declarations?.some(ts.isTypeOnlyImportOrExportDeclaration)) return true
+  const next = checker.getImmediateAliasedSymbol(symbol)
+  return next !== undefined && isTypeOnly(checker, next)
+}
 
 /** @param {ts.Symbol} symbol */
 function ownDeclarations({ declarations = [] }) {

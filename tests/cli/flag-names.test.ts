@@ -30,6 +30,8 @@ it.each([
   'Cannot read models/keyBits or hideModel.onnx.',
   'Leave securityBits out.',
   'Give --key-bits.',
+  'Cannot read hideModel: no such file or directory.',
+  'range: 3 values are too few.',
 ])('leaves %s', (message) => {
   expect(withFlagNames(message, flags)).toBe(message)
 })

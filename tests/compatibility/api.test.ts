@@ -19,15 +19,14 @@ test('no public type names the core or its memory', () => {
   expect(report.match(/\b(Core|Frame|Resident|Pointer|Handle|ByteReader|Envelope)\b/g)).toBeNull()
 })
 
-test('the entry points export no value that the report lacks', async () => {
+test('the entry points export just the values that the report has', async () => {
   const sections = report.split('\n# ').filter((each) => each.startsWith('cipherloom'))
   expect(sections.length).toBeGreaterThan(10)
   for (const section of sections) {
     const [specifier] = section.split('\n')
-    const declared = Array.from(section.matchAll(/^\/\/ exports (\w+)/gm), ([, name]) => name)
-    expect(declared, specifier).toEqual(
-      expect.arrayContaining(Object.keys(await import(specifier))),
-    )
+    const values = section.matchAll(/^\/\/ exports (\w+)\n(?:function|const|class) /gm)
+    const declared = Array.from(values, ([, name]) => name)
+    expect(declared.sort(), specifier).toEqual(Object.keys(await import(specifier)).sort())
   }
 })
 

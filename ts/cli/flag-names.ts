@@ -1,8 +1,8 @@
 import type { Option } from 'commander'
 
-/** Quoted text and paths come first, so that the user's own words stay as they are. */
+/** Quoted text, paths and the file that a message is about come first, so that the user's own words stay as they are. */
 const MENTION =
-  /"[^"]*"|\S*[/\\.]\w\S*|(?:the )?(?<![\w-])(\w+)(?:: (true|\d+|'\w+')(?!\w)|( option\b))?/g
+  /"[^"]*"|(?<!\S)\S*[/\\.]\w\S*|(?:^|(?<=^Cannot \w+ ))\S+: |(?:the )?(?<![\w-])(\w+)(?:: (true|\d+|'\w+')(?!\w)|( option\b))?/g
 
 const OTHER_SERVICE =
   /(?<=service of cipherloom\/(inference|lookup|spam)\. )Use that module with it/

@@ -21,7 +21,7 @@ export async function withRetries<Result>(
   { retries = DEFAULT_RETRIES, signal }: Pick<ReachOptions, 'retries' | 'signal'>,
 ): Promise<Result> {
   for (let failures = 0; ; failures++) {
-    if (signal?.aborted) throw aborted(signal)
+    checkNotAborted(signal)
     try {
       return await attempt()
     } catch (error) {
@@ -66,6 +66,10 @@ export async function closingOnAbort<Result>(
   if (signal?.aborted) abort()
   signal?.addEventListener('abort', abort)
   return work().finally(() => signal?.removeEventListener('abort', abort))
+}
+
+export function checkNotAborted(signal: AbortSignal | undefined): void {
+  if (signal?.aborted) throw aborted(signal)
 }
 
 export function aborted({ reason }: AbortSignal): CipherloomError {

@@ -24,7 +24,7 @@ const randomValues = (modulus, length) => Array.from({ length }, () => randomInt
 /**
  * Gives a function that times one OLE with preprocessing and one without.
  * @param {ole.Kind} kind
- * @param {ole.Options & { modulus: number }} options
+ * @param {ole.CompileOptions & { modulus: number }} options
  */
 async function prepare(kind, options) {
   const receiver = await ole.createReceiver(options)

@@ -43,28 +43,39 @@ test('a tolerance is kept without much to spare, and a finer one costs more', as
   }
 })
 
-test('a range in which ordinary outputs would drown needs samples or a tolerance', async () => {
-  const onnx = writeModel({
+const withBias = (bias: number) =>
+  writeModel({
     inputs: { x: [1, 2] },
     nodes: [
       node('Gemm', ['x', 'u', 'bias'], 'a'),
       node('Mul', ['a', 'a'], 'b'),
       node('MatMul', ['b', 'u'], 'y'),
     ],
-    initializers: { u: floats([2, 2], [0.3, -0.7, 0.9, 0.1]), bias: floats([2], [0.2, 0.4]) },
+    initializers: { u: floats([2, 2], [0.3, -0.7, 0.9, 0.1]), bias: floats([2], [bias, 2 * bias]) },
   })
-  const range = [0, 50_000] as const
-  await expect(inference.compile(onnx, { range })).rejects.toThrow(
-    failure('INVALID_ARGUMENT', /outputs near 0\.16\. .* samples/),
-  )
-  const service = await inference.compile(onnx, {
-    range,
-    samples: [
-      [1, 2],
-      [3, 0.5],
-    ],
-  })
-  expect(worst(await runBoth(service, onnx, [[2, 1]]))).toBeLessThan(0.05)
+
+test.each([0.2, 0])(
+  'outputs that would drown need samples or a tolerance; bias %d',
+  async (bias) => {
+    const [onnx, range] = [withBias(bias), [0, 50_000] as const]
+    await expect(inference.compile(onnx, { range })).rejects.toThrow(
+      failure('INVALID_ARGUMENT', /inputs from 0 to 1 give outputs near 0\.\d+\. .* samples/),
+    )
+    const service = await inference.compile(onnx, {
+      range,
+      samples: [
+        [1, 2],
+        [3, 0.5],
+      ],
+    })
+    expect(worst(await runBoth(service, onnx, [[2, 1]]))).toBeLessThan(0.05)
+  },
+)
+
+test('a tiny bias is no reason to ask for samples', async () => {
+  const { precision } = await inference.compile(withBias(1e-8), { range: [-3, 3] })
+  expect(precision.measuredOn).toBe('generated inputs')
+  expect(precision.relativeError).toBeLessThan(0.01)
 })
 
 test('small samples buy precision, and the extremes of the range still do not overflow', async () => {
@@ -86,8 +97,9 @@ test('small samples buy precision, and the extremes of the range still do not ov
   const samples = Array.from({ length: 8 }, () => random.floats(6, 0.2, 1))
   const extremes = [-30, 30].map((end) => new Array(6).fill(end))
   const tuned = await compileFor('ckks', onnx, { range: [-30, 30], samples })
-  const untuned = await compileFor('ckks', onnx, { range: [-30, 30] })
-  expect(untuned.precision.measuredOn).toBe('generated inputs')
+  const large = samples.map((sample) => sample.map((value) => 30 * value))
+  const untuned = await compileFor('ckks', onnx, { range: [-30, 30], samples: large })
+  await expect(inference.compile(onnx, { range: [-30, 30] })).rejects.toThrow(/samples/)
 
   const error = worst(await runBoth(tuned, onnx, samples), relativeDistance)
   expect(error).toBeLessThan(0.02)

@@ -470,6 +470,20 @@ test('a signal ends the wait with ABORTED: before it, in a pause, or in a reques
   )
 })
 
+test('a submission that is aborted in its request leaves no input', async () => {
+  const { visit } = await startStudy(url, { parties: 2 })
+  let onRequest = () => {}
+  const party = await visit(0, {
+    fetch: (address, init) => fetch(address, init).finally(onRequest),
+  })
+  const cancel = new AbortController()
+  onRequest = () => cancel.abort()
+  await expect(party.submit([{ loss: 1 }], { signal: cancel.signal })).rejects.toThrow(
+    failure('ABORTED', /aborted/),
+  )
+  expect(await party.advance()).toMatchObject({ input: 'none' })
+})
+
 test('a server whose room is full says so', async () => {
   const small = await createServer({ limits: { dataBytes: 150_000 } })
   const { advance } = await startStudy(await small.listen(0), { parties: 2 })

@@ -90,7 +90,10 @@ async function serve(paths: string[], options: Options): Promise<void> {
 /** The folder with the study page, unless a service has the name of one of its parts. */
 function packagedPages(services: readonly string[]): string | undefined {
   const folder = fileURLToPath(new URL('../../../pages', import.meta.url))
-  return services.some((name) => existsSync(join(folder, name))) ? undefined : folder
+  const clash = services.find((name) => existsSync(join(folder, name)))
+  if (clash === undefined) return folder
+  printNote(`The service ${clash} takes an address of the study page, so that is not served.`)
+  return undefined
 }
 
 function describeStorage({ data, database }: ServerOptions): string {

@@ -47,7 +47,9 @@ export async function takePart(
       error instanceof CipherloomError && (error.isTemporary || error.code === 'NOT_FOUND')
     const kept = isGone && (await keptResults(statePath, studyId))
     if (!kept) throw error
-    printNote(`${error.message} These are the results that were kept.`)
+    printNote(
+      `${error.message} These are the results that were kept, and nothing was sent or checked.`,
+    )
     return giveResults(kept, options)
   }
   if (options.fingerprint !== undefined) await checkFingerprint(party, options.fingerprint)
@@ -74,8 +76,8 @@ export async function takePart(
     onStatus: (now) => describeStatus(party, now).forEach(report),
     onOffline: ({ message }) => report(`${message} Still trying.`),
   })
+  await keepResults(statePath, studyId, results).catch(({ message }) => printNote(message))
   await giveResults(results, options)
-  await keepResults(statePath, studyId, results)
 }
 
 async function giveResults(results: Results, options: Options): Promise<void> {

@@ -14,7 +14,7 @@ import {
 import { largestMagnitude } from '../../compiler/vectors.js'
 import type { ImportedModel } from '../../formats/onnx/index.js'
 import { invalidArgument } from '../../runtime/arguments.js'
-import { sizeOf } from '../../runtime/shape.js'
+
 import type { Value } from '../evaluation/lanes.js'
 import {
   explain,
@@ -36,8 +36,8 @@ const MARGIN = 3
 /** The most inputs that tune CKKS's precision: each round of the search simulates them all. */
 const MOST_TUNING_SAMPLES = 48
 
-/** How far the worst error may pass the outputs at rest, with no samples or tolerance to go by. */
-const MOST_ERROR_OVER_REST = 1000
+/** How far the worst error may pass the outputs of small inputs, with no samples or tolerance. */
+const MOST_ERROR_OVER_SMALL = 1000
 
 export type Target = Pick<NetworkOptions, 'range' | 'samples' | 'tolerance'>
 
@@ -88,20 +88,23 @@ export function cheapestMethod(model: ImportedModel, target: Target, planner: Pl
 }
 
 /**
- * Generated inputs fill the range, so they tune precision to its largest outputs. Real ones may
- * give outputs like those at rest, when every input is as near to zero as the range allows.
+ * Generated inputs fill the range, so they tune precision to its largest outputs. In a wide range,
+ * real inputs are often far smaller, and so are their outputs.
  */
 export function checkSmallOutputs(
   { graph, inputShape }: ImportedModel,
   [low, high]: Target['range'],
   { precision: { maxError } }: Method,
 ): void {
-  const rest = new Float64Array(sizeOf(inputShape)).fill(Math.min(Math.max(0, low), high))
-  const atRest = largestMagnitude(evaluateFloat(graph, rest))
-  if (atRest === 0 || maxError <= MOST_ERROR_OVER_REST * atRest) return
+  const rest = Math.min(Math.max(0, low), high)
+  const near = [Math.max(low, rest - 1), Math.min(high, rest + 1)] as const
+  if (near[0] === low && near[1] === high) return
+  const sized = bySize(graph, probesFor(inputShape, near).groups[0])
+  const { size } = sized[sized.length >> 1]
+  if (size === 0 || maxError <= MOST_ERROR_OVER_SMALL * size) return
   throw invalidArgument(
-    `Within this range the model's outputs grow so large that errors of ${maxError.toPrecision(2)} would pass as small, ` +
-      `but it also has outputs near ${atRest.toPrecision(2)}. Check the range, and give the samples option or the tolerance option.`,
+    `The model's outputs grow so large in this range that errors of ${maxError.toPrecision(2)} would pass as small, ` +
+      `but inputs from ${near[0]} to ${near[1]} give outputs near ${size.toPrecision(2)}. Check the range, and give the samples option or the tolerance option.`,
   )
 }
 

@@ -16,16 +16,16 @@ import { OleSender } from './sender.js'
 import { SenderHalf } from './sender-half.js'
 import { OwnedService } from './service.js'
 import { Setting } from './setting.js'
-import type { Client, OleService, Options, Receiver, Sender } from './types.js'
+import type { Client, CompileOptions, OleService, Receiver, Sender } from './types.js'
 
-export type { ReachOptions as ConnectOptions } from '../../runtime/connect-options.js'
 export type * from './types.js'
+export type ConnectOptions = ReachOptions
 
 /** 65537 is the least prime with slots. */
 const LEAST_BATCH_BITS = 17
 
 /** Makes a key pair. Give `receiver.setup` to the sender. */
-export async function createReceiver(options: Options): Promise<Receiver> {
+export async function createReceiver(options: CompileOptions): Promise<Receiver> {
   const setting = Setting.choose(await loadCore(), options, 'createReceiver')
   return new OleReceiver(new ReceiverHalf(setting, Secret.generate(setting.ring)))
 }
@@ -47,7 +47,7 @@ export function findBatchModulus(bits: number): number {
 }
 
 /** A random OLE service for `createServer`, with a new secret. */
-export async function compile(options: Options): Promise<OleService> {
+export async function compile(options: CompileOptions): Promise<OleService> {
   return new OwnedService(new Dealer(Setting.choose(await loadCore(), options, 'compile')))
 }
 
@@ -59,7 +59,7 @@ export async function loadService(bytes: Uint8Array): Promise<OleService> {
 }
 
 /** Checks the service's parameters, makes keys and uploads the public one. */
-export async function connect(url: string | URL, options: ReachOptions = {}): Promise<Client> {
+export async function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client> {
   checkReachOptions(options, 'connect')
   return OleClient.open(await loadCore(), await openChannel(url, options), options.signal)
 }

@@ -16,7 +16,7 @@ import { type Envelope, seal, unseal, type Kind as WireKind } from '../../runtim
 import { Ring } from '../../schemes/rlwe/ring.js'
 import { readRing, writeRing } from '../../schemes/rlwe/ring-identity.js'
 import { ciphertextBytes, compressedBytes } from '../../schemes/rlwe/sizes.js'
-import type { BlockPlan, Kind, Mode, Options, Plan } from './types.js'
+import type { BlockPlan, CompileOptions, Kind, Mode, Plan } from './types.js'
 
 /** In the order of their numbers on the wire. */
 const MODES: readonly Mode[] = ['communication', 'compute']
@@ -64,7 +64,7 @@ export class Setting {
     }
   }
 
-  static choose(core: Core, options: Options, owner: string): Setting {
+  static choose(core: Core, options: CompileOptions, owner: string): Setting {
     checkOptions(options, ['modulus', 'mode'], owner)
     const modulus = checkInteger(options.modulus, 'modulus', 2, LARGEST_MODULUS)
     const mode = checkChoice(options.mode ?? 'communication', 'mode', MODES)

@@ -15,7 +15,7 @@ export type Kind = 'vector' | 'batch'
  */
 export type Mode = 'communication' | 'compute'
 
-export interface Options {
+export interface CompileOptions {
   /** Any integer from 2 to 2^40. Batches are fastest with a prime from `findBatchModulus`. */
   readonly modulus: number | bigint
   /** `communication` by default. */

@@ -9,4 +9,5 @@ export {
   type SearchResult,
 } from './collection.js'
 export { type CompileOptions, compile, type SearchService } from './compile.js'
+export type { Cost } from './find.js'
 export type { Plan } from './setting.js'

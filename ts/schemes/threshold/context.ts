@@ -13,6 +13,7 @@ import { Committee, type CommitteeOptions } from './committee.js'
 import { JointKey, type Target, type Transcript } from './joint-key.js'
 import { Party } from './party.js'
 
+/** `BfvOptions` are the `ContextOptions` of `cipherloom/bfv`. */
 export interface ContextOptions
   extends CommitteeOptions,
     KeyOptions,

@@ -5,7 +5,6 @@ import { Random } from '../../../support/random.js'
 
 const SIDE = 4
 const AREA = SIDE * SIDE
-export const INPUT_SHAPE = [1, 2, SIDE, SIDE]
 
 /** Layers on 4 x 4 images. `seed` picks the architecture, and `weightSeed` the model's own numbers. */
 export function randomGraph(seed: number, weightSeed = seed) {

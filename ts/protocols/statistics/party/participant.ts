@@ -1,7 +1,7 @@
 import { checkOptionalFunction, invalidArgument } from '../../../runtime/arguments.js'
 import { type CallOptions, checkCallOptions } from '../../../runtime/connect-options.js'
 import { CipherloomError } from '../../../runtime/errors.js'
-import { aborted, pause, unlessAborted } from '../../../runtime/retry.js'
+import { checkNotAborted, pause, unlessAborted } from '../../../runtime/retry.js'
 import { formatKeyId } from '../../../schemes/keys/key-id.js'
 import { violation } from '../../../schemes/threshold/committee.js'
 import type { Study } from '../study/definition.js'
@@ -55,6 +55,7 @@ export class SeatedParticipant implements Participant {
         )
       if (closedList(seat))
         throw new CipherloomError('CLOSED', 'The study has closed, and takes no more inputs.')
+      checkNotAborted(signal)
       await seat.save({ input: { cells, isFinal: false } })
     }, signal)
     return { results: resultsOf(seat.study, cells, 1), notes }
@@ -76,6 +77,7 @@ export class SeatedParticipant implements Participant {
         throw invalidArgument(
           `The study can close with ${seat.study.minParties} inputs, and has ${contributors.length}.`,
         )
+      checkNotAborted(options.signal)
       if (canClose) await proposeClosing(seat)
       return this.#advance()
     }, options.signal)
@@ -146,9 +148,10 @@ export class SeatedParticipant implements Participant {
 
   /** Two steps at once could each act on what the other is about to change. */
   #inTurn<Result>(step: () => Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
-    const result = this.#queue.then(() =>
-      signal?.aborted ? Promise.reject(aborted(signal)) : step(),
-    )
+    const result = this.#queue.then(() => {
+      checkNotAborted(signal)
+      return step()
+    })
     this.#queue = result.catch(() => undefined)
     return unlessAborted(result, signal)
   }
