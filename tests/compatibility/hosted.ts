@@ -1,7 +1,7 @@
 // A server that was stopped in the middle of its work: service files, database and clients' states.
 import { cpSync, mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import * as inference from 'cipherloom/inference'
 import * as lookup from 'cipherloom/lookup'
 import * as ole from 'cipherloom/ole'
@@ -14,7 +14,8 @@ import { loadHost } from '../../dist/protocols/hosts.js'
 import { classifier } from '../fuzz/support/models.js'
 import { smallModel, smallRelu } from '../server/small-model.js'
 import { ADDRESS, filter, MAIL, NOTES, serveSamples } from './hosting.js'
-import type { Scenario, Shelf } from './shelf.js'
+import { Tap, withIdOf } from './replay.js'
+import { type Scenario, Shelf } from './shelf.js'
 
 const DATABASE = 'cipherloom.db'
 const range = [-1, 1] as const
@@ -26,6 +27,16 @@ const ASKED = {
   table: [lookup, 'a', [{ id: 'a', name: 'Ada' }]],
 } as const
 const SERVICES = [...Object.keys(ASKED), 'relu', 'triples', 'inbox', 'notes']
+/** The service whose manifest is stored as the message of each kind. */
+const MANIFESTS = {
+  6: 'network',
+  12: 'hidden',
+  32: 'triples',
+  39: 'inbox',
+  48: 'table',
+  50: 'forest',
+  52: 'notes',
+}
 
 async function compileAll() {
   return {
@@ -42,11 +53,11 @@ async function compileAll() {
   }
 }
 
-async function start(shelf: Shelf, database?: string) {
+async function start(shelf: Shelf, database?: string, names = SERVICES) {
   const data = mkdtempSync(join(tmpdir(), 'cipherloom-samples-'))
   if (database) cpSync(database, join(data, DATABASE))
   onTestFinished(() => rmSync(data, { recursive: true }))
-  return { data, ...(await serveSamples(shelf, SERVICES, { data })) }
+  return { data, ...(await serveSamples(shelf, names, { data })) }
 }
 
 const storeOf = (saved?: Uint8Array) => ({
@@ -135,7 +146,14 @@ async function store(shelf: Shelf): Promise<void> {
 
 async function open(shelf: Shelf): Promise<void> {
   const facts = shelf.json('facts')
-  const { server, fetch } = await start(shelf, join(shelf.folder, DATABASE))
+  const { server, fetch: direct } = await start(shelf, join(shelf.folder, DATABASE))
+  const tap = new Tap(direct)
+  const { fetch } = tap
+
+  for (const [kind, name] of Object.entries(MANIFESTS)) {
+    const response = await fetch(`${ADDRESS}/${name}/manifest`, {})
+    expect(new Uint8Array(await response.arrayBuffer()), name).toEqual(shelf.get(`message-${kind}`))
+  }
 
   for (const [name, [{ connect }, input, output]] of Object.entries(ASKED)) {
     // An old client's request, to its session in the old database.
@@ -143,10 +161,18 @@ async function open(shelf: Shelf): Promise<void> {
     const headers = { 'content-type': 'application/octet-stream' }
     const response = await fetch(facts.requestUrls[name], { method: 'POST', body, headers })
     expect(response.status, name).toBe(200)
-    await response.arrayBuffer()
+    const replies = [new Uint8Array(await response.arrayBuffer())]
+    if (name === 'forest') replies.push(shelf.get('message-8'))
     const client = await connect(`${ADDRESS}/${name}`, { fetch, keys: shelf.get(`${name}-client`) })
     expect(client.setupCost.keyBytes, name).toBe(0)
     expect((await client.run(input)).output, name).toEqual(output)
+    for (const reply of replies) {
+      const run = () => withIdOf(body, () => client.run(input))
+      const { output: old } = await tap.answering('/requests$', reply, run)
+      // Format 1's forest request holds an input of the other class, as its stored reply shows.
+      const isOtherClass = name === 'forest' && basename(dirname(shelf.folder)) === 'format-1'
+      expect(old, name).toEqual(isOtherClass ? [0] : output)
+    }
   }
   const relu = await inference.connect(`${await server.listen(0)}/relu`)
   const { output } = await relu.run([0.25, -0.75, -0.5, 0.5])
@@ -163,12 +189,22 @@ async function open(shelf: Shelf): Promise<void> {
   await spam.send(`${ADDRESS}/inbox`, recipient.address, MAIL, { fetch })
   const mail = { text: MAIL, score: facts.score, spam: true }
   expect(await recipient.receive()).toMatchObject([mail, mail])
+  // The mailbox keeps a repeated mail once, so it is emptied before the old one is sent again.
+  await recipient.acknowledge()
+  await tap.sending('POST .*/mails$', shelf.get('message-41'), () =>
+    spam.send(`${ADDRESS}/inbox`, recipient.address, 'the meeting', { fetch }),
+  )
+  expect(await recipient.receive()).toMatchObject([mail])
 
   const collection = await search.loadCollection(`${ADDRESS}/notes`, shelf.get('collection'), {
     fetch,
   })
   expect((await collection.search('friday')).ids).toEqual([facts.ids[1]])
   expect((await collection.read()).map(({ text }) => text)).toEqual(NOTES)
+  const documents = await tap.answering('/bodies/', shelf.get('message-54'), () =>
+    collection.read(),
+  )
+  expect(documents.map(({ text }) => text)).toEqual(NOTES)
 
   const parties = await Promise.all(
     shelf
@@ -187,3 +223,41 @@ async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]> {
 }
 
 export const hosted: Scenario = { store, open }
+
+/** The collection of the hosted scenario, whose keys are too large to store twice. */
+async function openCollection({ folder }: Shelf) {
+  const shelf = new Shelf(join(folder, '../hosted'))
+  const tap = new Tap((await start(shelf, join(shelf.folder, DATABASE), ['notes'])).fetch)
+  const saved = shelf.get('collection')
+  const collection = await search.loadCollection(`${ADDRESS}/notes`, saved, { fetch: tap.fetch })
+  return { tap, collection }
+}
+
+const [ADDING, SEARCHING] = ['POST .*/documents$', '/searches$']
+const ADDED = 'dinner on friday'
+
+/** A document with its index, and a search of each form with a reply. */
+export const searchTraffic: Scenario = {
+  async store(shelf) {
+    const { tap, collection } = await openCollection(shelf)
+    const added = await tap.record(ADDING, () => collection.add(ADDED))
+    const { request, reply } = await tap.record(SEARCHING, () => collection.search('friday'))
+    const clear = await tap.record(SEARCHING, () =>
+      collection.search('friday', { encrypted: false }),
+    )
+    shelf.put({ document: added.request, encrypted: request, clear: clear.request, reply })
+  },
+  async open(shelf) {
+    const { tap, collection } = await openCollection(shelf)
+    await tap.sending(ADDING, shelf.get('document'), () => collection.add('other words'))
+    const documents = await collection.read()
+    expect(documents.map(({ text }) => text)).toEqual([...NOTES, ADDED])
+    const ids = documents.slice(1).map(({ id }) => id)
+    // No document has this word, so only the stored bytes can give a match.
+    const find = async () => (await collection.search('absent')).ids
+    for (const form of ['encrypted', 'clear']) {
+      expect(await tap.sending(SEARCHING, shelf.get(form), find), form).toEqual(ids)
+    }
+    expect(await tap.answering(SEARCHING, shelf.get('reply'), find)).toEqual(ids)
+  },
+}

@@ -1,19 +1,32 @@
 // What earlier releases stored must open in this one. Each folder of samples/ is one format's, and
-// never changes. CIPHERLOOM_STORE_SAMPLES=NAME adds a folder.
+// never changes. CIPHERLOOM_STORE_SAMPLES=NAME adds a folder, and with `-t SCENARIO` adds only that
+// scenario to one.
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { listFiles } from '../../scripts/lib/files.mjs'
 import { loadCore } from '../../ts/runtime/load-core.js'
 import { KINDS, unseal } from '../../ts/runtime/wire.js'
-import { hosted } from './hosted.js'
+import { EPHEMERAL_SCENARIOS } from './ephemeral.js'
+import { hosted, searchTraffic } from './hosted.js'
 import { JOINT_SCENARIOS } from './joint-keys.js'
+import { ROUND_SCENARIOS } from './key-rounds.js'
 import { postgres } from './postgres.js'
+import { programs } from './programs.js'
 import { SCHEME_SCENARIOS } from './schemes.js'
 import { Shelf } from './shelf.js'
 
 const SAMPLES = 'tests/compatibility/samples'
-const scenarios = Object.entries({ ...SCHEME_SCENARIOS, ...JOINT_SCENARIOS, hosted, postgres })
+const scenarios = Object.entries({
+  ...SCHEME_SCENARIOS,
+  ...JOINT_SCENARIOS,
+  ...ROUND_SCENARIOS,
+  ...EPHEMERAL_SCENARIOS,
+  programs,
+  hosted,
+  'search-traffic': searchTraffic,
+  postgres,
+})
 const added = process.env.CIPHERLOOM_STORE_SAMPLES
 const formats = new Set([
   ...(existsSync(SAMPLES) ? readdirSync(SAMPLES) : []),

@@ -120,7 +120,7 @@ export const SCHEME_SCENARIOS: Record<string, Scenario> = {
       expect(exchange.answer(shelf.get('offer')).message).toHaveLength(shelf.get('answer').length)
     },
   },
-  // A receiver can't be saved, so only the sender can take its messages up again.
+  // A receiver can't be saved, so only the sender can take these up again. See also ephemeral.ts.
   ole: {
     async store(shelf) {
       const receiver = await ole.createReceiver({ modulus: 257 })

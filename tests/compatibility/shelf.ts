@@ -39,6 +39,6 @@ export class Shelf {
 export interface Scenario {
   /** Runs once, for a format's first release. */
   store(shelf: Shelf): Promise<void>
-  /** Runs in every later release, through the public API. */
+  /** Runs in every later release, through the public API wherever it reaches. */
   open(shelf: Shelf): Promise<void>
 }
