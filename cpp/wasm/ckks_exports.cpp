@@ -19,24 +19,6 @@ void ckks_encode(int32_t* out, size_t limb_count, EncoderHandle encoder, const d
   encoder->value.encode(out, limb_count, values, scale);
 }
 
-CIPHERLOOM_EXPORT(ckks_encrypt_secret)
-void ckks_encrypt_secret(uint32_t* out, RingHandle ring, size_t level, const int32_t* plaintext,
-                         size_t limb_count, const Handle<SecretKey>* secret,
-                         const uint8_t* mask_seed, const uint8_t* noise_seed) {
-  Generator randomness(noise_seed);
-  encrypt_with_secret(view(out, ring, level), ring->value, secret->value, {{plaintext, limb_count}},
-                      mask_seed, randomness);
-}
-
-CIPHERLOOM_EXPORT(ckks_encrypt_public)
-void ckks_encrypt_public(uint32_t* out, RingHandle ring, const int32_t* plaintext,
-                         size_t limb_count, const uint32_t* public_key, const uint8_t* noise_seed) {
-  const size_t level = ring->value.top_level();
-  Generator randomness(noise_seed);
-  encrypt_with_public(view(out, ring, level), ring->value, view(public_key, ring, level),
-                      {{plaintext, limb_count}}, randomness);
-}
-
 // Writes the n/2 values, and after them the greatest real and imaginary magnitudes.
 CIPHERLOOM_EXPORT(ckks_decrypt)
 void ckks_decrypt(double* out, RingHandle ring, size_t level, EncoderHandle encoder,

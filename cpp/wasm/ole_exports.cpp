@@ -2,7 +2,6 @@
 #include "multiparty/ole_reply.h"
 #include "multiparty/ole_values.h"
 #include "random/samplers.h"
-#include "rlwe/encryption.h"
 #include "wasm/boundary.h"
 
 namespace cipherloom {
@@ -37,14 +36,6 @@ CIPHERLOOM_EXPORT(ole_join)
 void ole_join(double* out, const uint32_t* digits, size_t degree, const uint32_t* radices,
               size_t count, double modulus) {
   ole::join_digits(out, {digits, degree}, {radices, count}, static_cast<int64_t>(modulus));
-}
-
-CIPHERLOOM_EXPORT(ole_encrypt_zero)
-void ole_encrypt_zero(uint32_t* out, RingHandle ring, size_t level, const uint32_t* public_key,
-                      const uint8_t* seed) {
-  Generator randomness(seed);
-  encrypt_with_public(view(out, ring, level), ring->value,
-                      view(public_key, ring, ring->value.top_level()), {}, randomness);
 }
 
 CIPHERLOOM_EXPORT(ole_reply)

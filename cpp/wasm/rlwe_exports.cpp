@@ -42,10 +42,19 @@ void public_key_generate(uint32_t* out, RingHandle ring, const Handle<SecretKey>
                       mask_seed, randomness);
 }
 
-// Puts integers of any width into the phase as they are. Without limbs, it encrypts zero.
-CIPHERLOOM_EXPORT(encrypt_integers)
-void encrypt_integers(uint32_t* out, RingHandle ring, size_t level, const uint32_t* public_key,
-                      const int32_t* limbs, size_t limb_count, const uint8_t* seed) {
+// These two put integers of any width into the phase as they are. Without limbs, they encrypt zero.
+CIPHERLOOM_EXPORT(rlwe_encrypt_secret)
+void rlwe_encrypt_secret(uint32_t* out, RingHandle ring, size_t level, const int32_t* limbs,
+                         size_t limb_count, const Handle<SecretKey>* secret,
+                         const uint8_t* mask_seed, const uint8_t* noise_seed) {
+  Generator randomness(noise_seed);
+  encrypt_with_secret(view(out, ring, level), ring->value, secret->value, {{limbs, limb_count}},
+                      mask_seed, randomness);
+}
+
+CIPHERLOOM_EXPORT(rlwe_encrypt_public)
+void rlwe_encrypt_public(uint32_t* out, RingHandle ring, size_t level, const uint32_t* public_key,
+                         const int32_t* limbs, size_t limb_count, const uint8_t* seed) {
   Generator randomness(seed);
   encrypt_with_public(view(out, ring, level), ring->value,
                       view(public_key, ring, ring->value.top_level()), {{limbs, limb_count}},

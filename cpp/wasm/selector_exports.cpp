@@ -1,5 +1,3 @@
-
-#include "rlwe/encryption.h"
 #include "schemes/gsw/expansion.h"
 #include "schemes/gsw/product.h"
 #include "wasm/boundary.h"
@@ -34,16 +32,6 @@ CIPHERLOOM_EXPORT(ring_gsw_weigh)
 void ring_gsw_weigh(uint32_t* out, RingHandle ring, const uint32_t* entries,
                     const int16_t* coefficients, size_t count) {
   gsw::weigh(list(out, ring)[0], ring->value, list(entries, ring), coefficients, count);
-}
-
-// Puts two rows of limbs into the phase as they are.
-CIPHERLOOM_EXPORT(query_encrypt)
-void query_encrypt(uint32_t* out, RingHandle ring, const int32_t* limbs,
-                   const Handle<SecretKey>* secret, const uint8_t* mask_seed,
-                   const uint8_t* noise_seed) {
-  Generator randomness(noise_seed);
-  encrypt_with_secret(list(out, ring)[0], ring->value, secret->value, {{limbs, 2}}, mask_seed,
-                      randomness);
 }
 
 CIPHERLOOM_EXPORT(query_expand)

@@ -207,7 +207,7 @@ inline void load_ole(Input& input) {
                          input.damage(valid_ciphertext(bfv, bfv.top, true)).data(), true))
     return;
   Words zero = bfv.blank(bfv.top);
-  ole_encrypt_zero(zero.data(), ring, bfv.top, key.data(), fixed_seed().data());
+  rlwe_encrypt_public(zero.data(), ring, bfv.top, key.data(), nullptr, 0, fixed_seed().data());
   std::vector<double> values(bfv.n);
   ole_sample_values(values.data(), bfv.n, t, fixed_seed().data());
   Slots limbs(space->value.limb_count() * bfv.n);

@@ -27,7 +27,7 @@ inline void append_encrypted(Bytes& inputs, Scheme& keys, EncoderHandle encoder,
   ckks_encode(limbs.data(), 2, encoder, values.data(), kInputScale);
   const Bytes mask_seed = keys.seed();
   Words x = keys.blank(keys.top);
-  ckks_encrypt_secret(x.data(), keys.ring.get(), keys.top, limbs.data(), 2, keys.secret.get(),
+  rlwe_encrypt_secret(x.data(), keys.ring.get(), keys.top, limbs.data(), 2, keys.secret.get(),
                       mask_seed.data(), keys.seed().data());
   const size_t start = inputs.size();
   inputs.resize(start + ciphertext_bytes(keys.ring->value, keys.top, true));

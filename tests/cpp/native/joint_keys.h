@@ -113,7 +113,7 @@ inline void check_joint_keys(Scheme& bfv) {
   const Words public_key = committee.public_key();
   const Slots values = bfv.random_slots();
   Words x = bfv.blank(bfv.top);
-  encrypt_integers(x.data(), ring, bfv.top, public_key.data(), nullptr, 0, bfv.seed().data());
+  rlwe_encrypt_public(x.data(), ring, bfv.top, public_key.data(), nullptr, 0, bfv.seed().data());
   bfv_add_plain(x.data(), ring, bfv.top, bfv.space.get(), bfv.encode(values).data());
   Words square = bfv.blank(bfv.top);
   bfv_multiply(square.data(), ring, bfv.top, bfv.space.get(), bfv.auxiliary.get(), x.data(),
@@ -123,8 +123,8 @@ inline void check_joint_keys(Scheme& bfv) {
         "joint square");
 
   // Under a key of zeros, c0 is the integers plus one error.
-  encrypt_integers(x.data(), ring, bfv.top, bfv.blank(bfv.top).data(), values.data(), 1,
-                   bfv.seed().data());
+  rlwe_encrypt_public(x.data(), ring, bfv.top, bfv.blank(bfv.top).data(), values.data(), 1,
+                      bfv.seed().data());
   polynomial_coefficients(x.data(), ring, bfv.top);
   for (size_t i = 0; i < bfv.top * bfv.n; ++i) {
     check(std::abs(static_cast<int32_t>(x[i]) - values[i % bfv.n]) <= 21, "encrypted integers");

@@ -36,7 +36,8 @@ class OleLane {
     bfv_encrypt_secret(request.data(), ring, kLevel, space_.get(), encode(x).data(),
                        bfv_.secret.get(), bfv_.seed().data(), bfv_.seed().data());
     Words zero = bfv_.blank(bfv_.top);
-    ole_encrypt_zero(zero.data(), ring, bfv_.top, bfv_.public_key.data(), bfv_.seed().data());
+    rlwe_encrypt_public(zero.data(), ring, bfv_.top, bfv_.public_key.data(), nullptr, 0,
+                        bfv_.seed().data());
     const Bytes bytes = reply(request, alpha, beta, zero, bfv_.top);
 
     Words expanded = bfv_.blank(2);

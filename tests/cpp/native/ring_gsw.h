@@ -120,8 +120,8 @@ inline void check_query_expansion(size_t bits) {
     limbs[kDegree + at] = static_cast<int32_t>(place >> kLimbBits);
   }
   Words query(RingGsw::kRowWords);
-  query_encrypt(query.data(), ring, limbs.data(), scheme.secret.get(), scheme.seeds(1).data(),
-                scheme.seeds(1).data());
+  rlwe_encrypt_secret(query.data(), ring, ring->value.top_level(), limbs.data(), 2,
+                      scheme.secret.get(), scheme.seeds(1).data(), scheme.seeds(1).data());
   Words expanded(count * RingGsw::kRowWords);
   query_expand(expanded.data(), ring, query.data(), count, handles.data(), handles.size());
 

@@ -35,7 +35,7 @@ describe.each([
     const encoder = core.call('ckks_encoder_create', degree)
     core.call('ckks_encode', limbs, 2, encoder, Float64Array.from(values), inputScale)
     const operands = [ring, top, limbs, 2, secret, maskSeed(label), noiseSeed(label)]
-    return core.fill('ckks_encrypt_secret', new Uint32Array(2 * top * degree), ...operands)
+    return core.fill('rlwe_encrypt_secret', new Uint32Array(2 * top * degree), ...operands)
   }
   const encrypted = twins.run((keys) => [u, v].map((x, k) => encrypt(keys, x, `${k}`)))
   const inputs = twins.run((keys) =>

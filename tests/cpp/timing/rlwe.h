@@ -65,7 +65,7 @@ inline void watch_bfv_and_ole(Scheme& bfv, double t, bool slots) {
     ciphertext_compress(bytes.data(), ring, top, flooded.data(), bits, bits);
     expect_secret(bytes, "flooded reply");
   }
-  ole_encrypt_zero(y.data(), ring, top, bfv.public_key.data(), secret_seed().data());
+  rlwe_encrypt_public(y.data(), ring, top, bfv.public_key.data(), nullptr, 0, secret_seed().data());
   Bytes reply(bfv.n / 8 * 100);
   ole_reply(reply.data(), ring, top, space.get(), x.data(), plain.data(), plain.data(), y.data(),
             top, 45, 55);
@@ -90,20 +90,17 @@ inline void watch_ckks(Scheme& keys) {
   ckks_encode(limbs.data(), 2, encoder.get(), values.data(), 0x1p40);
   expect_secret(limbs, "CKKS encoding");
   Words x = keys.blank(keys.top);
-  ckks_encrypt_public(x.data(), ring, limbs.data(), 2, keys.public_key.data(),
+  rlwe_encrypt_public(x.data(), ring, keys.top, keys.public_key.data(), limbs.data(), 2,
                       secret_seed().data());
   ckks_add_plain(x.data(), ring, keys.top, limbs.data(), 2);
   expect_secret(x, "CKKS public-key encryption");
-  ckks_encrypt_secret(x.data(), ring, keys.top, limbs.data(), 2, keys.secret.get(),
+  rlwe_encrypt_secret(x.data(), ring, keys.top, limbs.data(), 2, keys.secret.get(),
                       keys.seed().data(), secret_seed().data());
   publish(x, "CKKS secret-key encryption");
   ckks_decrypt(values.data(), ring, keys.top, encoder.get(), x.data(), keys.secret.get(), 0x1p40);
   expect_secret(values, "CKKS decryption");
   expect_secret(std::vector{first_phase_fraction(ring, keys.top, x.data(), keys.secret.get())},
                 "first phase");
-  encrypt_integers(x.data(), ring, keys.top, keys.public_key.data(), limbs.data(), 2,
-                   secret_seed().data());
-  expect_secret(x, "encrypted integers");
 }
 
 // The masks and the flood of a server's program.
@@ -155,8 +152,8 @@ inline void watch_ring_gsw(const std::vector<double>& noise) {
   const auto key = own<SecretKey>(ring_gsw_secret_create(ring, noise.data(), secret_seed().data()));
   const Slots message = secret(Slots(2 * RingGsw::kDegree));
   Words row(RingGsw::kRowWords);
-  query_encrypt(row.data(), ring, message.data(), key.get(), scheme.seeds(1).data(),
-                secret_seed().data());
+  rlwe_encrypt_secret(row.data(), ring, ring->value.top_level(), message.data(), 2, key.get(),
+                      scheme.seeds(1).data(), secret_seed().data());
   publish(row, "query");
   Words x(kRows * row.size());
   ring_gsw_encrypt_public(x.data(), ring, &kGadget, kRows, message.data(), noise.data(), row.data(),

@@ -110,7 +110,7 @@ function realLane(scheme: Ckks, mode: RealMode): Lane {
       const [limbs, count] = scheme.encode(frame, reals, scale)
       values.fill(0)
       return packed(frame, secret, level, (out, ring, ...secrets) =>
-        frame.wasm.ckks_encrypt_secret(out, ring, level, limbs, count, ...secrets),
+        frame.wasm.rlwe_encrypt_secret(out, ring, level, limbs, count, ...secrets),
       )
     },
     decrypt: (output, pair, secret) =>

@@ -44,7 +44,7 @@ export class Zeros {
   #encrypt(frame: Frame, level: number): Pointer {
     const zero = frame.allocate(2 * level * ROW_BYTES, 'secret')
     const key = frame.copyIn(this.#publicKey.words)
-    frame.wasm.ole_encrypt_zero(zero, frame.use(this.#ring), level, key, frame.freshSeed())
+    frame.wasm.rlwe_encrypt_public(zero, frame.use(this.#ring), level, key, 0, 0, frame.freshSeed())
     return zero
   }
 }

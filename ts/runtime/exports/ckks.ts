@@ -10,24 +10,6 @@ export interface CkksExports {
     values: Pointer,
     scale: number,
   ): void
-  ckks_encrypt_secret(
-    out: Pointer,
-    ring: Handle,
-    level: number,
-    plaintext: Pointer,
-    limbCount: number,
-    secret: Handle,
-    maskSeed: Pointer,
-    noiseSeed: Pointer,
-  ): void
-  ckks_encrypt_public(
-    out: Pointer,
-    ring: Handle,
-    plaintext: Pointer,
-    limbCount: number,
-    publicKey: Pointer,
-    noiseSeed: Pointer,
-  ): void
   ckks_decrypt(
     out: Pointer,
     ring: Handle,

@@ -55,14 +55,6 @@ export interface GswExports {
     coefficients: Pointer,
     count: number,
   ): void
-  query_encrypt(
-    out: Pointer,
-    ring: Handle,
-    limbs: Pointer,
-    secret: Handle,
-    maskSeed: Pointer,
-    noiseSeed: Pointer,
-  ): void
   query_expand(
     out: Pointer,
     ring: Handle,

@@ -22,7 +22,6 @@ export interface OleExports {
     count: number,
     modulus: number,
   ): void
-  ole_encrypt_zero(out: Pointer, ring: Handle, level: number, key: Pointer, seed: Pointer): void
   ole_reply(
     out: Pointer,
     ring: Handle,

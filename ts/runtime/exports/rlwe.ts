@@ -73,7 +73,17 @@ export interface RlweExports {
     keys: Pointer,
     count: number,
   ): void
-  encrypt_integers(
+  rlwe_encrypt_secret(
+    out: Pointer,
+    ring: Handle,
+    level: number,
+    limbs: Pointer,
+    limbCount: number,
+    secret: Handle,
+    maskSeed: Pointer,
+    noiseSeed: Pointer,
+  ): void
+  rlwe_encrypt_public(
     out: Pointer,
     ring: Handle,
     level: number,

@@ -31,7 +31,7 @@ export class Scheme {
 
   encryptWithSecret(reals: Reals, secret: Secret, { level, scale }: Stage): Pair {
     return this.ring.computeSeeded(level, (frame, out, maskSeed) =>
-      frame.wasm.ckks_encrypt_secret(
+      frame.wasm.rlwe_encrypt_secret(
         out,
         frame.use(this.ring),
         level,
@@ -45,11 +45,12 @@ export class Scheme {
 
   encryptWithPublic(reals: Reals, key: Pair, scale: number): Pair {
     return this.ring.compute(key.level, (frame, out) =>
-      frame.wasm.ckks_encrypt_public(
+      frame.wasm.rlwe_encrypt_public(
         out,
         frame.use(this.ring),
-        ...this.encode(frame, reals, scale),
+        key.level,
         publicKeyRows(frame, key),
+        ...this.encode(frame, reals, scale),
         frame.freshSeed(),
       ),
     )

@@ -104,10 +104,12 @@ export class SelectorScheme {
   #encryptWithSecret(limbs: Int32Array, secret: Secret): Pair {
     const { ring } = this
     return ring.computeSeeded(ring.topLevel, (frame, out, maskSeed) =>
-      frame.wasm.query_encrypt(
+      frame.wasm.rlwe_encrypt_secret(
         out,
         frame.use(ring),
+        ring.topLevel,
         frame.copyIn(limbs, 'secret'),
+        limbs.length / ring.degree,
         secret.handle(frame),
         maskSeed,
         frame.freshSeed(),

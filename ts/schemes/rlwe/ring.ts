@@ -112,7 +112,7 @@ export class Ring implements Resident {
   /** `limbs` are rows of 30-bit words, which go into the phase unscaled. */
   encryptIntegers(publicKey: Pair, limbs: Int32Array, level: number, seed: Uint8Array): Pair {
     return this.compute(level, (frame, out) =>
-      frame.wasm.encrypt_integers(
+      frame.wasm.rlwe_encrypt_public(
         out,
         frame.use(this),
         level,
