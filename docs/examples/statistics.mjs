@@ -10,7 +10,7 @@ async function takePart(invitation, sheet) {
   let state
   const store = { load: () => state, save: (bytes) => (state = bytes) }
   const party = await statistics.join(invitation, { store })
-  await party.submit(sheet) // rows, or the bytes of a CSV or xlsx file
+  await party.submit(sheet) // rows, or the bytes of a CSV, xlsx or ods file
   return party.waitForResults()
 }
 

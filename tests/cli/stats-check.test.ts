@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { strToU8, zipSync } from 'fflate'
 import { afterAll, expect, it } from 'vitest'
+import { odsFile, odsNumber, odsRow, odsText } from '../formats/support/ods-file.js'
 import { xlsxFile } from '../formats/support/xlsx-file.js'
 import { runToEnd } from '../support/processes.js'
 
@@ -19,10 +19,7 @@ const files = {
   'comma.json': '{\n  "parties": 5,\n}',
   'near.csv': 'customer,net losses (EUR)\nAda,1\n',
   'script.xlsx': xlsxFile({ May: [['loss'], [1], [{ raw: '><f>A2*2</f><v/>' }]] }),
-  'book.ods': zipSync(
-    { mimetype: strToU8('application/vnd.oasis.opendocument.spreadsheet') },
-    { level: 0 },
-  ),
+  'book.ods': odsFile({ June: odsRow(odsText('Loss')) + odsRow(odsNumber(1234.5)) }),
   'book.xlsx': xlsxFile({ May: [['loss'], [1]], June: [['loss'], [1234.5]] }),
 }
 for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content)
@@ -30,8 +27,8 @@ for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, 
 const check = (command: string) =>
   runToEnd(process.execPath, [MAIN, 'stats', 'check', ...command.split(' ')], folder)
 
-it('prints one JSON value', async () => {
-  const { stdout } = await check('study.json book.xlsx --worksheet June --json')
+it.each(['book.xlsx', 'book.ods'])('prints one JSON value for %s', async (file) => {
+  const { stdout } = await check(`study.json ${file} --worksheet June --json`)
   expect(JSON.parse(stdout)).toEqual({
     rows: 1,
     totals: { loss: '1234.50' },
@@ -56,7 +53,6 @@ it.each([
   ['comma.json sheet.csv', /not valid JSON: .*line 3\b.*\n$/],
   ['study.json near.csv', /Cell B1 is "net losses \(EUR\)", and no column is headed "loss".*\n$/],
   ['study.json script.xlsx', /Cell A3 .* is a formula that was saved without its value.*\n$/],
-  ['study.json book.ods', /OpenDocument format, such as .ods. Save it as xlsx or CSV.\n$/],
 ])('fails in one line on %s', async (command, message) => {
   expect(await check(command)).toEqual({
     status: 1,

@@ -20,6 +20,8 @@ test('build model and infer take trees, with a range for each feature', async ()
   write('rows.csv', 'debt,age\n-1,20\n1,70\n')
   const plan = await cli('build model kind.onnx --range=-1,1 --range 18,100')
   expect(plan).toMatch(/2 features: unused, 18 to 100 in 8 bits\n.*"low", "mid", "high"/)
+  const listed = [MAIN, 'build', 'model', 'kind.onnx', '--range', '-1, 1\r\n18,100\r']
+  expect((await runToEnd(process.execPath, listed, folder)).stdout).toContain('unused, 18 to 100')
   await cli('build model price.onnx --range=-1,100')
   const sampled = [MAIN, ...'build model kind.onnx --range=-1,100 --samples rows.csv'.split(' ')]
   expect((await runToEnd(process.execPath, sampled, folder)).stderr).toMatch(

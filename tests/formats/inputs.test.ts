@@ -6,6 +6,8 @@ import { failure } from '../support/errors.js'
 import { Random } from '../support/random.js'
 import { jpegOfBlocks, pngFile } from './support/image-files.js'
 import { type NpySpec, npyFile } from './support/npy-file.js'
+import { odsFile, odsNumber, odsRow } from './support/ods-file.js'
+import { xlsxFile } from './support/xlsx-file.js'
 
 const TARGET: InputTarget = { shape: [1, 1, 2, 3], range: [-200, 300] }
 const SIX = [1, 2, 3, 4, 5, 6]
@@ -14,6 +16,27 @@ async function read(file: string | Uint8Array, name: string, target = TARGET): P
   const bytes = typeof file === 'string' ? Buffer.from(file, 'latin1') : file
   return (await readInputs(bytes, name, target)).inputs.map((input) => [...input])
 }
+
+describe('a workbook', () => {
+  it('holds inputs below a header, beside empty worksheets', async () => {
+    const second = [1.234, -2, 3, 4, 5, 6]
+    const file = xlsxFile({ Empty: [], Data: [['Title'], [...'abcdef'], SIX, [], second] })
+    expect(await read(file, 'a.xlsx', { ...TARGET, range: [-9, 9999] })).toEqual([SIX, second])
+    const cells = SIX.map((value) => odsNumber(value)).join('')
+    expect(await read(odsFile({ Data: odsRow(cells) }), 'a.ods')).toEqual([SIX])
+  })
+
+  it.each([
+    [{ A: [SIX], B: [SIX] }, failure('INVALID_FILE', /"A" and "B"/)],
+    [{ A: [SIX, [], [1, null, 3, 4, 5, 6]] }, failure('NOT_A_NUMBER', /Line 3, column 2 is empty/)],
+    [{ A: [['1.234', 2, 3, 4, 5, 6]] }, failure('INVALID_FILE', /1.234 or 1234/)],
+    [{ A: [] }, failure('INVALID_FILE', /no numbers/)],
+  ])('is refused with %j', (worksheets, error) =>
+    expect(read(xlsxFile(worksheets), 'a.xlsx', { ...TARGET, range: [0, 9999] })).rejects.toThrow(
+      error,
+    ),
+  )
+})
 
 describe('JSON', () => {
   it.each([
@@ -112,7 +135,8 @@ describe('any file', () => {
   })
 
   it.each([
-    ['a.xlsx', 'PK\x03\x04', /spreadsheet.*CSV/],
+    ['a.xlsx', 'PK\x03\x04', /damaged/],
+    ['a.npz', 'PK\x03\x04', /as .npy/],
     ['a.png', 'RIFF\x10\0\0\0WEBPVP8 ', /Save it as PNG or JPEG/],
     ['a.csv.gz', '\x1f\x8b\x08\0', /gzip/],
     ['a.png', '<!doctype html>', /not PNG/],

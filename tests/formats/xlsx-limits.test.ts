@@ -1,6 +1,6 @@
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate'
 import { expect, it } from 'vitest'
-import { readXlsxSheets } from '../../ts/formats/sheets/xlsx.js'
+import { readWorkbook } from '../../ts/formats/sheets/workbook.js'
 import { failure } from '../support/errors.js'
 import { xlsxFile } from './support/xlsx-file.js'
 
@@ -23,7 +23,7 @@ it.each([
   ['an odd prefix', '<a-b:c r="XFD1"><v>1</v></a-b:c>'],
   ['many addresses', `<c ${'r="A1" '.repeat(20)}/>`],
 ])('refuses a cell with %s, which could hide its place', async (_, cell) => {
-  await expect(readXlsxSheets(spanning(cell))).rejects.toThrow(DAMAGED)
+  await expect(readWorkbook(spanning(cell))).rejects.toThrow(DAMAGED)
 })
 
 it.each([
@@ -34,12 +34,12 @@ it.each([
   ['an odd prefix on sheetData', (xml: string) => xml.replaceAll('sheetData', 'a-b:sheetData')],
 ])('counts the cells after %s', async (_, edit) => {
   const file = edited(spanning('<c r="XFD1"><v>1</v></c>'), SHEET, edit)
-  await expect(readXlsxSheets(file)).rejects.toThrow(TOO_LARGE)
+  await expect(readWorkbook(file)).rejects.toThrow(TOO_LARGE)
 })
 
 it('counts rows that have no number', async () => {
   const file = xlsxFile({ Data: '<row/>'.repeat(2 ** 20 + 1) })
-  await expect(readXlsxSheets(file)).rejects.toThrow(TOO_LARGE)
+  await expect(readWorkbook(file)).rejects.toThrow(TOO_LARGE)
 })
 
 it('refuses a worksheet that is listed twice, and an endless list of parts', async () => {
@@ -48,11 +48,18 @@ it('refuses a worksheet that is listed twice, and an endless list of parts', asy
   const endless = edited(file, 'xl/_rels/workbook.xml.rels', (xml) =>
     xml.replace(/<Relationship .*?>/, (link) => link.repeat(10_001)),
   )
-  for (const each of [twice, endless]) await expect(readXlsxSheets(each)).rejects.toThrow(DAMAGED)
+  for (const each of [twice, endless]) await expect(readWorkbook(each)).rejects.toThrow(DAMAGED)
+})
+
+it('counts a shared string each time that a cell uses it', async () => {
+  const cells = Array.from({ length: 257 }, () => [{ raw: 't="s"><v>0</v>' }])
+  const strings = strToU8(`<sst><si><t>${'a'.repeat(2 ** 20)}</t></si></sst>`)
+  const file = zipSync({ ...unzipSync(xlsxFile({ Data: cells })), 'xl/sharedStrings.xml': strings })
+  await expect(readWorkbook(file)).rejects.toThrow(failure('LIMIT_EXCEEDED', /characters/))
 })
 
 it('reads the attributes that spreadsheets write', async () => {
   const row = '<row r="1" spans="1:2 4:4" ht="12.75" customHeight="1" x14ac:dyDescent="0.25">'
   const file = xlsxFile({ Data: `${row}<c r='A1'\n t="str" ><v>a</v></c><c r="B1" /></row>` })
-  expect((await readXlsxSheets(file))[0].rows).toEqual([{ number: 1, cells: ['a'] }])
+  expect((await readWorkbook(file))[0].rows).toEqual([{ number: 1, cells: ['a'] }])
 })

@@ -5,6 +5,7 @@ import { readTable } from '../../dist/cli/builders/table-file.js'
 import { readInputs } from '../../dist/formats/inputs.js'
 import { SUB_CONTROLS } from '../../dist/protocols/statistics/study/cis.js'
 import { npyFile } from '../formats/support/npy-file.js'
+import { odsFile, odsNumber, odsRow, odsText } from '../formats/support/ods-file.js'
 import { xlsxFile } from '../formats/support/xlsx-file.js'
 import { always, type Dice, fuzz, pick, type Target } from './support/campaign.js'
 import { mutateBytes, mutateText } from './support/mutate-bytes.js'
@@ -60,12 +61,27 @@ function workbook(): Uint8Array {
   })
 }
 
+/** With repeats, as spreadsheets write them. */
+function openDocument(): Uint8Array {
+  const rest = '<table:table-cell table:number-columns-repeated="1019"/>'
+  const rows = ROWS.map((row, at) => {
+    const cells = row.map((cell) =>
+      typeof cell === 'number' ? odsNumber(cell) : odsText(`<text:s text:c="2"/>${cell}`),
+    )
+    return odsRow(cells.join('') + rest, at === 2 ? 'table:number-rows-repeated="2"' : '')
+  })
+  return odsFile({ Data: rows.join('') })
+}
+
 function mutate(bytes: Uint8Array, dice: Dice): Uint8Array {
   if (dice(5) === 0) return mutateBytes(bytes, dice)
   const edit = (text: Uint8Array) => mutateText(dice(3) ? text : mutateText(text, dice), dice)
   if (Buffer.from(bytes).toString('latin1', 0, 2) !== 'PK') return edit(bytes)
   const parts = unzipSync(bytes)
-  const name = pick(dice, [pick(dice, Object.keys(parts)), 'xl/worksheets/1.xml'])
+  const name = pick(dice, [
+    pick(dice, Object.keys(parts)),
+    'content.xml' in parts ? 'content.xml' : 'xl/worksheets/1.xml',
+  ])
   return zip({ ...parts, [name]: edit(parts[name]) })
 }
 
@@ -101,6 +117,7 @@ fuzz(always(mutate), [
   studyTarget('CSV', 100, csv),
   studyTarget('UTF-16 text', 20, Buffer.from(`\ufeff${csvOf(ROWS, '\t')}`, 'utf16le')),
   studyTarget('xlsx', 50, workbook()),
+  studyTarget('ods', 50, openDocument()),
   studyTarget('CIS losses', 30, Buffer.from(csvOf(LOSSES, ';')), {
     parties: 3,
     template: 'cis-losses',
@@ -112,6 +129,20 @@ fuzz(always(mutate), [
   tableTarget('CSV', csv),
   tableTarget('xlsx', workbook()),
   inputsTarget('x.csv', Buffer.from('a,b\n1,2.5\n-3,4e0\n')),
+  inputsTarget(
+    'x.xlsx',
+    zip(
+      unzipSync(
+        xlsxFile({
+          Empty: [],
+          Data: [
+            ['a', 'b'],
+            [1, 2.5],
+          ],
+        }),
+      ),
+    ),
+  ),
   inputsTarget('x.json', Buffer.from('[[1, 2.5], [-3, 4]]')),
   inputsTarget('x.npy', npyFile({ descr: '<f4', shape: [2, 2], data: new Uint8Array(16) })),
 ])

@@ -25,7 +25,7 @@ export function file(name: string, content: string | Uint8Array) {
 
 export async function pickSheet(page: Page, name: string, content: string | Uint8Array) {
   await expect(page.locator('#drop')).toBeVisible()
-  await page.getByLabel('Drop a CSV or xlsx file').setInputFiles(file(name, content))
+  await page.getByLabel('Drop a CSV, xlsx or ods file').setInputFiles(file(name, content))
 }
 
 export async function dropSheet(page: Page, name: string, text: string): Promise<void> {

@@ -5,7 +5,16 @@ function parseDecimal(text: string): number {
   return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text.trim()) ? Number(text) : Number.NaN
 }
 
-export function parseRange(text: string): [number, number] {
+/** One range, or several with spaces or line breaks between them. */
+export function parseRanges(text: string): [number, number][] {
+  const pairs = text
+    .split(',')
+    .map((part) => part.trim())
+    .join(',')
+  return pairs.split(/\s+/).map(parseRange)
+}
+
+function parseRange(text: string): [number, number] {
   const bounds = text.split(',').map(parseDecimal)
   const [min = Number.NaN, max = Number.NaN] = bounds
   if (bounds.length === 2 && bounds.every(Number.isFinite) && min < max) return [min, max]

@@ -34,7 +34,7 @@ export function addInfer(program: Command): void {
     .command('infer')
     .description('run a served model on inputs that the server never sees')
     .argument('<url>', "the service's address")
-    .argument('<files...>', 'PNG, JPEG, JSON, CSV or .npy files')
+    .argument('<files...>', 'PNG, JPEG, JSON, CSV, xlsx, ods or .npy files')
     .option('--invert', 'swap dark and light in images, as MNIST models need for ink on paper')
     .addOption(tokenOption())
     .addOption(jsonOption())
@@ -103,11 +103,13 @@ function describeCost(cost: Cost, setup: SetupCost, isInteractive: boolean): str
     `${formatBytes(cost.downloadBytes)} down`,
   ]
   const server: Row = ['Server', formatMs(cost.serverMs)]
+  // Both sides of an interactive run compute at once, which can hide the whole transfer.
+  const waiting = cost.networkMs > 0 ? formatMs(cost.networkMs) : 'no added time'
   const rows: Row[] = isInteractive
     ? [
         ['Client', formatMs(cost.encryptMs + cost.decryptMs)],
         server,
-        ['Network', `${formatMs(cost.networkMs)}, ${up}, ${down}`],
+        ['Network', `${waiting}, ${up}, ${down}`],
       ]
     : [
         ['Encrypt', `${formatMs(cost.encryptMs)}, ${up}`],

@@ -19,8 +19,7 @@ export interface ReadOptions {
 
 /** Formats that people may try, by how their files start, with what to do instead. */
 const OTHER_FORMATS: readonly (readonly [RegExp, string])[] = [
-  [/^PK\cC\cD/, 'a spreadsheet, .npz or zip archive. Save the numbers as CSV or .npy'],
-  [/^\xd0\xcf\cQ\xe0/, 'an Excel workbook. Save the sheet as CSV'],
+  [/^\xd0\xcf\cQ\xe0/, 'an old xls workbook or has a password. Save the sheet as xlsx or CSV'],
   [/^.\x8b\cH/s, 'compressed with gzip. Unpack it first'],
   [/^%PDF/, 'a PDF document. Save the picture as PNG or JPEG'],
   [
@@ -29,7 +28,7 @@ const OTHER_FORMATS: readonly (readonly [RegExp, string])[] = [
   ],
 ]
 
-/** Reads a model's inputs from a PNG, JPEG, JSON, CSV or .npy file, in Node. */
+/** Reads a model's inputs from a PNG, JPEG, JSON, CSV, xlsx, ods or .npy file, in Node. */
 export async function readInputs(
   bytes: Uint8Array,
   fileName: string,
@@ -43,7 +42,7 @@ export async function readInputs(
     const invert = options.invert ?? false
     if (start.startsWith('\x89PNG')) return imageToInput(await decodePng(bytes), target, invert)
     if (start.startsWith('\xff\xd8')) return imageToInput(await decodeJpeg(bytes), target, invert)
-    const result = tableToInputs(readTable(bytes, start, fileName, target), target)
+    const result = tableToInputs(await readTable(bytes, start, fileName, target), target)
     if (invert) result.notes.push('--invert applies to images only; the numbers are unchanged.')
     return result
   } catch (error) {
@@ -51,8 +50,18 @@ export async function readInputs(
   }
 }
 
-function readTable(bytes: Uint8Array, start: string, name: string, target: InputTarget): Table {
+async function readTable(
+  bytes: Uint8Array,
+  start: string,
+  name: string,
+  target: InputTarget,
+): Promise<Table> {
   if (start.startsWith('\x93NUMPY')) return readNpy(bytes, target)
+  if (start.startsWith('PK\x03\x04')) {
+    if (/\.npz$/i.test(name))
+      throw invalidFile('The file is a .npz archive. Save one array as .npy.')
+    return (await import('./tables/workbook.js')).readWorkbookTable(bytes, target)
+  }
   const other = OTHER_FORMATS.find(([pattern]) => pattern.test(start))
   if (other) throw invalidFile(`The file is ${other[1]}.`)
   const text = decodeText(bytes)

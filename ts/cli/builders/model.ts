@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander'
 import type { CompileOptions } from '../../protocols/inference/index.js'
 import type { Range } from '../../protocols/inference/types.js'
-import { collect, parsePositive, parseRange, parseWholeNumber } from '../arguments.js'
+import { collect, parsePositive, parseRanges, parseWholeNumber } from '../arguments.js'
 import { jsonOption, printNote, printResult } from '../output.js'
 import { withProgress } from '../progress.js'
 import { readModelFile } from './model-file.js'
@@ -37,8 +37,8 @@ export function addBuildModel(build: Command): void {
     .argument('<model>', 'an ONNX file')
     .requiredOption(
       '--range <min,max>',
-      'the least and greatest input value; for trees and --interactive, may be repeated for each feature',
-      (text: string, earlier: Range[] = []) => [...earlier, parseRange(text)],
+      'the least and greatest input value; for trees and --interactive, may be one pair for each feature, with spaces between them',
+      (text: string, earlier: Range[] = []) => [...earlier, ...parseRanges(text)],
     )
     .addOption(outputOption('model'))
     .option('--samples <file>', 'typical inputs, to tune precision; may be repeated', collect)
@@ -65,7 +65,7 @@ export function addBuildModel(build: Command): void {
     .addOption(jsonOption())
     .addHelpText(
       'after',
-      '\nExamples:\n  cipherloom build model net.onnx --range 0,1 -o digits.loom\n  cipherloom build model relu-net.onnx --range 0,1 --interactive --samples typical.npy\n  cipherloom build model forest.onnx --range 18,100 --range 0,1e6',
+      '\nExamples:\n  cipherloom build model net.onnx --range 0,1 -o digits.loom\n  cipherloom build model relu-net.onnx --range 0,1 --interactive --samples typical.npy\n  cipherloom build model forest.onnx --range "18,100 0,1e6"',
     )
     .action(buildModel)
 }

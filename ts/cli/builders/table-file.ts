@@ -1,4 +1,4 @@
-// A CSV or xlsx file as the rows of a lookup table. Cells stay text: 007 and +44 are not numbers.
+// A CSV, xlsx or ods file as the rows of a lookup table. Cells stay text: 007 and +44 are not numbers.
 import { isUtf8 } from 'node:buffer'
 import { invalidFile } from '../../formats/failures.js'
 import { MAX_INPUT_FILE_BYTES, MAX_VALUES } from '../../formats/input-limits.js'

@@ -23,9 +23,9 @@ export function addBuildTable(build: Command): void {
   build
     .command('table')
     .description('make a table that clients can query in private, and print its plan')
-    .argument('<file>', 'a CSV or xlsx file with a header')
+    .argument('<file>', 'a CSV, xlsx or ods file with a header')
     .requiredOption('--key <column>', 'the column that clients ask by')
-    .option('--worksheet <name>', 'the worksheet of an xlsx file')
+    .option('--worksheet <name>', 'the worksheet of a workbook')
     .addOption(outputOption('file'))
     .addOption(jsonOption())
     .addHelpText('after', '\nExample:\n  cipherloom build table people.csv --key phone')

@@ -31,7 +31,7 @@ function addStatsJoin(stats: Command): void {
       'take part in a study, and wait for its results; run it again to go on after a stop',
     )
     .argument('<invitation>', 'your link, in quotes')
-    .argument('[sheet]', 'a CSV or xlsx file; it can also be given on a later run')
+    .argument('[sheet]', 'a CSV, xlsx or ods file; it can also be given on a later run')
     .option('--state <file>', "this party's secrets (default: a file in ~/.local/state/cipherloom)")
     .option('--fingerprint <text>', "send the sheet only if this is the roster's fingerprint")
     .option('--no-wait', 'do what can be done now, print the status and stop')
@@ -58,7 +58,7 @@ function addStatsCheck(stats: Command): void {
     .command('check')
     .description('check a sheet against a study and print its own results; nothing is sent')
     .argument('<study>', "the study's definition, a JSON file")
-    .argument('<sheet>', 'a CSV or xlsx file')
+    .argument('<sheet>', 'a CSV, xlsx or ods file')
   addSheetOptions(command)
     .addOption(jsonOption())
     .addHelpText('after', '\nExample:\n  cipherloom stats check study.json sheet.csv')
@@ -71,5 +71,5 @@ function addSheetOptions(command: Command): Command {
   const mark = new Option('--decimal-mark <mark>', 'for numbers such as 1,234 that read either way')
   return command
     .addOption(mark.choices(['.', ',']))
-    .option('--worksheet <name>', 'the worksheet of an xlsx file')
+    .option('--worksheet <name>', 'the worksheet of a workbook')
 }

@@ -9,12 +9,10 @@ import { findHeader } from './header.js'
 import type { Sheet } from './sheet.js'
 
 const ZIP_MARK = 'PK\x03\x04'
-/** The first entry of such an archive, which is never compressed. */
-const OPEN_DOCUMENT_MARK = 'mimetypeapplication/vnd.oasis.opendocument'
 const OLD_OFFICE_MARK = '\xd0\xcf\x11\xe0'
 
 /**
- * Reads a CSV or xlsx file, whichever its content is. `names` are the columns that are expected;
+ * Reads a CSV, xlsx or ods file, whichever its content is. `names` are the columns that are expected;
  * they decide the delimiter and, unless one is named, the worksheet.
  */
 export async function readSheet(
@@ -31,15 +29,13 @@ export async function readSheet(
     )
   }
   if (mark === ZIP_MARK) {
-    if (String.fromCharCode(...bytes.subarray(0, 100)).includes(OPEN_DOCUMENT_MARK))
-      throw invalidFile('The file is in OpenDocument format, such as .ods. Save it as xlsx or CSV.')
-    const { readXlsxSheets } = await import('./xlsx.js')
-    const sheets = await readXlsxSheets(bytes)
+    const { readWorkbook } = await import('./workbook.js')
+    const sheets = await readWorkbook(bytes)
     return worksheet === undefined ? sheetWithColumns(sheets, names) : sheetNamed(sheets, worksheet)
   }
   const text = decodeText(bytes)
   if (text.includes('\0'))
-    throw invalidFile('The file is neither text nor xlsx. Save it as xlsx or CSV.')
+    throw invalidFile('The file is neither text nor a workbook. Save it as xlsx or CSV.')
   if (worksheet !== undefined) {
     throw invalidArgument('The file is CSV, which has no worksheets. Name no worksheet.')
   }

@@ -1,8 +1,13 @@
 // Rows of text with their addresses, whatever file they came from.
 import { CipherloomError } from '../../runtime/errors.js'
+import { MAX_VALUES } from '../input-limits.js'
 
 /** As many as a worksheet holds. */
 const MAX_SHEET_ROWS = 2 ** 20
+/** A workbook stores a repeated text once, so its size doesn't bound this. */
+const MAX_CHARACTERS = 2 ** 28
+/** Files in a workbook's archive, and its worksheets. */
+export const MAX_PARTS = 10_000
 
 /** Stands for a formula whose value the workbook lacks. */
 export const NO_VALUE = '#UNCALCULATED'
@@ -41,6 +46,11 @@ export interface NamedTable {
   locate(row: SheetRow, position: number): string
 }
 
+/** Excel writes 0.07 as 7.0000000000000007E-2. The shortest form of a double is what was typed. */
+export function storedNumber(text: string): StoredNumber {
+  return { digits: /^-?\d+$/.test(text) ? text : String(Number(text)) }
+}
+
 export function cellText(cell: Cell | undefined): string {
   return typeof cell === 'string' ? cell : (cell?.digits ?? '')
 }
@@ -59,5 +69,22 @@ export function checkRowCount(rows: number): void {
   throw new CipherloomError(
     'LIMIT_EXCEEDED',
     `The sheet has more than ${MAX_SHEET_ROWS} rows. Remove some.`,
+  )
+}
+
+export function checkWorkbookCells(cells: number): void {
+  if (cells <= MAX_VALUES) return
+  throw new CipherloomError(
+    'LIMIT_EXCEEDED',
+    `The workbook spans more than ${MAX_VALUES} cells. Clear any stray cells far from the ` +
+      'table, or save the table as CSV.',
+  )
+}
+
+export function checkTextLength(characters: number): void {
+  if (characters <= MAX_CHARACTERS) return
+  throw new CipherloomError(
+    'LIMIT_EXCEEDED',
+    `The workbook's cells hold more than ${MAX_CHARACTERS} characters. Remove columns of long text.`,
   )
 }

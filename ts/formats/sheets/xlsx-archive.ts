@@ -1,14 +1,7 @@
 // Makes a workbook safe for read-excel-file, which sets no limits on sizes, reads a failed formula
 // as an empty cell, and unpacks large parts in workers that a strict page may not start.
-import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate'
-import { CipherloomError } from '../../runtime/errors.js'
-import { invalidFile } from '../failures.js'
-import { MAX_VALUES } from '../input-limits.js'
-import { checkRowCount, NO_VALUE } from './sheet.js'
-
-const MAX_UNPACKED_BYTES = 128 * 2 ** 20
-const MAX_PARTS = 10_000
-const NEEDED_PART = /^xl\/(?!drawings|charts|theme|pivot|calcChain|externalLinks).*\.xml(\.rels)?$/
+import { strFromU8, strToU8, zipSync } from 'fflate'
+import { checkRowCount, checkWorkbookCells, MAX_PARTS, NO_VALUE } from './sheet.js'
 
 const LISTED_PART = /<(?:[\w.:-]*:)?(?:sheet|Relationship)\s/g
 const WORKSHEET = /<(?:[\w.:-]*:)?sheetData[\s/>]/
@@ -23,12 +16,8 @@ const ERROR_TYPE = /(<(?:\w+:)?c\s(?:[^<>]*?\s)?t=["'])e(?=["'])/g
 const UNCALCULATED =
   /<(?:\w+:)?c(?![^<>]*\st="str")\s(?:[^<>]*?\s)?(r="\w+")[^<>]*><(?:\w+:)?f\b[^<]*(?:<\/(?:\w+:)?f>)?(?:<(?:\w+:)?v ?\/>|<(?:\w+:)?v><\/(?:\w+:)?v>)?<\/(?:\w+:)?c>/g
 
-/** Gives an uncompressed archive of the parts that hold cells. */
-export function prepareWorkbook(bytes: Uint8Array): Uint8Array {
-  const parts = unpack(bytes)
-  if (!parts['xl/workbook.xml']) {
-    throw invalidFile('The file is an archive, but not an xlsx workbook. Save it as xlsx or CSV.')
-  }
+/** Gives an uncompressed archive of the parts. */
+export function prepareWorkbook(parts: Record<string, Uint8Array>): Uint8Array {
   let cells = 0
   for (const [path, part] of Object.entries(parts)) {
     const xml = strFromU8(part)
@@ -36,13 +25,7 @@ export function prepareWorkbook(bytes: Uint8Array): Uint8Array {
     if (!WORKSHEET.test(xml)) continue
     if (!WORKSHEET_END.test(xml.slice(-1000))) throw new Error(`${path} is cut short`)
     cells += rectangleOf(xml)
-    if (cells > MAX_VALUES) {
-      throw new CipherloomError(
-        'LIMIT_EXCEEDED',
-        `The workbook spans more than ${MAX_VALUES} cells. Clear any stray cells far from the ` +
-          'table, or save the table as CSV.',
-      )
-    }
+    checkWorkbookCells(cells)
     const shown = xml
       .replace(ERROR_TYPE, '$1str')
       .replace(UNCALCULATED, `<c $1 t="str"><v>${NO_VALUE}</v></c>`)
@@ -56,24 +39,6 @@ function checkListing(xml: string): void {
   let listed = 0
   for (const _ of xml.matchAll(LISTED_PART))
     if (++listed > MAX_PARTS) throw new Error('too many parts are listed')
-}
-
-/** fflate writes no more of a part than its stated size, so the stated sizes bound the memory. */
-function unpack(bytes: Uint8Array): Record<string, Uint8Array> {
-  let unpacked = 0
-  let parts = 0
-  return unzipSync(bytes, {
-    filter: ({ name, size, originalSize }) => {
-      const isNeeded = NEEDED_PART.test(name)
-      if (isNeeded) unpacked += Math.max(size, originalSize)
-      if (++parts > MAX_PARTS) throw new Error('too many parts')
-      if (unpacked <= MAX_UNPACKED_BYTES) return isNeeded
-      throw new CipherloomError(
-        'LIMIT_EXCEEDED',
-        `The workbook unpacks to more than ${MAX_UNPACKED_BYTES / 2 ** 20} MiB. Save the table as CSV.`,
-      )
-    },
-  })
 }
 
 /**

@@ -1,27 +1,26 @@
 import readWorkbook from 'read-excel-file/universal'
-import { CipherloomError } from '../../runtime/errors.js'
-import { invalidFile } from '../failures.js'
-import type { Cell, Sheet, SheetRow, StoredNumber } from './sheet.js'
+import {
+  type Cell,
+  cellText,
+  checkTextLength,
+  type Sheet,
+  type SheetRow,
+  storedNumber,
+} from './sheet.js'
 import { prepareWorkbook } from './xlsx-archive.js'
 
-export async function readXlsxSheets(bytes: Uint8Array): Promise<Sheet[]> {
-  try {
-    const archive = prepareWorkbook(bytes).buffer as ArrayBuffer
-    const worksheets = await readWorkbook(archive, { parseNumber: storedNumber })
-    // The limit on cells counts each part once.
-    if (new Set(worksheets.map(({ data }) => data)).size < worksheets.length)
-      throw new Error('a worksheet is listed twice')
-    return worksheets.map(({ sheet, data }) => ({ name: sheet, rows: toRows(data) }))
-  } catch (cause) {
-    if (cause instanceof CipherloomError) throw cause
-    const message = 'The xlsx file is damaged. Save it again from a spreadsheet, or as CSV.'
-    throw invalidFile(message, { cause })
-  }
-}
-
-/** Excel writes 0.07 as 7.0000000000000007E-2. The shortest form of a double is what was typed. */
-function storedNumber(text: string): StoredNumber {
-  return { digits: /^-?\d+$/.test(text) ? text : String(Number(text)) }
+export async function readXlsxSheets(parts: Record<string, Uint8Array>): Promise<Sheet[]> {
+  const archive = prepareWorkbook(parts).buffer as ArrayBuffer
+  const worksheets = await readWorkbook(archive, { parseNumber: storedNumber })
+  // The limit on cells counts each part once.
+  if (new Set(worksheets.map(({ data }) => data)).size < worksheets.length)
+    throw new Error('a worksheet is listed twice')
+  const sheets = worksheets.map(({ sheet, data }) => ({ name: sheet, rows: toRows(data) }))
+  let characters = 0
+  for (const { rows } of sheets)
+    for (const { cells } of rows) for (const cell of cells) characters += cellText(cell).length
+  checkTextLength(characters)
+  return sheets
 }
 
 function toRows(data: readonly (readonly unknown[])[]): SheetRow[] {

@@ -13,13 +13,21 @@ const MISSING = /^(nan|n\/?a|null|none|nil|inf|infinity|true|false)$/i
 /** A word, or a pixel's name such as 12x7. */
 const NAME = /^[\p{L}_\ufffd]|^\d+x\d+$/u
 
-/** Reads a rectangle of numbers below any title and header rows. */
 export function readCsv(text: string, target: InputTarget): Table {
-  const rowLengths = [
-    sizeOf(target.shape),
-    flattenedImageSide(target.shape) ?? withoutUnitAxes(target.shape).at(-1) ?? 1,
-  ]
-  const { delimiter, rows: allRows } = splitRows(text, rowLengths)
+  const { delimiter, rows } = splitRows(text, rowLengthsOf(target))
+  return readRows(rows, delimiter, target)
+}
+
+function rowLengthsOf({ shape }: InputTarget): number[] {
+  return [sizeOf(shape), flattenedImageSide(shape) ?? withoutUnitAxes(shape).at(-1) ?? 1]
+}
+
+/** Reads a rectangle of numbers below any title and header rows. */
+export function readRows(
+  allRows: readonly CsvRow[],
+  delimiter: string,
+  target: InputTarget,
+): Table {
   const notes: string[] = []
   const { header, rows } = splitHeader(allRows, target, notes)
   // pandas and R write each row's index first, under an empty name.
@@ -33,7 +41,7 @@ export function readCsv(text: string, target: InputTarget): Table {
     first = 1
   }
 
-  const width = commonLength(rows, header, first, rowLengths) - first
+  const width = commonLength(rows, header, first, rowLengthsOf(target)) - first
   const locate = (index: number): string =>
     `Line ${rows[Math.floor(index / width)].line}, column ${first + (index % width) + 1}`
   const reader = new CellReader(locate)

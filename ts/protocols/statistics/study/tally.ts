@@ -1,13 +1,13 @@
 import { checkChoice, checkOptions, invalidArgument, toBytes } from '../../../runtime/arguments.js'
 import type { Study } from './types.js'
 
-/** The bytes of a CSV or xlsx file, or one object for each row. */
+/** The bytes of a CSV, xlsx or ods file, or one object for each row. */
 export type SheetInput = Uint8Array | ArrayBuffer | readonly object[]
 
 export interface SheetOptions {
   /** For files whose numbers, such as 1,234, could be read either way. */
   readonly decimalMark?: '.' | ','
-  /** The worksheet of an xlsx file, where several have the study's columns. */
+  /** The worksheet of a workbook, where several have the study's columns. */
   readonly worksheet?: string
 }
 
