@@ -185,6 +185,8 @@ it.each([
   ['build model net.onnx', '--range'],
   ['build model net.onnx --range 1,0', 'least and the greatest'],
   ['build model net.onnx --range ,1', 'least and the greatest'],
+  ['build model net.onnx --range min,max', 'In place of "min,max"'],
+  ['build model net.onnx --range ranges.csv', '"$(cat ranges.csv)"'],
   ['build model net.onnx --range 0,1 --tolerance 0', 'above 0'],
   ['build model missing.onnx --range 0,1', 'Cannot read missing.onnx'],
   ['build model rows.csv --range 0,1', 'ONNX'],

@@ -28,6 +28,10 @@ test('build model --interactive reports agreement, and infer runs the service', 
   expect((await runToEnd(process.execPath, oneRound, folder)).stderr).toMatch(
     /Relu.* pass --interactive,/,
   )
+  const narrow = [...oneRound, '--range', '0,1', '--interactive', '--samples', 'typical.csv']
+  expect((await runToEnd(process.execPath, narrow, folder)).stderr).toContain(
+    "typical.csv: Line 2, column 2 is 2, outside this feature's range of 0 to 1.",
+  )
   const plan = await cli(
     'build model sign.onnx --range 0,100 --interactive --samples typical.csv --weight-bits 12',
   )

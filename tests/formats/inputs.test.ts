@@ -20,7 +20,10 @@ async function read(file: string | Uint8Array, name: string, target = TARGET): P
 describe('a workbook', () => {
   it('holds inputs below a header, beside empty worksheets', async () => {
     const second = [1.234, -2, 3, 4, 5, 6]
-    const file = xlsxFile({ Empty: [], Data: [['Title'], [...'abcdef'], SIX, [], second] })
+    const file = xlsxFile({
+      Empty: [],
+      Data: [['Title'], [...'abcdef'], SIX, [], ['# a note'], second.with(1, '-2,0')],
+    })
     expect(await read(file, 'a.xlsx', { ...TARGET, range: [-9, 9999] })).toEqual([SIX, second])
     const cells = SIX.map((value) => odsNumber(value)).join('')
     expect(await read(odsFile({ Data: odsRow(cells) }), 'a.ods')).toEqual([SIX])
@@ -29,13 +32,43 @@ describe('a workbook', () => {
   it.each([
     [{ A: [SIX], B: [SIX] }, failure('INVALID_FILE', /"A" and "B"/)],
     [{ A: [SIX, [], [1, null, 3, 4, 5, 6]] }, failure('NOT_A_NUMBER', /Line 3, column 2 is empty/)],
-    [{ A: [['1.234', 2, 3, 4, 5, 6]] }, failure('INVALID_FILE', /1.234 or 1234/)],
+    [{ A: [['1.234', 0.5, 3, 4, 5, 6]] }, failure('INVALID_FILE', /1.234 or 1234/)],
     [{ A: [] }, failure('INVALID_FILE', /no numbers/)],
   ])('is refused with %j', (worksheets, error) =>
     expect(read(xlsxFile(worksheets), 'a.xlsx', { ...TARGET, range: [0, 9999] })).rejects.toThrow(
       error,
     ),
   )
+})
+
+describe('features with ranges of their own', () => {
+  const target: InputTarget = {
+    shape: [2],
+    range: [0, 99],
+    ranges: [
+      [0, 0.1],
+      [18, 99],
+    ],
+  }
+
+  it.each([5, 100])('name the cell and its own range for %d', (age) =>
+    expect(read(`debt,age\n0,20\n0,${age}`, 'a.csv', target)).rejects.toThrow(
+      failure(
+        'OUT_OF_RANGE',
+        new RegExp(`Line 3, column 2 is ${age}, outside this feature's range of 18 to 99`),
+      ),
+    ),
+  )
+
+  it('take the float32 nearest to a bound as that bound', async () => {
+    const data = new Uint8Array(Float32Array.of(0, 20, 0.1, 20).buffer)
+    const file = npyFile({ descr: '<f4', shape: [2, 2], data })
+    expect(await read(`[${Math.fround(0.1)}, 20]`, 'a.json', target)).toEqual([[0.1, 20]])
+    expect(await read(file, 'a.npy', target)).toEqual([
+      [0, 20],
+      [0.1, 20],
+    ])
+  })
 })
 
 describe('JSON', () => {

@@ -26,6 +26,13 @@ it.each([
   [`${FORMULA} office:value-type="float" office:value="0"`, 'Err:502', 'Err:502'],
   [`${FORMULA} office:value-type="float" office:value="2"`, '2.00', { digits: '2' }],
   [`${FORMULA} office:value-type="float" office:value="1"`, 'TRUE', 'TRUE'],
+  [`${FORMULA} office:value-type="float" office:value="123"`, 'ID:123', { digits: '123' }],
+  [
+    `${FORMULA} office:value-type="float" office:value="0" calcext:value-type="float"`,
+    'ID:000',
+    { digits: '0' },
+  ],
+  ['office:value-type="boolean" office:boolean-value="5"', 'WAHR', { digits: '5' }],
   ['', ' 007 ', '007'],
   ['', 'a <text:s text:c="2"/><text:span>b</text:span> &amp;<text:tab/>c', 'a   b &\tc'],
   ['', 'one</text:p><text:p>two', 'one\ntwo'],
@@ -56,6 +63,19 @@ it('leaves out comments and drawings, and keeps merged cells and grouped rows in
     { number: 1, cells: ['a', '', 'c'] },
     { number: 2, cells: ['d'] },
   ])
+})
+
+it('leaves out the hidden copy of another file', async () => {
+  const rows = odsRow(odsNumber(1))
+  const sheets = await readWorkbook(odsFile({ "'file:///other.ods'#Data": rows, Own: rows }))
+  expect(sheets.map(({ name }) => name)).toEqual(['Own'])
+})
+
+it('counts the rows of all worksheets together', async () => {
+  const rows = odsRow(odsNumber(1), down(2 ** 19 + 1))
+  await expect(readWorkbook(odsFile({ A: rows, B: rows }))).rejects.toThrow(
+    failure('LIMIT_EXCEEDED', /rows/),
+  )
 })
 
 it('gives what the xlsx reader gives for seeded tables with repeats', async () => {
@@ -99,6 +119,7 @@ it('refuses damaged files and other documents', async () => {
   for (const file of [
     zipSync({ 'content.xml': strToU8(content.slice(0, -40)) }),
     odsFile({ Data: odsRow(odsNumber(1), down(-1)) }),
+    odsFile({ Data: odsRow(odsText('a', across(2 ** 14 + 1))) }),
     odsFile({ Data: '<a>'.repeat(100_000) }),
   ]) {
     await expect(readWorkbook(file)).rejects.toThrow(failure('INVALID_FILE', /damaged/))

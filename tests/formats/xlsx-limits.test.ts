@@ -58,6 +58,14 @@ it('counts a shared string each time that a cell uses it', async () => {
   await expect(readWorkbook(file)).rejects.toThrow(failure('LIMIT_EXCEEDED', /characters/))
 })
 
+it('never gives other numbers after a bit has flipped', async () => {
+  const parts = unzipSync(xlsxFile({ Data: [[1234567], [7654321]] }))
+  const file = Buffer.from(zipSync(parts, { level: 0 }))
+  expect((await readWorkbook(file))[0].rows[1].cells).toEqual([{ digits: '7654321' }])
+  file[file.indexOf('7654321')] ^= 1
+  await expect(readWorkbook(file)).rejects.toThrow(DAMAGED)
+})
+
 it('reads the attributes that spreadsheets write', async () => {
   const row = '<row r="1" spans="1:2 4:4" ht="12.75" customHeight="1" x14ac:dyDescent="0.25">'
   const file = xlsxFile({ Data: `${row}<c r='A1'\n t="str" ><v>a</v></c><c r="B1" /></row>` })

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { writeFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import * as lookup from 'cipherloom/lookup'
 import * as program from 'cipherloom/program'
@@ -137,6 +137,7 @@ it('refuses writes that the disk has no room for, and keeps all that it acknowle
   child.kill('SIGKILL')
   await once(child, 'exit')
 
+  expect(readFileSync(join(cwd, 'cipherloom-data/.gitignore'), 'utf8')).toBe('*\n')
   const roomy = await serve({ data: join(cwd, 'cipherloom-data') })
   const again = await search.loadCollection(`${roomy.url}/notes`, collection.toBytes())
   stored.push({ id: await again.add('more'), text: 'more' })

@@ -120,6 +120,7 @@ test('three browsers get exactly the clear totals of a split table', async ({
   }
   const total = clearSummary().totals[PEOPLE]
   expect(await download(ada, 'Download CSV')).toContain(`total,${PEOPLE},,${total}\r\n`)
+  await expect(ada.locator('#fingerprint-advice')).toBeHidden()
   await expect(ada.locator('#joint')).toContainText(BigInt(total).toLocaleString('en'))
   await expect(ada.locator('main :is(img, b, i)')).toHaveCount(0)
 

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander'
+import { quote } from '../formats/wording.js'
 
 /** Stricter than Number, which reads '' as 0 and takes hexadecimal. */
 function parseDecimal(text: string): number {
@@ -18,7 +19,11 @@ function parseRange(text: string): [number, number] {
   const bounds = text.split(',').map(parseDecimal)
   const [min = Number.NaN, max = Number.NaN] = bounds
   if (bounds.length === 2 && bounds.every(Number.isFinite) && min < max) return [min, max]
-  throw new InvalidArgumentError('Give the least and the greatest input value, as in 0,1 or -1,1.')
+  if (/\.(csv|txt)$/i.test(text))
+    throw new InvalidArgumentError(`Give the file's text, as in --range "$(cat ${text})".`)
+  throw new InvalidArgumentError(
+    `In place of ${quote(text)}, give the least and the greatest input value, as in 0,1 or -1,1.`,
+  )
 }
 
 export function parsePositive(text: string): number {

@@ -21,7 +21,7 @@ export async function decodeInputs(
   for (const { path, bytes } of files) {
     const { inputs, notes } = await aboutFile(path, () => readInputs(bytes, path, target, options))
     for (const note of notes) printNote(namingFile(path, note))
-    // Features with ranges of their own are checked here, where the file is known.
+    // An image is mapped onto the whole range, which a feature's own may be narrower than.
     for (const [index, values] of inputs.entries())
       checkInput(values, target, `input ${path}[${index}]`)
     all.push(inputs.map((values, index) => ({ file: path, index, values })))

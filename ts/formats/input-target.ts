@@ -4,6 +4,13 @@ import { withoutUnitAxes } from './shape.js'
 export interface InputTarget {
   readonly shape: readonly number[]
   readonly range: readonly [number, number]
+  /** One for each feature, within `range`. */
+  readonly ranges?: readonly (readonly [number, number])[]
+}
+
+/** The range of a value, by its index among inputs that lie end to end. */
+export function rangeAt({ range, ranges }: InputTarget, index: number): InputTarget['range'] {
+  return ranges?.[index % ranges.length] ?? range
 }
 
 export interface FileInputs {

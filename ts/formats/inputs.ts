@@ -56,7 +56,7 @@ async function readTable(
   name: string,
   target: InputTarget,
 ): Promise<Table> {
-  if (start.startsWith('\x93NUMPY')) return readNpy(bytes, target)
+  if (start.startsWith('\x93NUMPY')) return readNpy(bytes)
   if (start.startsWith('PK\x03\x04')) {
     if (/\.npz$/i.test(name))
       throw invalidFile('The file is a .npz archive. Save one array as .npy.')

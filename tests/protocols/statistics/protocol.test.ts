@@ -484,6 +484,24 @@ test('a submission that is aborted in its request leaves no input', async () => 
   expect(await party.advance()).toMatchObject({ input: 'none' })
 })
 
+test('a closing that is aborted in its request sends no held input', async () => {
+  const { visit, advance, everyone } = await startStudy(url, { parties: 4, minParties: 3 })
+  await advance([...everyone, ...everyone, ...everyone])
+  let onRequest = () => {}
+  const party = await visit(0, {
+    fetch: (address, init) => fetch(address, init).finally(onRequest),
+  })
+  await party.submit([{ loss: 1 }])
+  const cancel = new AbortController()
+  onRequest = () => cancel.abort()
+  await expect(party.closeEarly({ signal: cancel.signal })).rejects.toThrow(
+    failure('ABORTED', /aborted/),
+  )
+  // This waits for the aborted call's turn to end, and fails if that sent the first totals.
+  await party.submit([{ loss: 2 }])
+  expect(await party.advance()).toMatchObject({ input: 'sent', contributors: [0] })
+})
+
 test('a server whose room is full says so', async () => {
   const small = await createServer({ limits: { dataBytes: 150_000 } })
   const { advance } = await startStudy(await small.listen(0), { parties: 2 })

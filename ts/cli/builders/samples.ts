@@ -1,6 +1,7 @@
 // The typical inputs of `build model`, and what they say about the range.
 import type { Range } from '../../protocols/inference/types.js'
 import { CipherloomError } from '../../runtime/errors.js'
+import { sizeOf } from '../../runtime/shape.js'
 import { readUserFiles } from '../files.js'
 import type { ModelInput } from '../model-inputs.js'
 import { formatNumber, printNote } from '../output.js'
@@ -25,10 +26,12 @@ export async function readSamples(
   const { readInputs } = await import('../../formats/inputs.js')
   const { decodeInputs } = await import('../model-inputs.js')
   const shape = read(model).inputShape
+  // Any other count of ranges is the compiler's to refuse.
+  const own = ranges.length > 1 && ranges.length === sizeOf(shape) ? ranges : undefined
   const samples: ModelInput[][] = []
   for (const file of await readUserFiles(paths)) {
     const withExtent = async (cause: unknown): Promise<never> => {
-      if (!(cause instanceof CipherloomError) || cause.code !== 'OUT_OF_RANGE') throw cause
+      if (!(cause instanceof CipherloomError) || cause.code !== 'OUT_OF_RANGE' || own) throw cause
       const { inputs } = await readInputs(file.bytes, file.path, { shape, range: ANY_VALUE }).catch(
         () => Promise.reject(cause),
       )
@@ -36,7 +39,7 @@ export async function readSamples(
       const message = `${cause.message} Its values run from ${least} to ${greatest}.`
       throw new CipherloomError(cause.code, message, { cause })
     }
-    samples.push(await decodeInputs([file], { shape, range }).catch(withExtent))
+    samples.push(await decodeInputs([file], { shape, range, ranges: own }).catch(withExtent))
   }
   const values = samples.flat().map((sample) => sample.values)
   noteUnusedRange(extentOf(values), range)

@@ -14,6 +14,9 @@ import {
 export const HEADER_SEARCH_ROWS = 100
 const NAMES_LISTED = 5
 const LONGEST_COMPARED = 40
+/** No column's name is longer, and folding can make a text 18 times as long. */
+const LONGEST_FOLDED = 1024
+const MOST_KNOWN = 2 ** 16
 
 export interface HeaderMatch {
   /** Into the sheet's rows. */
@@ -23,16 +26,26 @@ export interface HeaderMatch {
 }
 
 /** An exported name has an apostrophe wherever a formula could start. */
-function headingKey(cell: Cell | undefined): string {
-  return foldName(cellText(cell)).replace(/(^|;)'/g, '$1')
+function headingKey(text: string): string {
+  return text.length > LONGEST_FOLDED ? text : foldName(text).replace(/(^|;)'/g, '$1')
+}
+
+/** A small workbook can repeat one text in millions of cells, so `known` keeps what was folded. */
+function headingKeys(cells: readonly Cell[], known = new Map<string, string>()): string[] {
+  return cells.map(cellText).map((text) => {
+    const key = known.get(text) ?? headingKey(text)
+    if (known.size < MOST_KNOWN) known.set(text, key)
+    return key
+  })
 }
 
 /** The first row that holds the most of the names; where none holds any, the first of the widest. */
 export function findHeader(rows: readonly SheetRow[], names: readonly string[]): HeaderMatch {
   const keys = names.map(headingKey)
+  const known = new Map<string, string>()
   let best: HeaderMatch = { index: -1, found: 0, width: 0 }
   rows.slice(0, HEADER_SEARCH_ROWS).forEach(({ cells }, index) => {
-    const headings = new Set(cells.map(headingKey))
+    const headings = new Set(headingKeys(cells, known))
     const found = keys.filter((key) => headings.has(key)).length
     // A title may be, or hold, the name of the only column.
     const followsTitle = found > 0 && found === best.found && index === best.index + 1
@@ -82,7 +95,7 @@ export function namedTable(
 }
 
 function findColumns({ number, cells }: SheetRow, names: readonly string[]): number[] {
-  const headings = cells.map(headingKey)
+  const headings = headingKeys(cells)
   const positions = names.map((name) => headings.indexOf(headingKey(name)))
   const missing = names.filter((_, column) => positions[column] < 0)
   if (missing.length > 0) {

@@ -5,7 +5,7 @@ export type Attributes = Readonly<Record<string, string | undefined>>
 
 const DOUBLE = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i
 const DURATION = /^(-?)PT(\d+)H(\d\d)M(\d\d(?:\.\d+)?)S$/
-/** Such as #DIV/0! or Err:502, in any language. Some programs store 0 as the value beside it. */
+/** Such as #DIV/0! or Err:502, in any language. */
 const FAILURE = /^#\p{L}|^\p{L}+\s?:\s?\d{3}$/u
 
 /** `shown` is the text of the cell's paragraphs, if it has any. */
@@ -13,20 +13,20 @@ export function odsCell(attributes: Attributes, shown: string | undefined): Cell
   const text = shown?.trim() ?? ''
   const type = attributes['office:value-type']
   if (attributes['table:formula'] !== undefined) {
-    if (FAILURE.test(text)) return text
+    if (hasFailed(attributes, text)) return text || NO_VALUE
     if (type === undefined && shown === undefined) return NO_VALUE
   }
   switch (type) {
     case 'float':
     case 'percentage':
-    case 'currency': {
+    case 'currency':
       // LibreOffice stores the booleans that it took from xlsx as numbers.
-      if (text === 'TRUE' || text === 'FALSE') return text
-      const value = attributes['office:value'] ?? ''
-      return DOUBLE.test(value) ? storedNumber(value) : NO_VALUE
+      return text === 'TRUE' || text === 'FALSE' ? text : numberIn(attributes['office:value'])
+    case 'boolean': {
+      // And it stores any number in a Boolean format here.
+      const value = attributes['office:boolean-value'] ?? ''
+      return /^(true|false)$/i.test(value) ? value.toUpperCase() : numberIn(value)
     }
-    case 'boolean':
-      return /^(true|1)$/.test(attributes['office:boolean-value'] ?? '') ? 'TRUE' : 'FALSE'
     case 'date':
       return attributes['office:date-value']?.replace(/T00:00:00$/, '') ?? NO_VALUE
     case 'time':
@@ -34,4 +34,15 @@ export function odsCell(attributes: Attributes, shown: string | undefined): Cell
     default:
       return attributes['office:string-value']?.trim() || text
   }
+}
+
+function numberIn(value = ''): Cell {
+  return DOUBLE.test(value) ? storedNumber(value) : NO_VALUE
+}
+
+/** LibreOffice says so. Other programs store 0 or nothing, and only show the failure. */
+function hasFailed(attributes: Attributes, text: string): boolean {
+  const stated = attributes['calcext:value-type']
+  if (stated !== undefined) return stated === 'error'
+  return Number(attributes['office:value'] ?? 0) === 0 && FAILURE.test(text)
 }

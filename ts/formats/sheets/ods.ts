@@ -17,6 +17,10 @@ import {
 const MAX_DEPTH = 64
 /** As one string, the content would be in memory a second time. */
 const CHUNK_BYTES = 2 ** 16
+/** As many as a worksheet holds. */
+const MAX_COLUMNS = 2 ** 14
+/** How LibreOffice names a hidden copy of the cells that formulas take from another file. */
+const OTHER_FILE = /^'.*'#/s
 const DOCUMENT_END = /<\/office:document-content>\s*$/
 
 /** Where each element that holds cells or their text may stand. Any other is skipped whole. */
@@ -42,7 +46,7 @@ class TableReader {
   readonly sheets: { name: string; rows: SheetRow[] }[] = []
   readonly #places: Place[] = ['document']
   /** Over all tables, with repeats. */
-  readonly #totals = { cells: 0, characters: 0 }
+  readonly #totals = { rows: 0, cells: 0, characters: 0 }
   #rowsRead = 0
   #row = { cells: [] as Cell[], repeats: 1, emptyCells: 0 }
   #attributes: Attributes = {}
@@ -66,7 +70,9 @@ class TableReader {
   #enter(parent: Place, name: string, attributes: Attributes): Place {
     if (parent === 'document') return name === 'office:spreadsheet' ? 'spreadsheet' : parent
     if (parent === 'spreadsheet' && name === 'table:table') {
-      if (this.sheets.push({ name: attributes['table:name'] ?? '', rows: [] }) > MAX_PARTS)
+      const title = attributes['table:name'] ?? ''
+      if (OTHER_FILE.test(title)) return 'skipped'
+      if (this.sheets.push({ name: title, rows: [] }) > MAX_PARTS)
         throw new Error('too many tables')
       this.#rowsRead = 0
       return 'table'
@@ -113,6 +119,8 @@ class TableReader {
       (row.emptyCells + repeats) * row.repeats,
       cellText(cell).length * repeats * row.repeats,
     )
+    if (row.cells.length + row.emptyCells + repeats > MAX_COLUMNS)
+      throw new Error('a row is too wide')
     for (; row.emptyCells > 0; row.emptyCells--) row.cells.push('')
     for (let i = 0; i < repeats; i++) row.cells.push(cell)
   }
@@ -120,8 +128,11 @@ class TableReader {
   #endRow(): void {
     const { cells, repeats } = this.#row
     const { rows } = this.sheets[this.sheets.length - 1]
-    if (cells.length > 0)
+    if (cells.length > 0) {
+      this.#totals.rows += repeats
+      checkRowCount(this.#totals.rows)
       for (let i = 1; i <= repeats; i++) rows.push({ number: this.#rowsRead + i, cells })
+    }
     this.#rowsRead += repeats
   }
 

@@ -7,6 +7,8 @@ export interface CsvRow {
   readonly line: number
   /** Trimmed, and without empty cells at the end. */
   readonly cells: string[]
+  /** Which cells a workbook stores as numbers. They say nothing of the decimal mark in its text. */
+  readonly isStored?: readonly boolean[]
 }
 
 export interface CsvRows {
@@ -23,7 +25,7 @@ const DATA_LINE = /^[ \t;|,"]{0,100}[-+\u2212]?[.,]?\d.*/gm
 const LINES_SAMPLED = 20
 
 /** As numpy.savetxt writes them. Without the space it could be a spreadsheet's #N/A. */
-const COMMENT = /^#(\s|$)/
+export const COMMENT = /^#(\s|$)/
 
 /** `rowLengths` are the numbers of values that the model could take in one row. */
 export function splitRows(file: string, rowLengths: readonly number[]): CsvRows {

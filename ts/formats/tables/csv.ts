@@ -46,9 +46,10 @@ export function readRows(
     `Line ${rows[Math.floor(index / width)].line}, column ${first + (index % width) + 1}`
   const reader = new CellReader(locate)
   const values = new Float64Array(rows.length * width)
-  rows.forEach(({ cells }, row) => {
+  rows.forEach(({ cells, isStored }, row) => {
     for (let column = 0; column < width; column++) {
-      values[row * width + column] = reader.read(cells[first + column], row * width + column)
+      const [cell, index] = [cells[first + column], row * width + column]
+      values[index] = isStored?.[first + column] ? Number(cell) : reader.read(cell, index)
     }
   })
   reader.finish(delimiter, target.range)

@@ -2,7 +2,6 @@ import type { CipherloomError } from '../../runtime/errors.js'
 import { sizeOf } from '../../runtime/shape.js'
 import { invalidFile } from '../failures.js'
 import { checkValueCount } from '../input-limits.js'
-import type { InputTarget } from '../input-target.js'
 import { NUMBER_TYPES, type NumberType, readNumbers } from '../number-types.js'
 import { positionOf, type Shape, stridesOf } from '../shape.js'
 import { describeShape, quote } from '../wording.js'
@@ -32,7 +31,7 @@ function damaged(): CipherloomError {
 }
 
 /** Reads the format that numpy.lib.format specifies. */
-export function readNpy(bytes: Uint8Array, target: InputTarget): Table {
+export function readNpy(bytes: Uint8Array): Table {
   const { header, data } = splitFile(bytes)
   // The header is a Python dictionary with these three keys.
   const descr = /['"]descr['"]\s*:\s*(?:['"]([^'"]*)['"]|\[)/.exec(header)
@@ -53,7 +52,6 @@ export function readNpy(bytes: Uint8Array, target: InputTarget): Table {
 
   const stored = readNumbers(data, type, byteOrder !== '>')
   const values = order[1] === 'True' ? fromFortranOrder(stored, shape) : stored
-  if (type === NUMBER_TYPES.float32) restoreBounds(values, target.range)
   const locate = (index: number): string =>
     `The value at ${describeShape(positionOf(index, shape))}`
   return { shape, values, notes: [], locate }
@@ -90,13 +88,4 @@ function fromFortranOrder(stored: Float64Array, shape: Shape): Float64Array {
     }
   }
   return values
-}
-
-/** A bound such as 0.1 has no float32; its nearest one means the bound, even from outside. */
-function restoreBounds(values: Float64Array, [low, high]: InputTarget['range']): void {
-  const [roundedLow, roundedHigh] = [Math.fround(low), Math.fround(high)]
-  for (let i = 0; i < values.length; i++) {
-    if (values[i] === roundedLow) values[i] = Math.max(low, roundedLow)
-    else if (values[i] === roundedHigh) values[i] = Math.min(high, roundedHigh)
-  }
 }

@@ -1,10 +1,10 @@
 import { invalidFile } from '../failures.js'
 import type { InputTarget } from '../input-target.js'
-import { type Cell, cellText } from '../sheets/sheet.js'
+import { cellText } from '../sheets/sheet.js'
 import { readWorkbook } from '../sheets/workbook.js'
 import { quote } from '../wording.js'
 import { readRows } from './csv.js'
-import { isNumber } from './csv-numbers.js'
+import { COMMENT } from './csv-rows.js'
 import type { Table } from './table.js'
 
 /** Reads the one filled worksheet of an xlsx or ods file, by the rules for CSV. */
@@ -16,13 +16,12 @@ export async function readWorkbookTable(bytes: Uint8Array, target: InputTarget):
       `Several worksheets are filled, such as ${first} and ${second}. Save the one with the inputs as a file of its own.`,
     )
   }
-  const rows = filled[0]?.rows ?? []
-  const hasNumbersAsText = rows.some(({ cells }) => cells.some(isPointedText))
-  const lines = rows.map(({ number, cells }) => ({ line: number, cells: cells.map(cellText) }))
-  return readRows(lines, hasNumbersAsText ? ';' : ',', target)
-}
-
-/** A stored 1.234 is certain. As text it is as doubtful as between semicolons. */
-function isPointedText(cell: Cell): boolean {
-  return typeof cell === 'string' && cell.includes('.') && isNumber(cell)
+  const rows = (filled[0]?.rows ?? []).map(({ number, cells }) => ({
+    line: number,
+    cells: cells.map(cellText),
+    isStored: cells.map((cell) => typeof cell !== 'string'),
+  }))
+  const kept = rows.filter(({ cells }) => !COMMENT.test(cells[0]))
+  // The text 1.234 is as doubtful in a cell as between semicolons.
+  return readRows(kept, ';', target)
 }

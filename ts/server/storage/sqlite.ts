@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { Worker } from 'node:worker_threads'
@@ -23,7 +23,7 @@ export async function openSqlite(folder: string | undefined): Promise<Database> 
     if (temporary) rmSync(temporary, { recursive: true, force: true })
   }
   try {
-    if (folder) mkdirSync(folder, { recursive: true, mode: 0o700 })
+    if (folder) makeFolder(folder)
     else temporary = mkdtempSync(join(tmpdir(), 'cipherloom-data-'))
     database = new SqliteDatabase(join(folder ?? (temporary as string), 'cipherloom.db'))
     for (const setting of [...COMMON, ...(folder ? DURABLE : NAMELESS)])
@@ -38,6 +38,12 @@ export async function openSqlite(folder: string | undefined): Promise<Database> 
     const message = `Cannot keep data in ${folder ?? 'a temporary file'}: ${(cause as Error).message}`
     throw new CipherloomError('INVALID_FILE', message, { cause })
   }
+}
+
+/** A new one is often inside a project, whose history should not get its users' data. */
+function makeFolder(folder: string): void {
+  const isNew = mkdirSync(folder, { recursive: true, mode: 0o700 }) !== undefined
+  if (isNew) writeFileSync(join(folder, '.gitignore'), '*\n')
 }
 
 class SqliteDatabase implements Database {

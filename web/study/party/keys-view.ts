@@ -41,7 +41,7 @@ export async function showKeyStorage(): Promise<void> {
   const show = (risk: string) =>
     setText(
       'storage',
-      `Your key is only in this browser${risk}. Download a backup after each round, and keep it secret: it holds your key and your totals.`,
+      `Your key is only in this browser${risk}. Until the study ends, download a backup after each round, and keep it secret: it holds your key and your totals.`,
     )
   byId('save-backup').hidden = false
   // Firefox asks the user, who may never answer.

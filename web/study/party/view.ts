@@ -90,6 +90,7 @@ async function closeEarly(): Promise<void> {
 function showResults({ study }: Seat, results: Results): void {
   byId('joint').replaceChildren(resultsView(results, { isJoint: true }))
   byId('results').hidden = false
+  byId('fingerprint-advice').hidden = true
   onClick('save-csv', async () =>
     saveText(study.title, 'results.csv', await worker.call((tasks) => tasks.resultsToCsv(results))),
   )

@@ -1,5 +1,8 @@
 const sixDigits = new Intl.NumberFormat('en', { maximumSignificantDigits: 6 })
-const twoDecimals = new Intl.NumberFormat('en', { maximumFractionDigits: 2 })
+const twoDecimals = new Intl.NumberFormat('en', {
+  minimumFractionDigits: 2,
+  maximumFractionDigits: 2,
+})
 
 /** Works on the digits, so that no amount passes through a float. */
 export function formatExact(amount: string | number): string {

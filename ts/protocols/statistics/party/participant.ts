@@ -63,7 +63,7 @@ export class SeatedParticipant implements Participant {
 
   async advance(options: CallOptions = {}): Promise<Status> {
     checkCallOptions(options, 'advance')
-    return this.#inTurn(() => this.#advance(), options.signal)
+    return this.#inTurn(() => this.#advance(options.signal), options.signal)
   }
 
   async closeEarly(options: CallOptions = {}): Promise<Status> {
@@ -72,14 +72,14 @@ export class SeatedParticipant implements Participant {
       const seat = this.#seat
       if (!mayCloseEarly(seat))
         throw invalidArgument('This study needs the inputs of all its parties.')
-      const { canClose, contributors } = await this.#advance()
+      const { canClose, contributors } = await this.#advance(options.signal)
       if (!canClose && !closedList(seat))
         throw invalidArgument(
           `The study can close with ${seat.study.minParties} inputs, and has ${contributors.length}.`,
         )
       checkNotAborted(options.signal)
       if (canClose) await proposeClosing(seat)
-      return this.#advance()
+      return this.#advance(options.signal)
     }, options.signal)
   }
 
@@ -103,7 +103,7 @@ export class SeatedParticipant implements Participant {
     }
   }
 
-  async #advance(): Promise<Status> {
+  async #advance(signal: AbortSignal | undefined): Promise<Status> {
     const seat = this.#seat
     const pinned = () => seat.state.aggregate as Aggregate
     const stages: [Status['stage'], () => Promise<number[]>][] = [
@@ -116,6 +116,7 @@ export class SeatedParticipant implements Participant {
     if (seat.state.totals) return this.#status('done', [])
     await seat.channel.refresh()
     for (const [stage, step] of stages) {
+      checkNotAborted(signal)
       const awaited = await step()
       if (awaited.length > 0) return this.#status(stage, awaited)
     }
