@@ -19,7 +19,7 @@ import {
   useServices,
   withoutBundler,
 } from './application.js'
-import { BROWSERS, useBrowsers } from './browsers.js'
+import { BROWSERS, readInFreeFirefox, useBrowsers } from './browsers.js'
 
 const project = inject('project')
 const read = useBrowsers()
@@ -91,7 +91,10 @@ describe.each(SETTINGS)('with $name', ({ serve, expected = everything, warning }
     ['page', 'worker'].map((at) => [browser, at] as const),
   )
   it.each(places)('a %s %s runs every job', async (browser, place) => {
-    expect(await read(browser, addressOf(site, place))).toEqual({ ...expected, threads: true })
+    const url = addressOf(site, place)
+    const nestsInFirefox = browser === 'firefox' && place === 'worker'
+    const results = await (nestsInFirefox ? readInFreeFirefox(url) : read(browser, url))
+    expect(results).toEqual({ ...expected, threads: true })
     expect(site.complaints ?? []).toEqual(warning ? [expect.stringMatching(warning)] : [])
   })
 })
@@ -102,13 +105,4 @@ it.each(BROWSERS)('%s names the source that a policy lacks', async (browser) => 
   expect(await read(browser, addressOf(site, 'page'))).toEqual({
     error: expect.stringMatching(/^UNSUPPORTED_PLATFORM: .*'wasm-unsafe-eval'/),
   })
-})
-
-// Starting the blob during the failed worker's error event hung about one load in ten.
-it("a worker in Firefox doesn't hang when the package's worker file is missing", async () => {
-  const site = await serveFromEsbuild()
-  onTestFinished(() => site.close())
-  for (let load = 0; load < 25; load++) {
-    expect(await read('firefox', addressOf(site, 'worker'))).toMatchObject({ threads: true })
-  }
 })

@@ -63,7 +63,7 @@ function listen(worker: Worker, ...[onMessage, onEnd]: Parameters<Starter>): Raw
   worker.onerror = (event) => {
     // The page has no use for an error that we recover from.
     event.preventDefault()
-    // Inside a worker, Firefox can hang for good if the next one is started during this event.
+    // Firefox under remote control hangs more often if the next one is started during this event.
     setTimeout(onEnd)
   }
   return worker

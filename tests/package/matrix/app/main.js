@@ -3,6 +3,8 @@ import { report } from './in-browser.js'
 const query = new URLSearchParams(location.search)
 const show = (text) => {
   document.querySelector('output').textContent = text
+  const reportTo = query.get('reportTo')
+  if (reportTo) location.assign(`${reportTo}?${new URLSearchParams({ json: text })}`)
 }
 
 if (query.get('place') === 'worker') {
