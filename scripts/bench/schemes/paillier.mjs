@@ -11,7 +11,7 @@ import { mediansInTurn, time } from '../timing.mjs'
 const BITS = 3072
 const ROUNDS = 9
 /** The search for a prime takes a random time, so keys are compared by their means. */
-const KEY_ROUNDS = 5
+const KEY_ROUNDS = 25
 const KEYS_PER_ROUND = 4
 const FILTER_ROUNDS = 3
 /** The printed algorithm's time is proportional to this, and ours for each word falls with it. */
