@@ -71,6 +71,11 @@ describe('features with ranges of their own', () => {
   })
 })
 
+it('refuses infinity in a range that is wider than float32', () =>
+  expect(read('[1e999]', 'a.json', { shape: [1], range: [0, 1e39] })).rejects.toThrow(
+    failure('NOT_A_NUMBER', /Infinity/),
+  ))
+
 describe('JSON', () => {
   it.each([
     ['[1, 2, 3, 4, 5, 6]', 1],

@@ -88,6 +88,8 @@ function checkValues({ values, locate }: Table, target: InputTarget): void {
 /** A bound such as 0.1 has no float32; its nearest one means the bound, even from outside. */
 function restoreBounds(values: Float64Array, target: InputTarget): void {
   for (let i = 0; i < values.length; i++) {
+    // Infinity is the float32 nearest to a huge bound, and must still be refused.
+    if (!Number.isFinite(values[i])) continue
     const [low, high] = rangeAt(target, i)
     if (values[i] === Math.fround(low)) values[i] = Math.max(low, values[i])
     else if (values[i] === Math.fround(high)) values[i] = Math.min(high, values[i])
