@@ -7,25 +7,25 @@ export const MAX_PIXELS = 25_000_000
 export const MAX_VALUES = 2 ** 24
 export const MAX_INPUTS = 100_000
 
-function check(count: number, limit: number, message: string): void {
-  if (count > limit) throw new CipherloomError('LIMIT_EXCEEDED', message)
+export function checkLimit(count: number, limit: number, message: string): void {
+  if (!(count <= limit)) throw new CipherloomError('LIMIT_EXCEEDED', message)
 }
 
 export function checkFileSize(bytes: number, mostBytes = MAX_INPUT_FILE_BYTES): void {
   const limit = `${mostBytes / 2 ** 20} MiB`
-  check(bytes, mostBytes, `The file is larger than ${limit}. Split it or shrink it.`)
+  checkLimit(bytes, mostBytes, `The file is larger than ${limit}. Split it or shrink it.`)
 }
 
 export function checkPixelCount(width: number, height: number): void {
   const limit = `${MAX_PIXELS / 1e6} million`
   const message = `The image has ${width}x${height} pixels; the limit is ${limit}. Scale it down.`
-  check(width * height, MAX_PIXELS, message)
+  checkLimit(width * height, MAX_PIXELS, message)
 }
 
 export function checkValueCount(values: number): void {
-  check(values, MAX_VALUES, `The file holds more than ${MAX_VALUES} values. Split it.`)
+  checkLimit(values, MAX_VALUES, `The file holds more than ${MAX_VALUES} values. Split it.`)
 }
 
 export function checkInputCount(inputs: number): void {
-  check(inputs, MAX_INPUTS, `The file holds more than ${MAX_INPUTS} inputs. Split it.`)
+  checkLimit(inputs, MAX_INPUTS, `The file holds more than ${MAX_INPUTS} inputs. Split it.`)
 }

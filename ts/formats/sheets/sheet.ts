@@ -1,6 +1,5 @@
 // Rows of text with their addresses, whatever file they came from.
-import { CipherloomError } from '../../runtime/errors.js'
-import { MAX_VALUES } from '../input-limits.js'
+import { checkLimit, MAX_VALUES } from '../input-limits.js'
 
 /** As many as a worksheet holds. */
 const MAX_SHEET_ROWS = 2 ** 20
@@ -64,27 +63,18 @@ export function cellAddress(rowNumber: number, position: number): string {
   return `${letters}${rowNumber}`
 }
 
+const TOO_MANY_ROWS = `The sheet has more than ${MAX_SHEET_ROWS} rows. Remove some.`
+const TOO_MANY_CELLS = `The workbook spans more than ${MAX_VALUES} cells. Clear any stray cells far from the table, or save the table as CSV.`
+const TOO_MUCH_TEXT = `The workbook's cells hold more than ${MAX_CHARACTERS} characters. Remove columns of long text.`
+
 export function checkRowCount(rows: number): void {
-  if (rows <= MAX_SHEET_ROWS) return
-  throw new CipherloomError(
-    'LIMIT_EXCEEDED',
-    `The sheet has more than ${MAX_SHEET_ROWS} rows. Remove some.`,
-  )
+  checkLimit(rows, MAX_SHEET_ROWS, TOO_MANY_ROWS)
 }
 
 export function checkWorkbookCells(cells: number): void {
-  if (cells <= MAX_VALUES) return
-  throw new CipherloomError(
-    'LIMIT_EXCEEDED',
-    `The workbook spans more than ${MAX_VALUES} cells. Clear any stray cells far from the ` +
-      'table, or save the table as CSV.',
-  )
+  checkLimit(cells, MAX_VALUES, TOO_MANY_CELLS)
 }
 
 export function checkTextLength(characters: number): void {
-  if (characters <= MAX_CHARACTERS) return
-  throw new CipherloomError(
-    'LIMIT_EXCEEDED',
-    `The workbook's cells hold more than ${MAX_CHARACTERS} characters. Remove columns of long text.`,
-  )
+  checkLimit(characters, MAX_CHARACTERS, TOO_MUCH_TEXT)
 }

@@ -48,7 +48,8 @@ export function readRows(
   const values = new Float64Array(rows.length * width)
   rows.forEach(({ cells, isStored }, row) => {
     for (let column = 0; column < width; column++) {
-      const [cell, index] = [cells[first + column], row * width + column]
+      const cell = cells[first + column]
+      const index = row * width + column
       values[index] = isStored?.[first + column] ? Number(cell) : reader.read(cell, index)
     }
   })
